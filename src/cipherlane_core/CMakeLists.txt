@@ -1,0 +1,18 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+cmake_minimum_required(VERSION 3.22)
+project(cipherlane_core VERSION 0.1.0 LANGUAGES CXX)
+
+include(cmake/cipherlane_build.cmake)
+cipherlane_defaults()
+
+# he, pq, link and channel know nothing of each other; roles joins them.
+set(CIPHERLANE_LAYERS he pq link channel roles CACHE STRING "The layers to build beside base")
+foreach(layer base ${CIPHERLANE_LAYERS})
+  add_subdirectory(${layer})
+endforeach()
+
+install(EXPORT cipherlane_coreTargets NAMESPACE cipherlane:: DESTINATION share/cipherlane_core/cmake)
+install(DIRECTORY cmake/ DESTINATION share/cipherlane_core/cmake)
+install(FILES package.xml DESTINATION share/cipherlane_core)

@@ -1,0 +1,64 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+# Build settings and helpers that every Cipherlane C++ package shares.
+
+include(GNUInstallDirs)
+
+# Call once after project(). A plain `colcon build` names no build type, and would be unoptimised.
+macro(cipherlane_defaults)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_CXX_STANDARD 17)
+  set(CMAKE_CXX_STANDARD_REQUIRED ON)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+  option(BUILD_TESTING "Build the tests" ON)
+  option(CIPHERLANE_WERROR "Treat warnings as errors" OFF)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${CIPHERLANE_WERROR}>:-Werror>)
+  if(BUILD_TESTING)
+    enable_testing()
+  endif()
+endmacro()
+
+# cipherlane_library(<name> SOURCES ... [PUBLIC <libraries>] [PRIVATE <libraries>])
+# Makes cipherlane::<name>, with its public headers in ./include, and exports it with the project.
+function(cipherlane_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  set(target cipherlane_${name})
+  if(ARG_SOURCES)
+    add_library(${target} STATIC ${ARG_SOURCES})
+    target_link_libraries(${target} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+    set(scope PUBLIC)
+  else()
+    add_library(${target} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  add_library(cipherlane::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(${target} ${scope} cxx_std_17)
+  target_include_directories(${target} ${scope}
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+  install(TARGETS ${target} EXPORT ${PROJECT_NAME}Targets ARCHIVE DESTINATION lib)
+  install(DIRECTORY include/ DESTINATION include)
+endfunction()
+
+# cipherlane_test(<name> SOURCES ... LIBRARIES ...)
+# Makes one GoogleTest program, <name>_test. It may include the private headers in ./src.
+function(cipherlane_test name)
+  if(NOT BUILD_TESTING)
+    return()
+  endif()
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+  add_executable(${name}_test ${ARG_SOURCES})
+  target_include_directories(${name}_test PRIVATE src)
+  # Test bodies gain nothing from optimisation, and GoogleTest's macros are slow to optimise.
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE ${ARG_LIBRARIES} GTest::gtest_main)
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST)
+endfunction()
