@@ -1,0 +1,78 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "cipherlane/base/bytes.hpp"
+#include "cipherlane/base/stopwatch.hpp"
+#include "cipherlane/base/time.hpp"
+
+namespace cipherlane::stations {
+
+/// Vehicles dial RSUs over the air. RSUs dial the TMC over the backhaul.
+enum class Medium { kAir, kBackhaul };
+
+/// Where a packet came from or goes to.
+///
+/// At the dialing end `peer` is the index of the RSU in the scenario, or 0 for the TMC. At the
+/// listening end it is whatever number the host has given to the sender's address.
+struct Route {
+  Medium medium = Medium::kAir;
+  std::uint64_t peer = 0;
+};
+
+enum class Level { kInfo, kWarning };
+
+/// What a runtime lends to a station: time, packets, a way to the recorder and a log.
+/// A host never calls its station from inside one of these functions.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  /// Moves on while the station works: by the clock, or by the modelled cost of the work.
+  virtual Time now() = 0;
+  virtual void send(Route route, ByteView packet) = 0;
+  /// `cdr` is one serialized message of the type that belongs to `topic`.
+  virtual void record(std::string_view topic, ByteView cdr) = 0;
+  virtual void log(Level level, std::string_view text) = 0;
+  virtual Stopwatch& stopwatch() = 0;
+
+  /// The work that follows is done by the vehicle with this number. A simulation gives each vehicle
+  /// a processor of its own, so that they do not queue for one. Numbers are small and reused.
+  virtual void switch_processor(std::uint32_t /*vehicle*/) {}
+};
+
+/// One role, or a fleet of them, in the form that every runtime drives.
+///
+/// Call it from one thread at a time. `next_deadline` may change with every other call.
+class Station {
+ public:
+  virtual ~Station() = default;
+
+  virtual void handle_packet(Route route, ByteView packet) = 0;
+  /// Call it when `next_deadline` has come. Calling it early is harmless.
+  virtual void handle_timeout() = 0;
+  virtual Time next_deadline() const = 0;
+  /// Records the final counters. The last call.
+  virtual void finish() = 0;
+};
+
+/// One vehicle's motion, in metres and m/s.
+struct Sample {
+  double x = 0;
+  double y = 0;
+  double speed = 0;
+};
+
+/// A station whose vehicles are driven by traffic.
+class FleetStation : public Station {
+ public:
+  /// Takes a serialized TrafficFrame, and uses it in the round that it names.
+  virtual void handle_frame(ByteView cdr) = 0;
+  /// Takes the latest motion of a live vehicle, and uses it until it is replaced or stale.
+  virtual void handle_sample(std::string_view vehicle, const Sample& sample) = 0;
+};
+
+}  // namespace cipherlane::stations
