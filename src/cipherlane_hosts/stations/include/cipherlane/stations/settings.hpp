@@ -34,6 +34,7 @@ struct Settings {
   std::uint64_t seed = 0;
   Duration period{};
   Duration deadline{};
+  Duration join_ahead{};
   std::string transport;
   std::vector<RsuSettings> rsus;
   Address tmc;
