@@ -1,0 +1,1 @@
+../../../cipherlane_msgs/topics.yaml

@@ -1,0 +1,61 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""The topics and message definitions of cipherlane_msgs, for use without ROS."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import yaml
+
+if TYPE_CHECKING:
+    from rosbags.typesys.store import Typestore
+
+_DEFINITIONS = Path(__file__).parent / "definitions"
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str  # /cipherlane/results
+    type: str  # cipherlane_msgs/msg/ZoneResults
+    latched: bool
+    truth: bool
+
+
+def _type_name(record: str) -> str:
+    return f"cipherlane_msgs/msg/{record}"
+
+
+def _load_topics() -> dict[str, Topic]:
+    table = yaml.safe_load((_DEFINITIONS / "topics.yaml").read_text(encoding="utf-8"))
+    return {
+        record: Topic(
+            row["topic"], _type_name(record), row.get("latched", False), row.get("truth", False)
+        )
+        for record, row in table.items()
+    }
+
+
+TOPICS = _load_topics()
+"""By record name, such as "ZoneResults"."""
+
+
+def msg_dir() -> Path:
+    """The folder of the .msg files."""
+    return _DEFINITIONS / "msg"
+
+
+@cache
+def typestore() -> "Typestore":
+    """A rosbags type store with Humble's types and ours. All callers share it."""
+    # Imported here because it is slow to load and the conductor does without it.
+    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    types = {}
+    for file in sorted(msg_dir().glob("*.msg")):
+        types.update(get_types_from_msg(file.read_text(encoding="utf-8"), _type_name(file.stem)))
+    store.register(types)
+    return store

@@ -1,0 +1,66 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""How a source declares the keys of its `traffic` section."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cipherlane_traffic.errors import quote
+
+Check = Callable[[Any, Path], Any]
+"""Takes a value and the scenario's folder; returns the resolved value or raises ValueError."""
+
+
+@dataclass(frozen=True)
+class Key:
+    description: str
+    check: Check
+    default: Any = None
+    required: bool = False
+
+
+def whole_number(low: int, high: int) -> Check:
+    def check(value: Any, _: Path) -> int:
+        if type(value) not in (int, float) or not low <= value <= high or value != int(value):
+            raise ValueError(f"{quote(value)} is not a whole number from {low} to {high}")
+        return int(value)
+
+    return check
+
+
+def seconds(low: float, high: float) -> Check:
+    def check(value: Any, _: Path) -> float:
+        if type(value) not in (int, float) or not low <= value <= high:
+            raise ValueError(f"{quote(value)} is not a number of seconds from {low:g} to {high:g}")
+        return float(value)
+
+    return check
+
+
+def existing_path(value: Any, base_dir: Path) -> str:
+    if not isinstance(value, str) or not value:
+        raise ValueError(f"{quote(value)} is not a path")
+    try:
+        path = (base_dir / Path(value).expanduser()).resolve()
+        if not path.exists():
+            raise ValueError(f"{path} does not exist")
+    except (OSError, RuntimeError) as error:
+        cause = getattr(error, "strerror", error)
+        raise ValueError(f"cannot read {quote(value)}: {cause}") from None
+    return str(path)
+
+
+def existing_file(value: Any, base_dir: Path) -> str:
+    path = existing_path(value, base_dir)
+    if not Path(path).is_file():
+        raise ValueError(f"{path} is not a file")
+    return path
+
+
+def existing_files(value: Any, base_dir: Path) -> list[str]:
+    """One path, or a list of them."""
+    values = value if isinstance(value, list) else [value]
+    return [existing_file(item, base_dir) for item in values]
