@@ -14,3 +14,4 @@ SumTruth: {topic: /cipherlane/truth/sums, truth: true}
 RoleStatus: {topic: /cipherlane/status}
 LinkEvent: {topic: /cipherlane/links}
 RoundMetrics: {topic: /cipherlane/metrics}
+Advisory: {topic: /cipherlane/advisories}
