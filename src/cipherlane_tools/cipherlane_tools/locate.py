@@ -1,0 +1,50 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Finds the project's `config` folder and the named scenarios in it."""
+
+import os
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+
+from cipherlane_tools.errors import UserError
+
+DEFAULT_SCENARIO = "demo"
+
+_PREFIX_VARIABLES = ("AMENT_PREFIX_PATH", "COLCON_PREFIX_PATH", "CMAKE_PREFIX_PATH")
+
+
+def prefixes(package: str) -> Iterator[Path]:
+    """The install prefixes that may hold a package, of merged and of isolated installs."""
+    for variable in _PREFIX_VARIABLES:
+        for entry in filter(None, os.environ.get(variable, "").split(os.pathsep)):
+            yield Path(entry)
+            yield Path(entry, package)
+
+
+def config_dir() -> Path:
+    """The installed `config` folder, else that of the checkout which holds this file."""
+    installed = (p / "share/cipherlane_bringup/config" for p in prefixes("cipherlane_bringup"))
+    beside = (parent / "config" for parent in Path(__file__).resolve().parents)
+    for folder in (*installed, *beside):
+        if (folder / "scenarios").is_dir():
+            return folder
+    raise UserError("cannot find Cipherlane's config folder; source the install's setup.bash")
+
+
+def find_scenario(name_or_file: str) -> Path:
+    """A file of that name, else the scenario of that name in config/scenarios."""
+    # os.path answers "no" where pathlib raises: for a name too long, or a folder that is closed.
+    file = Path(os.path.expanduser(name_or_file))  # noqa: PTH111
+    is_folder = os.path.isdir(file)  # noqa: PTH112
+    if os.path.lexists(file) and not is_folder:
+        return file
+    if os.sep not in name_or_file:
+        named = {path.stem: path for path in sorted(config_dir().glob("scenarios/*.yaml"))}
+        if name_or_file in named:
+            return named[name_or_file]
+        if not is_folder:
+            near = get_close_matches(file.stem, named, n=1)
+            hint = f"did you mean {near[0]}?" if near else f"there are {', '.join(named)}"
+            raise UserError(f"{name_or_file}: no such file or named scenario; {hint}")
+    raise UserError(f"{file}: {'is a folder, not a scenario' if is_folder else 'no such file'}")

@@ -1,0 +1,203 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""YAML in and out, without the guesses of YAML 1.1.
+
+PyYAML reads `no` as false, `010` as 8, `12:30` as 750 and `1e3` as text. Here an unquoted scalar
+stays as it was typed, a `Plain`, and the key that it belongs to decides what it means.
+"""
+
+import codecs
+import copy
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+MAX_VALUES = 200_000
+MAX_DEPTH = 16
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class DocumentError(Exception):
+    """The text is not YAML that a scenario can be made of."""
+
+
+class Plain(str):
+    """An unquoted scalar: a number, a truth value or text, as its key requires."""
+
+
+def read_document(path: Path) -> Any:
+    """Returns the dicts, lists, strings and Nones that a YAML file holds."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise DocumentError(f"cannot be read: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise DocumentError(f"is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    return parse_document(_decode(data))
+
+
+def parse_document(text: str) -> Any:
+    """Like `read_document`, from text."""
+    if found := re.search("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise DocumentError(f"line {line}: the character U+{ord(found[0]):04X} is not allowed")
+    try:
+        return _Builder(yaml.parse(text, _PARSER)).document()
+    except yaml.MarkedYAMLError as error:
+        raise DocumentError(_syntax_problem(error, text)) from None
+
+
+def format_document(document: Mapping[str, Any]) -> str:
+    """Returns YAML that every reader takes the same way: all text values are quoted."""
+    text: str = yaml.serialize(_node(document), allow_unicode=True, width=sys.maxsize)
+    return text
+
+
+def _decode(data: bytes) -> str:
+    encoding = "utf-8"
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif data[:2].count(0) == 1:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise DocumentError(
+            f"line {line}: byte 0x{data[error.start]:02X} is not {encoding.upper()}; "
+            "save the file as UTF-8"
+        ) from None
+    return re.sub("\r+\n|\r", "\n", text.lstrip("\ufeff"))
+
+
+def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> str:
+    mark = error.problem_mark
+    if mark is None:
+        return f"not valid YAML: {error.problem}"
+    lines = text.split("\n")
+    if mark.line < len(lines) and re.match(" *\t", lines[mark.line]):
+        return f"line {mark.line + 1}: indented with a tab; YAML needs spaces"
+    context = ""
+    if error.context_mark is not None and error.context_mark.line != mark.line:
+        context = f" {error.context} from line {error.context_mark.line + 1}"
+    return f"line {mark.line + 1}: not valid YAML: {error.problem}{context}"
+
+
+class _Builder:
+    """Builds values from parser events, counting what aliases expand to before expanding them."""
+
+    def __init__(self, events: Iterator[Any]) -> None:
+        self._events = events
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._values = 0
+
+    def document(self) -> Any:
+        document = None
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                value = self._value(next(self._events), ())
+                if value is not None and document is not None:
+                    raise _problem(event, "a second YAML document starts; only one is allowed")
+                document = document if value is None else value
+        return document
+
+    def _value(self, event: Any, path: tuple[str, ...]) -> Any:
+        if len(path) > MAX_DEPTH:
+            raise _problem(event, f"nested deeper than the limit of {MAX_DEPTH} levels")
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event)
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise _problem(event, f"the tag {event.tag} is not supported")
+        before = self._values
+        self._count(event, 1)
+        value: Any
+        if isinstance(event, yaml.MappingStartEvent):
+            value = self._mapping(path)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            items = enumerate(self._until(yaml.SequenceEndEvent))
+            value = [self._value(item, (*path, str(index))) for index, item in items]
+        elif event.style or event.tag:
+            value = event.value
+        else:
+            value = None if event.value in _NULLS else Plain(event.value)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._values - before)
+        return value
+
+    def _mapping(self, path: tuple[str, ...]) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        lines: dict[str, int] = {}
+        for event in self._until(yaml.MappingEndEvent):
+            if not isinstance(event, yaml.ScalarEvent):
+                raise _problem(event, "a key must be text")
+            key = event.value
+            if key in lines:
+                dotted = ".".join((*path, key))
+                raise _problem(event, f"{dotted}: given twice, first on line {lines[key]}")
+            lines[key] = _line(event)
+            value = self._value(next(self._events), (*path, key))
+            if key != "<<" or event.style:
+                values[key] = value
+                continue
+            for merged in value if isinstance(value, list) else [value]:
+                if not isinstance(merged, dict):
+                    raise _problem(event, "<< merges only mappings")
+                values = merged | values
+        return values
+
+    def _alias(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            raise _problem(event, f"*{event.anchor} names no complete anchor before it")
+        value, size = self._anchors[event.anchor]
+        self._count(event, size)
+        try:
+            return copy.deepcopy(value)
+        except RecursionError:
+            raise _problem(event, f"nested deeper than the limit of {MAX_DEPTH} levels") from None
+
+    def _until(self, end: type) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), end):
+            yield event
+
+    def _count(self, event: Any, values: int) -> None:
+        self._values += values
+        if self._values > MAX_VALUES:
+            raise _problem(event, f"more than the limit of {MAX_VALUES} values, aliases included")
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+def _problem(event: Any, text: str) -> DocumentError:
+    return DocumentError(f"line {_line(event)}: {text}")
+
+
+def _node(value: Any) -> yaml.Node:
+    if isinstance(value, Mapping):
+        pairs = [(_key_node(key), _node(item)) for key, item in value.items()]
+        return yaml.MappingNode("tag:yaml.org,2002:map", pairs, flow_style=not pairs)
+    if isinstance(value, list | tuple):
+        inline = not any(isinstance(item, Mapping) for item in value)
+        items = [_node(item) for item in value]
+        return yaml.SequenceNode("tag:yaml.org,2002:seq", items, flow_style=inline)
+    if isinstance(value, str):
+        return yaml.ScalarNode("tag:yaml.org,2002:str", str(value), style='"')
+    node: yaml.Node = yaml.representer.SafeRepresenter().represent_data(value)
+    return node
+
+
+def _key_node(key: str) -> yaml.Node:
+    # The emitter adds quotes to a bare word, such as `no`, that YAML 1.1 would not read as text.
+    bare = re.fullmatch("[a-z][a-z0-9_/-]*", key)
+    return yaml.ScalarNode("tag:yaml.org,2002:str", key, style=None if bare else '"')

@@ -1,0 +1,126 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""From a scenario file and its overrides to the scenario with every default filled in."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cipherlane_tools.errors import UserError
+from cipherlane_tools.locate import find_scenario
+from cipherlane_tools.scenario.checks import check_scenario
+from cipherlane_tools.scenario.document import DocumentError, read_document
+from cipherlane_tools.scenario.kinds import BadValueError, Rule, Section, number, show
+from cipherlane_tools.scenario.overrides import Override, apply_overrides, parse_override
+from cipherlane_tools.scenario.schema import FORMAT, SCENARIO
+from cipherlane_traffic import TrafficError, sources
+
+
+@dataclass(frozen=True)
+class Scenario:
+    file: Path
+    values: dict[str, Any]
+    """Every key, with absolute paths, and without `derived`."""
+    warnings: list[str]
+
+    def error(self, problem: str | TrafficError) -> UserError:
+        """An error that names the file. A text starts with the key at fault."""
+        if isinstance(problem, TrafficError):
+            problem = str(_as_bad_value(problem))
+        return UserError(f"{self.file}: {problem}")
+
+
+def load_scenario(name_or_file: str, overrides: Sequence[str] = ()) -> Scenario:
+    """Raises UserError with one line that names the file, the key and the limit."""
+    file = find_scenario(name_or_file)
+    changes = [parse_override(text) for text in overrides]
+    try:
+        values = _resolve(read_document(file), file.absolute().parent, changes)
+        return Scenario(file, values, check_scenario(values))
+    except DocumentError as error:
+        raise UserError(f"{file}: {error}") from None
+    except BadValueError as error:
+        origin = " (from --set)" if _overridden(error.key, changes) else ""
+        raise UserError(f"{file}: {error}{origin}") from None
+
+
+def _resolve(document: Any, folder: Path, changes: Sequence[Override]) -> dict[str, Any]:
+    if not isinstance(document, dict):
+        raise BadValueError("", f"must be a mapping with traffic and rsus, not {show(document)}")
+    if (number(document.get("format")) or 0) > FORMAT:
+        raise BadValueError(
+            "format",
+            f"{show(document['format'])} needs a newer Cipherlane; this one reads {FORMAT}",
+        )
+    if document.pop("derived", None) is not None and changes:
+        _forget_computed_defaults(document)
+    apply_overrides(document, changes)
+
+    values = SCENARIO.read(document, "")
+    values["traffic"] = _resolve_traffic(values["traffic"], folder, changes)
+    if values["keys"]["dir"] is not None:
+        base = Path.cwd() if _overridden("keys.dir", changes) else folder
+        # Unlike Path's methods, these never raise, whatever the user or the links.
+        given = os.path.expanduser(values["keys"]["dir"])  # noqa: PTH111
+        values["keys"]["dir"] = os.path.realpath(base / given)
+    if values["encryption"]["profile"] == "none":
+        values["encryption"]["scheme"] = "bfv"
+    for section, name, rule in _rules():
+        if _part(values, section)[name] is rule:
+            _part(values, section)[name] = rule.compute(values)
+    return values
+
+
+def _resolve_traffic(
+    traffic: dict[str, Any], folder: Path, changes: Sequence[Override]
+) -> dict[str, Any]:
+    # What --set gave is resolved first, so that its paths start at the working directory.
+    for name, declared in sources.KEYS.get(str(traffic.get("source")), {}).items():
+        if name in traffic and _overridden(f"traffic.{name}", changes):
+            try:
+                traffic[name] = declared.check(traffic[name], Path.cwd())
+            except ValueError as error:
+                raise BadValueError(f"traffic.{name}", str(error)) from None
+    try:
+        return sources.resolve(traffic, folder)
+    except TrafficError as error:
+        raise _as_bad_value(error) from None
+
+
+def _forget_computed_defaults(document: dict[str, Any]) -> None:
+    """Lets the defaults in a resolved file follow an override, as they would in its original."""
+    try:
+        values = SCENARIO.read(document, "")
+    except BadValueError:
+        return  # An override may yet mend it; if not, the fault is found again.
+    for section, name, rule in _rules():
+        given, default = _part(values, section)[name], rule.compute(values)
+        if given is rule:
+            _part(values, section)[name] = default
+        elif given == default:
+            del _part(document, section)[name]
+
+
+def _rules() -> Iterator[tuple[str | None, str, Rule]]:
+    """The section, name and rule of each key with a computed default, in order."""
+    for key in SCENARIO.keys.values():
+        if isinstance(key.default, Rule):
+            yield None, key.name, key.default
+        elif isinstance(key.kind, Section):
+            for inner in key.kind.keys.values():
+                if isinstance(inner.default, Rule):
+                    yield key.name, inner.name, inner.default
+
+
+def _part(values: dict[str, Any], section: str | None) -> dict[str, Any]:
+    return values if section is None else values[section]
+
+
+def _overridden(key: str, changes: Sequence[Override]) -> bool:
+    return any(change.covers(key) for change in changes)
+
+
+def _as_bad_value(error: TrafficError) -> BadValueError:
+    return BadValueError(error.key or "traffic", str(error))
