@@ -4,6 +4,5 @@
 """Traffic sources, and the conductor that paces one of them into a run's rounds."""
 
 from cipherlane_traffic.errors import TrafficError
-from cipherlane_traffic.frame import Frame
 
-__all__ = ["Frame", "TrafficError"]
+__all__ = ["TrafficError"]

@@ -14,7 +14,8 @@ from cipherlane_traffic.frame import Floats
 
 def in_range(rsu: Mapping[str, Any], x: Floats, y: Floats) -> NDArray[np.bool_]:
     centre_x, centre_y = rsu["position"]
-    return np.hypot(x - centre_x, y - centre_y) <= float(rsu["range_m"])
+    distance: Floats = np.hypot(x - centre_x, y - centre_y)
+    return distance <= float(rsu["range_m"])
 
 
 def in_polygon(polygon: Sequence[Sequence[float]], x: Floats, y: Floats) -> NDArray[np.bool_]:

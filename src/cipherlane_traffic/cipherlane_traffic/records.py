@@ -6,7 +6,7 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import yaml
 
@@ -50,7 +50,7 @@ def msg_dir() -> Path:
 @cache
 def typestore() -> "Typestore":
     """A rosbags type store with Humble's types and ours. All callers share it."""
-    # Imported here because it is slow to load and the conductor does without it.
+    # Imported here because it is slow to load, and TOPICS is of use without it.
     from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
     store = get_typestore(Stores.ROS2_HUMBLE)
@@ -59,3 +59,18 @@ def typestore() -> "Typestore":
         types.update(get_types_from_msg(file.read_text(encoding="utf-8"), _type_name(file.stem)))
     store.register(types)
     return store
+
+
+def encode(record: str, **fields: Any) -> bytes:
+    """The CDR bytes of a record, with their header."""
+    store, name = typestore(), _type_name(record)
+    return bytes(store.serialize_cdr(store.types[name](**fields), name, little_endian=True))
+
+
+def decode(record: str, cdr: bytes) -> Any | None:
+    """The record in CDR bytes, or None if they are malformed."""
+    store = typestore()
+    try:
+        return store.deserialize_cdr(cdr, _type_name(record))
+    except Exception:  # rosbags lets through whatever its generated code runs into
+        return None

@@ -13,7 +13,7 @@ from typing import Any
 
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import Frame, offset_ns, to_ns
-from cipherlane_traffic.sources import synthetic
+from cipherlane_traffic.sources import file, sumo, synthetic
 from cipherlane_traffic.sources.keys import Key
 
 
@@ -26,6 +26,8 @@ class Source:
 
 
 _SOURCES = {
+    "file": Source(file.KEYS, file.frames),
+    "sumo": Source(sumo.KEYS, sumo.frames, check=sumo.check),
     "synthetic": Source(
         synthetic.KEYS, synthetic.frames, default_duration_s=synthetic.DEFAULT_DURATION_S
     ),

@@ -1,0 +1,104 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""Outlets that speak the bus format: to the recorder's socket, and to the simulation's stdin.
+
+A bus frame is, little-endian: u32 length of the rest, u16 topic length, topic, i64 time, payload.
+"""
+
+import os
+import select
+import socket
+import struct
+import time
+
+from cipherlane_traffic.conductor import OutletClosedError
+from cipherlane_traffic.errors import TrafficError
+from cipherlane_traffic.frame import NS_PER_S
+from cipherlane_traffic.records import TOPICS
+
+_LENGTHS = struct.Struct("<IH")
+_TIME = struct.Struct("<q")
+_MAX_STATUS_BYTES = 1024 * 1024
+
+
+def _pack(topic: str, time_ns: int, payload: bytes) -> bytes:
+    name = topic.encode()
+    rest = 2 + len(name) + _TIME.size + len(payload)
+    return b"".join([_LENGTHS.pack(rest, len(name)), name, _TIME.pack(time_ns), payload])
+
+
+class PipeOutlet:
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+
+    def publish(self, record: str, cdr: bytes) -> None:
+        rest = memoryview(_pack(TOPICS[record].name, 0, cdr))
+        try:
+            while rest:
+                rest = rest[os.write(self._descriptor, rest) :]
+        except ConnectionError:
+            raise OutletClosedError from None
+        except OSError as error:
+            raise TrafficError(f"cannot write the traffic: {error.strerror}") from None
+
+
+class BusOutlet:
+    def __init__(self, path: str) -> None:
+        self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
+        self._inbox = bytearray()
+        try:
+            self._socket.connect(path)
+        except OSError as error:
+            self._socket.close()
+            raise TrafficError(
+                f"cannot reach the bus at {path}: {error.strerror or error}"
+            ) from None
+        self._send("subscribe", TOPICS["RoleStatus"].name.encode())
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def publish(self, record: str, cdr: bytes) -> None:
+        self._send(TOPICS[record].name, cdr)
+
+    def now_ns(self) -> int:
+        return time.time_ns()
+
+    def receive_statuses(self, timeout_ns: int) -> list[bytes]:
+        self._inbox += self._receive(timeout_ns)
+        statuses = []
+        while len(self._inbox) >= _LENGTHS.size:
+            rest, topic_length = _LENGTHS.unpack_from(self._inbox)
+            start, end = _LENGTHS.size + topic_length + _TIME.size, 4 + rest
+            if start > end or rest > _MAX_STATUS_BYTES:
+                raise TrafficError("the socket given as the bus does not speak its format")
+            if len(self._inbox) < end:
+                break
+            statuses.append(bytes(self._inbox[start:end]))  # the only topic subscribed to
+            del self._inbox[:end]
+        return statuses
+
+    def unmatched(self) -> list[str]:
+        return []  # a role subscribes before it says that it is ready
+
+    def sleep_until(self, time_ns: int) -> None:
+        while (left_ns := time_ns - self.now_ns()) > 0:
+            self._receive(left_ns)  # keeps the hub's queue empty, and notices its end
+
+    def _send(self, topic: str, payload: bytes) -> None:
+        try:
+            self._socket.sendall(_pack(topic, self.now_ns(), payload))
+        except ConnectionError:
+            raise OutletClosedError from None
+
+    def _receive(self, timeout_ns: int) -> bytes:
+        if not select.select([self._socket], [], [], timeout_ns / NS_PER_S)[0]:
+            return b""
+        try:
+            data = self._socket.recv(65536)
+        except ConnectionError:
+            data = b""
+        if not data:
+            raise OutletClosedError
+        return data

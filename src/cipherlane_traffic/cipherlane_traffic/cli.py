@@ -1,0 +1,80 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""The conductor's command line."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+from cipherlane_traffic.bus import BusOutlet, PipeOutlet
+from cipherlane_traffic.conductor import OutletClosedError, RealTime, VirtualTime, conduct
+from cipherlane_traffic.errors import TrafficError
+from cipherlane_traffic.records import typestore
+from cipherlane_traffic.sources import resolve
+
+if TYPE_CHECKING:
+    from cipherlane_traffic.ros import RosOutlet
+
+_SECTIONS = ("duration_s", "seed", "traffic", "rsus", "reporting", "record")
+
+
+def main(arguments: Sequence[str]) -> int:
+    ours = arguments.index("--ros-args") if "--ros-args" in arguments else len(arguments)
+    options = _parser().parse_args(arguments[:ours])
+    try:
+        scenario = _load(options.scenario)
+        typestore()  # slow the first time, so not left until the first frame is due
+        if options.stdout:
+            conduct(scenario, PipeOutlet(sys.stdout.fileno()), VirtualTime())
+        else:
+            outlet = _ros(scenario, arguments[ours:]) if options.ros else BusOutlet(options.bus)
+            with closing(outlet):
+                conduct(scenario, outlet, RealTime(scenario, outlet, options.role == "fleet"))
+    except OutletClosedError:
+        pass
+    except TrafficError as error:
+        key = f"{error.key}: " if error.key else ""
+        print(f"error: {key}{error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m cipherlane_traffic", description="Publishes a scenario's traffic to a run."
+    )
+    parser.add_argument("scenario", type=Path, help="the scenario.yaml in a run's folder")
+    outlet = parser.add_mutually_exclusive_group(required=True)
+    outlet.add_argument("--bus", metavar="SOCKET", help="to the recorder's socket, in real time")
+    outlet.add_argument("--ros", action="store_true", help="to ROS 2 topics, in real time")
+    outlet.add_argument("--stdout", action="store_true", help="to a simulation, at its pace")
+    parser.add_argument("--role", choices=["fleet"], help="wait only for the fleet")
+    return parser
+
+
+def _load(path: Path) -> dict[str, Any]:
+    try:
+        scenario = yaml.safe_load(path.read_bytes())
+    except OSError as error:
+        raise TrafficError(f"cannot read {path}: {error.strerror}") from None
+    except yaml.YAMLError:
+        scenario = None
+    if not isinstance(scenario, dict) or any(key not in scenario for key in _SECTIONS):
+        raise TrafficError(f"{path} is not a resolved scenario; give a run's scenario.yaml")
+    return {**scenario, "traffic": resolve(scenario["traffic"], path.parent)}
+
+
+def _ros(scenario: dict[str, Any], ros_arguments: Sequence[str]) -> "RosOutlet":
+    try:
+        from cipherlane_traffic.ros import RosOutlet
+    except ImportError as error:
+        raise TrafficError(
+            f"--ros needs ROS 2 and this workspace to be sourced: cannot import {error.name}"
+        ) from None
+    return RosOutlet(scenario["record"]["truth"], ros_arguments)

@@ -1,0 +1,144 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""Publishes a scenario's traffic, one frame a round. The same logic serves every runtime."""
+
+import math
+import sys
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any, Protocol
+
+from cipherlane_traffic.errors import TrafficError
+from cipherlane_traffic.frame import NS_PER_S, offset_ns, to_ns
+from cipherlane_traffic.records import decode, encode
+from cipherlane_traffic.sources import frames
+
+READY_TIMEOUT_S = 60
+
+_POLL_NS = 50_000_000
+_START_MARGIN_NS = 200_000_000
+_LINGER_NS = 1_200_000_000  # two status reports and a commit of the bag
+
+
+class OutletClosedError(Exception):
+    """Whoever took the frames has gone, so the run is over."""
+
+
+class Outlet(Protocol):
+    def publish(self, record: str, cdr: bytes) -> None: ...
+
+
+class LiveOutlet(Outlet, Protocol):
+    """An outlet to roles that run in real time."""
+
+    def now_ns(self) -> int:
+        """Unix time."""
+
+    def receive_statuses(self, timeout_ns: int) -> list[bytes]:
+        """The CDR of RoleStatus records, waiting at most `timeout_ns` for one."""
+
+    def unmatched(self) -> list[str]:
+        """The subscribers that would still miss what is published."""
+
+    def sleep_until(self, time_ns: int) -> None:
+        """Statuses are of no interest after the first call."""
+
+
+class Pace(Protocol):
+    def next_round(self) -> int:
+        """Waits until the next frame is due, and returns its round."""
+
+    def finish(self) -> None:
+        """Waits until the last round has played out."""
+
+
+def conduct(scenario: Mapping[str, Any], outlet: Outlet, pace: Pace) -> None:
+    with closing(frames(scenario)) as traffic:
+        # Each frame is made before the wait for its turn, so the source is open, or has failed,
+        # before the roles are waited for.
+        for frame in traffic:
+            stamp = {"round": pace.next_round(), "time_s": frame.time_s}
+            vehicles = {"ids": frame.ids, "x": frame.x, "y": frame.y, "speed": frame.speed}
+            outlet.publish("TrafficClock", encode("TrafficClock", **stamp))
+            outlet.publish("TrafficFrame", encode("TrafficFrame", **stamp, **vehicles))
+    pace.finish()
+
+
+class VirtualTime:
+    """Rounds from 0, as fast as the outlet takes them."""
+
+    def __init__(self) -> None:
+        self._round = -1
+
+    def next_round(self) -> int:
+        self._round += 1
+        return self._round
+
+    def finish(self) -> None:
+        pass
+
+
+class RealTime:
+    """Rounds on the Unix clock, from when all roles are ready."""
+
+    def __init__(self, scenario: Mapping[str, Any], outlet: LiveOutlet, fleet_only: bool) -> None:
+        reporting = scenario["reporting"]
+        self._outlet = outlet
+        self._roles = {("fleet", "fleet"): "the fleet"}
+        if not fleet_only:
+            self._roles["tmc", "tmc"] = "the TMC"
+            self._roles |= {
+                ("rsu", rsu["name"]): f"RSU {rsu['name']!r}" for rsu in scenario["rsus"]
+            }
+        derived = scenario.get("derived", {})
+        self._period_ns: int = derived.get("period_ns") or offset_ns(1, reporting["rate_hz"])
+        self._join_ahead_ns = to_ns(reporting["join_ahead_s"])
+        self._deadline_ns = to_ns(reporting["deadline_ms"]) // 1000
+        # A whole number of periods and a half, to stay clear of the work at a round's start.
+        periods = max(1, math.ceil(self._join_ahead_ns / self._period_ns - 0.5))
+        self._lead_ns = periods * self._period_ns + self._period_ns // 2
+        self._round: int | None = None
+        self._warned = False
+
+    def next_round(self) -> int:
+        if self._round is None:
+            self._wait_for_roles()
+            due = self._first_reachable_round()
+        else:
+            due = self._round + 1
+        while True:
+            self._outlet.sleep_until(due * self._period_ns - self._lead_ns)
+            left_ns = due * self._period_ns - self._outlet.now_ns()
+            if left_ns >= min(self._period_ns, _START_MARGIN_NS) // 4:
+                self._round = due
+                return due
+            self._warn_once()
+            due = self._first_reachable_round()
+
+    def finish(self) -> None:
+        if self._round is not None:
+            self._outlet.sleep_until(self._round * self._period_ns + self._deadline_ns + _LINGER_NS)
+
+    def _first_reachable_round(self) -> int:
+        earliest_ns = self._outlet.now_ns() + self._join_ahead_ns + _START_MARGIN_NS
+        return -(-earliest_ns // self._period_ns)
+
+    def _wait_for_roles(self) -> None:
+        waiting = dict(self._roles)
+        give_up_ns = self._outlet.now_ns() + READY_TIMEOUT_S * NS_PER_S
+        while missing := [*waiting.values(), *self._outlet.unmatched()]:
+            if self._outlet.now_ns() >= give_up_ns:
+                raise TrafficError(f"not ready after {READY_TIMEOUT_S} s: {', '.join(missing)}")
+            for cdr in self._outlet.receive_statuses(_POLL_NS):
+                status = decode("RoleStatus", cdr)
+                if status and status.ready:
+                    waiting.pop((status.role, status.name), None)
+
+    def _warn_once(self) -> None:
+        if not self._warned:
+            self._warned = True
+            print(
+                "warning: the traffic fell behind real time; its frames move to later rounds",
+                file=sys.stderr,
+            )

@@ -1,0 +1,98 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""Turns samples at any times into one frame a period."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from itertools import chain, count
+from typing import NamedTuple
+
+import numpy as np
+
+from cipherlane_traffic.errors import TrafficError
+from cipherlane_traffic.frame import NS_PER_S, Frame, offset_ns, to_ns
+from cipherlane_traffic.traces.step import State, Step
+
+
+def resample(
+    steps: Iterator[Step], rate_hz: float, start_s: float | None, max_gap_s: float
+) -> Iterator[Frame]:
+    """Frames from the first step, or from `start_s` if that is later, up to the last step.
+
+    A vehicle moves linearly between consecutive samples, unless they are more than `max_gap_s`
+    apart or a complete step without it lies between them. Each frame is sorted by id. At most
+    `max_gap_s` of the trace is in memory. There must be at least one step.
+    """
+    max_gap_ns = to_ns(max_gap_s)
+    last = next(steps)
+    start_ns = last.time_ns if start_s is None else max(last.time_ns, to_ns(start_s))
+    tracks = _Tracks(max_gap_ns)
+    while last.time_ns < start_ns - max_gap_ns and (step := next(steps, None)):
+        last = step
+    tracks.add(last)
+    for index in count():
+        now = start_ns + offset_ns(index, rate_hz)
+        # A complete step settles every vehicle; otherwise one's next sample may be a gap away.
+        while last.time_ns < now + (0 if last.complete else max_gap_ns):
+            if (step := next(steps, None)) is None:
+                break
+            tracks.add(last := step)
+        if now > last.time_ns:
+            if index == 0:
+                raise TrafficError(
+                    f"{start_s} is after the traffic's end at {last.time_ns / NS_PER_S} s",
+                    "traffic.start_s",
+                )
+            return
+        yield tracks.frame_at(now)
+
+
+class _Sample(NamedTuple):
+    time_ns: int
+    state: State
+    since_ns: int  # the vehicle's previous sample leads to this one only if it is no older
+
+
+class _Tracks:
+    """Each vehicle's samples, from the last one that is not in the past."""
+
+    def __init__(self, max_gap_ns: int) -> None:
+        self._max_gap_ns = max_gap_ns
+        self._samples: defaultdict[str, deque[_Sample]] = defaultdict(deque)
+        self._complete_ns: int | None = None
+
+    def add(self, step: Step) -> None:
+        since_ns = step.time_ns - self._max_gap_ns
+        if self._complete_ns is not None:
+            since_ns = max(since_ns, self._complete_ns)
+        for vehicle, state in step.vehicles.items():
+            self._samples[vehicle].append(_Sample(step.time_ns, state, since_ns))
+        if step.complete:
+            self._complete_ns = step.time_ns
+
+    def frame_at(self, now: int) -> Frame:
+        """`now` must not go back, and every sample that can bear on it must have been added."""
+        present: dict[str, State] = {}
+        for vehicle in sorted(self._samples):
+            track = self._samples[vehicle]
+            while len(track) > 1 and track[1].time_ns <= now:
+                track.popleft()
+            before = track[0]
+            if before.time_ns == now:
+                present[vehicle] = before.state
+            elif before.time_ns > now:
+                continue
+            elif len(track) == 1:
+                del self._samples[vehicle]
+            elif before.time_ns >= track[1].since_ns:
+                present[vehicle] = _between(before, track[1], now)
+        values = np.fromiter(chain.from_iterable(present.values()), np.float64)
+        x, y, speed = values.reshape(-1, 3).T.copy()
+        return Frame(now / NS_PER_S, list(present), x, y, speed)
+
+
+def _between(before: _Sample, after: _Sample, now: int) -> State:
+    share = (now - before.time_ns) / (after.time_ns - before.time_ns)
+    (x0, y0, v0), (x1, y1, v1) = before.state, after.state
+    return x0 + (x1 - x0) * share, y0 + (y1 - y0) * share, v0 + (v1 - v0) * share

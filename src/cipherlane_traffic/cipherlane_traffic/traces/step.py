@@ -1,0 +1,85 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""What every reader yields, and the rules for values that all formats share."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+
+from cipherlane_traffic.errors import TrafficError, quote
+from cipherlane_traffic.frame import NS_PER_S
+
+MAX_TIME_S = 9_000_000_000  # so that nanoseconds fit 64 bits
+MAX_PAUSE_S = 86_400
+MAX_COORDINATE_M = 1e8
+MAX_SPEED_MPS = 1000.0
+MAX_ID_LENGTH = 256
+
+_CLOCK = re.compile(r"(?:(\d{1,5}):)?(\d{1,4}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
+
+State = tuple[float, float, float]
+"""x, y and speed."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """The samples that share one time."""
+
+    time_ns: int
+    vehicles: dict[str, State]
+    complete: bool  # whether a vehicle that is not listed is known to be absent
+
+
+def fault(name: str, line: int, cause: object) -> TrafficError:
+    return TrafficError(f"{name}, line {line}: {cause}", "traffic.path")
+
+
+def parse_time(text: str) -> int:
+    """Nanoseconds of a time in seconds or as [D:]HH:MM:SS.ff. Raises ValueError."""
+    try:
+        if clock := _CLOCK.fullmatch(text):
+            days, hours, minutes, seconds = map(Decimal, clock.groups("0"))
+            seconds += ((days * 24 + hours) * 60 + minutes) * 60
+        else:
+            seconds = Decimal(text)
+        if "_" in text or not seconds.is_finite():
+            raise InvalidOperation
+    except InvalidOperation:
+        raise ValueError(f"time {quote(text)} is neither seconds nor HH:MM:SS") from None
+    if seconds.copy_abs() > MAX_TIME_S:
+        raise ValueError(f"time {quote(text)} is beyond {MAX_TIME_S:.0e} s; is it in milliseconds?")
+    return round(seconds * NS_PER_S)
+
+
+def check_follows(previous_ns: int, time_ns: int) -> None:
+    """Raises ValueError unless a step at `time_ns` can come after one at `previous_ns`."""
+    if not 0 < time_ns - previous_ns <= MAX_PAUSE_S * NS_PER_S:
+        raise ValueError(
+            f"time {time_ns / NS_PER_S} follows time {previous_ns / NS_PER_S}; "
+            f"times must rise, by at most {MAX_PAUSE_S} s"
+        )
+
+
+def parse_state(x: str, y: str, speed: str) -> State:
+    """Raises ValueError, naming the value at fault."""
+    return (
+        _parse_number("x", x, -MAX_COORDINATE_M, MAX_COORDINATE_M),
+        _parse_number("y", y, -MAX_COORDINATE_M, MAX_COORDINATE_M),
+        _parse_number("speed", speed, 0.0, MAX_SPEED_MPS),
+    )
+
+
+def check_id(vehicle: str) -> None:
+    if not 0 < len(vehicle) <= MAX_ID_LENGTH or "\0" in vehicle or "\n" in vehicle:
+        raise ValueError(f"id {quote(vehicle)} is not one line of 1 to {MAX_ID_LENGTH} characters")
+
+
+def _parse_number(what: str, text: str, low: float, high: float) -> float:
+    try:
+        value = float(text)
+        if low <= value <= high and "_" not in text:  # NaN fails the comparison
+            return value
+    except ValueError:
+        pass
+    raise ValueError(f"{what} {quote(text)} is not a number from {low:g} to {high:g}")
