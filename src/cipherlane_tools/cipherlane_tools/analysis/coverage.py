@@ -1,0 +1,92 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The first join, and the share of vehicles in range whose report was counted."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cipherlane_tools.analysis.run import Round, Run
+
+FIRST_JOIN_LIMIT_NS = 10_000_000_000
+_RECORDING_DELAY_NS = 100_000_000  # allowed between a deadline and its RsuRound reaching the bag
+
+
+@dataclass(frozen=True)
+class FirstJoin:
+    first_round: int  # the first with anybody in range
+    end_round: int  # the first that latency and coverage take in
+    complete: bool  # ended because all had joined, and not by the limit or with the run
+
+
+@dataclass(frozen=True, slots=True)
+class RoundCoverage:
+    rsu: str
+    number: int
+    in_range: int
+    counted: int
+
+
+def find_first_join(run: Run) -> FirstJoin | None:
+    """None if nobody was ever in range."""
+    in_range: Counter[int] = Counter()
+    reported: Counter[int] = Counter()
+    for entry in run.rounds():
+        if entry.sent:
+            in_range[entry.number] += sum(sent.in_range for sent in entry.sent)
+            reported[entry.number] += sum(len(sent.link) for sent in entry.sent)
+        elif entry.in_range is not None:
+            in_range[entry.number] += len(entry.in_range)
+    occupied = sorted(+in_range)
+    if not occupied:
+        return None
+    limit = occupied[0] + math.ceil(FIRST_JOIN_LIMIT_NS / run.settings.period_ns)
+    for number in occupied:
+        if number <= limit and reported[number] >= in_range[number]:
+            return FirstJoin(occupied[0], number, complete=True)
+    return FirstJoin(occupied[0], min(limit, occupied[-1] + 1), complete=False)
+
+
+def round_coverages(run: Run) -> Iterator[RoundCoverage]:
+    """Every round with ground truth and somebody in range that had time to close.
+
+    An RSU that is in none of the bags is left out: nothing is known of what it counted.
+    """
+    period_ns = run.settings.period_ns
+    for rsu in run.settings.rsus:
+        end_ns = run.recorded_until_ns.get(("rsu", rsu))
+        if end_ns is None:
+            continue
+        origin_ns = _time_of_round_zero(run, rsu, end_ns)
+        latest_start_ns = end_ns - run.settings.deadline_ns - _RECORDING_DELAY_NS
+        for entry in run.rounds(rsu):
+            had_time = origin_ns + entry.number * period_ns <= latest_start_ns
+            if (had_time or entry.closed is not None) and (in_range := _in_range(entry)):
+                yield RoundCoverage(rsu, entry.number, max(in_range, entry.counted), entry.counted)
+
+
+def _in_range(entry: Round) -> int:
+    """The traffic's vehicles and the guests, which only their reports reveal."""
+    groups = [each.vehicles for each in entry.plaintexts]
+    if entry.in_range is not None:
+        groups.append(entry.in_range)
+    return len(np.unique(np.concatenate(groups))) if groups else 0
+
+
+def _time_of_round_zero(run: Run, rsu: str, end_ns: int) -> int:
+    """Rounds are a period apart, but only the records tell where they lie on the bag's clock.
+
+    Vehicles sample as a round starts. If none ever reached this RSU, those of the others serve.
+    """
+    period_ns = run.settings.period_ns
+    for scope in (rsu, None):
+        for entry in run.rounds(scope):
+            for sent in entry.sent:
+                if len(sent.sampled_ns):
+                    return int(sent.sampled_ns.min()) - entry.number * period_ns
+    return end_ns  # nobody reported anywhere, so no round can be placed before the end

@@ -1,0 +1,144 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The records of one run, gathered from its bags and filed by RSU and round."""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cipherlane_tools.analysis.geometry import Floats
+from cipherlane_tools.analysis.settings import Settings
+
+Record = Any  # a message as `rosbags` decodes it, with the fields of its .msg file
+Vehicles = NDArray[np.int32]  # numbers that stand for the vehicles' names
+
+# Truth by zone takes a polygon test for every vehicle and round, and only the charts show it.
+CHARTED_RSUS = 8
+CHARTED_ZONES = 8
+
+
+@dataclass(slots=True)
+class Plaintexts:
+    """A ReportsTruth, with one row of `values` for each link."""
+
+    link: NDArray[np.uint32]
+    vehicles: Vehicles
+    values: NDArray[np.uint32]
+
+
+@dataclass(slots=True)
+class Round:
+    """All that was recorded about one round at one RSU. Any part may be missing."""
+
+    rsu: str
+    number: int
+    in_range: Vehicles | None = None  # by the TrafficFrame
+    zone_truth: Floats | None = None  # by the TrafficFrame: count and sum of speeds, a row a zone
+    sent: list[Record] = field(default_factory=list)  # a ReportsSent from each fleet or guest
+    plaintexts: list[Plaintexts] = field(default_factory=list)
+    closed: Record | None = None  # RsuRound
+    sum: Record | None = None  # SumTruth
+    results: Record | None = None  # ZoneResults
+
+    @property
+    def counted(self) -> int:
+        return 0 if self.closed is None else len(self.closed.link)
+
+
+class Run:
+    """Takes decoded records in any order. `add` raises ValueError for one that makes no sense."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.traffic_time_s: dict[int, float] = {}
+        self.link_events: list[Record] = []
+        self.statuses: dict[tuple[str, str], Record] = {}  # the last of each (role, name)
+        self.recorded_until_ns: dict[tuple[str, str], int] = {}  # the end of each role's bag
+        self._status_times: dict[tuple[str, str], int] = {}
+        self._rounds: dict[str, dict[int, Round]] = {name: {} for name in settings.rsus}
+        self._vehicle_numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+
+    def rounds(self, rsu: str | None = None) -> Iterator[Round]:
+        """RSU after RSU in the scenario's order, and each one's rounds in order."""
+        for name in self._rounds if rsu is None else [rsu]:
+            rounds = self._rounds[name]
+            yield from (rounds[number] for number in sorted(rounds))
+
+    def counter(self, name: str, *roles: str) -> int:
+        """The total of a counter over the last status of every such role."""
+        return sum(
+            counter.value
+            for (role, _), status in self.statuses.items()
+            for counter in status.counters
+            if role in roles and counter.name == name
+        )
+
+    def add(self, kind: str, time_ns: int, record: Record) -> None:
+        if kind == "TrafficFrame":
+            self._add_frame(record)
+        elif kind == "TrafficClock":
+            self.traffic_time_s[record.round] = record.time_s
+        elif kind == "LinkEvent":
+            self.link_events.append(record)
+        elif kind == "RoleStatus":
+            key = (record.role, record.name)
+            if time_ns >= self._status_times.get(key, time_ns):
+                self.statuses[key], self._status_times[key] = record, time_ns
+        else:
+            self._add_to_round(kind, record)
+
+    def _add_to_round(self, kind: str, record: Record) -> None:
+        entry = self._round(record.rsu, record.round)
+        if kind == "ReportsSent":
+            _require_parallel(record, "link sampled_ns encrypt_ns serialize_ns fragment_ns")
+            _require_parallel(record, "link packets bytes")
+            entry.sent.append(record)
+        elif kind == "ReportsTruth":
+            _require_parallel(record, "link vehicle")
+            width = 2 * len(self.settings.rsus[record.rsu].zones)
+            values = record.values.reshape(len(record.link), width)
+            # Copies, so that the serialized message with all its names can be freed.
+            plaintexts = Plaintexts(record.link.copy(), self._number(record.vehicle), values.copy())
+            entry.plaintexts.append(plaintexts)
+        elif kind == "RsuRound":
+            _require_parallel(record, "link arrived_ns reassemble_ns deserialize_ns add_ns")
+            entry.closed = record
+        elif kind == "SumTruth":
+            entry.sum = record
+        elif kind == "ZoneResults":
+            entry.results = record
+
+    def _add_frame(self, frame: Record) -> None:
+        _require_parallel(frame, "ids x y speed")
+        vehicles = self._number(frame.ids)
+        for index, rsu in enumerate(self.settings.rsus.values()):
+            near = rsu.in_range(frame.x, frame.y)
+            entry = self._round(rsu.name, frame.round)
+            entry.in_range = vehicles[near]
+            if index < CHARTED_RSUS:
+                x, y, speed = frame.x[near], frame.y[near], frame.speed[near]
+                inside = [zone.holds(x, y) for zone in rsu.zones[:CHARTED_ZONES]]
+                entry.zone_truth = np.array([(each.sum(), speed[each].sum()) for each in inside])
+
+    def _round(self, rsu: str, number: int) -> Round:
+        if rsu not in self._rounds:
+            raise ValueError(f"the scenario has no RSU {rsu!r}")
+        rounds = self._rounds[rsu]
+        if number not in rounds:
+            rounds[number] = Round(rsu, number)
+        return rounds[number]
+
+    def _number(self, names: Sequence[str]) -> Vehicles:
+        return np.fromiter(map(self._vehicle_numbers.__getitem__, names), np.int32, len(names))
+
+
+def _require_parallel(record: Record, arrays: str) -> None:
+    if len({len(getattr(record, name)) for name in arrays.split()}) > 1:
+        raise ValueError(f"the arrays {arrays} differ in length")

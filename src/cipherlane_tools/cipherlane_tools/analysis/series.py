@@ -1,0 +1,109 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The lines of the report's charts."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cipherlane_tools.analysis.charts import COLOURS, Line
+from cipherlane_tools.analysis.geometry import Floats
+from cipherlane_tools.analysis.latency import running_jitter
+from cipherlane_tools.analysis.run import CHARTED_ZONES, Round
+from cipherlane_tools.analysis.summary import Analysis
+
+
+class Series:
+    """Puts values by round on one time axis, which starts at the run's first round."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._settings = analysis.run.settings
+        self._rounds = sorted({entry.number for entry in analysis.run.rounds()})
+        self._time_s = np.array([self._seconds(number) for number in self._rounds])
+
+    def first_join_s(self) -> tuple[float, float] | None:
+        join = self._analysis.join
+        return (self._seconds(join.first_round), self._seconds(join.end_round)) if join else None
+
+    def latency(self) -> list[Line]:
+        by_round: dict[int, list[Floats]] = defaultdict(list)
+        for series in self._analysis.latencies.values():
+            for number, reports in zip(series.rounds, series.reports, strict=True):
+                by_round[number].append(reports)
+        means, peaks = {}, {}
+        for number, parts in by_round.items():
+            reports = np.concatenate(parts)
+            means[number], peaks[number] = float(reports.mean()), float(reports.max())
+        return [
+            self._line(peaks, COLOURS[1], label="slowest report", peaks=True),
+            self._line(means, COLOURS[0], label="mean"),
+        ]
+
+    def jitter(self) -> list[Line]:
+        by_round: dict[int, list[float]] = defaultdict(list)
+        for whole in self._analysis.latencies.values():
+            series = whole.since(self._analysis.measured_from)
+            for number, value in zip(series.rounds[1:], running_jitter(series.means), strict=True):
+                by_round[number].append(value)
+        means = {number: sum(values) / len(values) for number, values in by_round.items()}
+        if all(len(values) == 1 for values in by_round.values()):
+            return [self._line(means, COLOURS[0])]
+        peaks = {number: max(values) for number, values in by_round.items()}
+        return [
+            self._line(peaks, COLOURS[1], label="worst RSU", peaks=True),
+            self._line(means, COLOURS[0], label="mean of the RSUs"),
+        ]
+
+    def coverage(self) -> list[Line]:
+        in_range: Counter[int] = Counter()
+        counted: Counter[int] = Counter()
+        for each in self._analysis.coverages:
+            in_range[each.number] += each.in_range
+            counted[each.number] += each.counted
+        shares = {number: 100 * counted[number] / total for number, total in in_range.items()}
+        return [self._line(shares, COLOURS[2])]
+
+    def zones(self, rsu: str) -> tuple[list[Line], list[Line]]:
+        """The counts and the mean speeds: for each zone, the truth and what was published."""
+        rounds = list(self._analysis.run.rounds(rsu))
+        results = {entry.number: entry.results.zones for entry in rounds if entry.results}
+        truths = {e.number: truth for e in rounds if (truth := self._truth(e)) is not None}
+        counts, speeds = [], []
+        for index, zone in enumerate(self._settings.rsus[rsu].zones[:CHARTED_ZONES]):
+            colour = COLOURS[index % len(COLOURS)]
+            true = {number: rows[index] for number, rows in truths.items()}
+            seen = {number: rows[index] for number, rows in results.items() if index < len(rows)}
+            counts += [
+                self._line({n: row[0] for n, row in true.items()}, colour, backdrop=True),
+                self._line({n: z.count for n, z in seen.items()}, colour, label=zone.name),
+            ]
+            true_means = {n: row[1] / row[0] for n, row in true.items() if row[0]}
+            speeds += [
+                self._line(true_means, colour, backdrop=True),
+                self._line({n: z.mean_speed_mps for n, z in seen.items()}, colour, label=zone.name),
+            ]
+        return counts, speeds
+
+    def _truth(self, entry: Round) -> Floats | None:
+        """Count and sum of speeds by zone: the traffic's vehicles, and the guests that reported."""
+        truth = entry.zone_truth
+        for each in entry.plaintexts:
+            known = entry.in_range if entry.in_range is not None else np.empty(0, np.int32)
+            guests = each.values[np.isin(each.vehicles, known, invert=True)]
+            if len(guests):
+                rows = guests.sum(axis=0).reshape(-1, 2)[:CHARTED_ZONES]
+                added = rows * np.array([1, self._settings.speed_step_mps])
+                truth = added if truth is None else truth + added
+        return truth
+
+    def _seconds(self, number: int) -> float:
+        return (number - self._rounds[0]) * self._settings.period_ns / 1e9
+
+    def _line(self, by_round: Mapping[int, float], colour: str, **options: Any) -> Line:
+        values = np.array([by_round.get(number, np.nan) for number in self._rounds], np.float64)
+        return Line(self._time_s, values, colour, **options)

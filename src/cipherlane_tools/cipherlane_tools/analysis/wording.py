@@ -1,0 +1,58 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""A summary's figures in words, for the terminal and the report."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+MISSING = "n/a"
+
+
+def figure(value: float | None, unit: str = "") -> str:
+    """Three significant digits, or all the digits before the point."""
+    if value is None or not math.isfinite(value):
+        return MISSING
+    decimals = 0 if value == int(value) else max(0, 2 - math.floor(math.log10(abs(value))))
+    return f"{value:,.{decimals}f} {unit}".rstrip()
+
+
+def percent(share: float | None) -> str:
+    """Rounds down, so that only all of it reads as 100%."""
+    if share is None:
+        return MISSING
+    return f"{math.floor(share * 10_000 + 1e-9) / 100:g}%"
+
+
+def verdict(summary: Mapping[str, Any]) -> str:
+    rounds = summary["rounds"]
+    if not rounds["checked"]:
+        return "No round was checked against the plaintext"
+    if rounds["wrong"]:
+        return f"WRONG: {rounds['wrong']:,} of {rounds['checked']:,} checked rounds"
+    return f"No wrong round among {rounds['checked']:,} checked against the plaintext"
+
+
+def headline(summary: Mapping[str, Any]) -> str:
+    """A few lines of plain text."""
+    rounds, latency, uplink = summary["rounds"], summary["latency_ms"], summary["uplink"]
+    handshakes = summary["handshakes"]
+    modelled = " (modelled)" if summary["modelled"] else ""
+    fates = ("published", "withheld", "implausible", "lost", "pending")
+    lines = {
+        "Sums": verdict(summary),
+        "Rounds": ", ".join(
+            [f"{rounds['total']:,} closed", *(f"{rounds[k]:,} {k}" for k in fates if rounds[k])]
+        ),
+        "Latency": f"p50 {figure(latency['p50'], 'ms')}, p99 {figure(latency['p99'], 'ms')}, "
+        f"jitter {figure(summary['jitter_ms'], 'ms')}{modelled}, "
+        f"at coverage {percent(summary['coverage'])}",
+        "Uplink": f"{figure(uplink['packets_per_report'])} packets and "
+        f"{figure(uplink['bytes_per_report'])} bytes a report, pads and handshakes included",
+        "Handshakes": f"{percent(handshakes['success_rate'])} of {handshakes['attempts']:,} "
+        f"succeeded; first join {figure(summary['first_join']['duration_s'], 's')}{modelled}",
+    }
+    rows = [*lines.items(), *(("Note", note) for note in summary["notes"])]
+    return "\n".join(f"{label:<11}{text}" for label, text in rows)

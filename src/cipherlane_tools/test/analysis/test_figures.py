@@ -1,0 +1,206 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Each figure against a value worked out on paper."""
+
+import math
+
+import numpy as np
+import pytest
+
+from cipherlane_tools.analysis import handshake_table, headline, read_run, report_table
+from cipherlane_tools.analysis.geometry import Zone
+
+MS = 1_000_000
+ESTABLISHED, RESUMED, FAILED, LOST, JOINED, ABANDONED = 1, 2, 3, 4, 5, 7
+
+
+def test_latency_runs_from_each_sample_to_the_result(recording, summary_of):
+    recording.round(0, latency_ms=10)  # 10, 9, 8
+    recording.round(1, latency_ms=26)  # 26, 25, 24
+    recording.round(2, latency_ms=10)
+    summary = summary_of(recording.write())
+    assert summary["latency_ms"] == pytest.approx(
+        {"p50": 10, "p99": 25.92, "max": 26, "mean": 43 / 3}
+    )
+    # The rounds' means are 9, 25 and 9, so J is 1 and then 1 + 15/16.
+    assert summary["jitter_ms"] == pytest.approx(1.46875)
+    assert summary["jitter_max_ms"] == pytest.approx(1.9375)
+    assert summary["latency_stddev_ms"] == pytest.approx(7.542472)
+
+
+def test_the_stages_on_a_reports_path_add_up_to_its_latency(recording, summary_of):
+    recording.round(0)
+    stages = summary_of(recording.write())["stages_ms"]
+    path = {
+        "encrypt": 0.2,
+        "serialize": 0.1,
+        "transit": 2.7,
+        "wait": 1,
+        "backhaul": 4.5,
+        "decrypt": 0.5,
+    }
+    within = {"fragment": 0, "reassemble": 0, "deserialize": 0, "add": 0.002}
+    assert stages == pytest.approx(path | within)
+
+
+def test_reports_are_joined_by_link_and_only_if_counted(recording):
+    recording.round(4, counted="ac")
+    table = report_table(read_run([recording.write()]))
+    assert table["link"].tolist() == [5, 7]
+    assert table["latency_ns"].tolist() == [8 * MS, 10 * MS]
+    assert table["rsu"].tolist() == ["main", "main"]
+    assert table["round"].tolist() == [4, 4]
+
+
+def test_latency_and_coverage_leave_out_the_first_join(recording, summary_of):
+    recording.round(0, sent="")
+    recording.round(1, sent="ab", latency_ms=70)
+    recording.round(2)
+    recording.round(3, counted="ab")
+    summary = summary_of(recording.write())
+    assert summary["first_join"] == {"duration_s": 0.2, "complete": True}
+    assert summary["latency_ms"]["max"] == 10
+    assert summary["coverage"] == 5 / 6
+    assert summary["rounds"]["total"] == 3
+
+
+def test_the_first_join_ends_after_ten_seconds_at_the_latest(recording, summary_of):
+    for number in (0, 99, 100, 101):
+        recording.round(number, sent="ab")
+    summary = summary_of(recording.write())
+    assert summary["first_join"] == {"duration_s": 10, "complete": False}
+    assert summary["coverage"] == 2 / 3
+
+
+def test_a_run_that_ends_during_the_first_join_says_so(recording, summary_of):
+    recording.round(0, sent="ab")
+    summary = summary_of(recording.write())
+    assert (summary["coverage"], summary["latency_ms"]["p50"]) == (None, None)
+    assert "No round was published after the first join" in headline(summary)
+
+
+def test_a_round_that_never_closed_costs_coverage_unless_the_bag_ended_first(recording, summary_of):
+    recording.round(0)
+    recording.frame(1)
+    recording.frame(5)
+    recording.status("rsu", 550, name="main")
+    assert summary_of(recording.write())["coverage"] == 3 / 6
+
+
+def test_guests_are_in_range_too(recording, summary_of):
+    recording.round(0, guest=True, counted="abg")
+    summary = summary_of(recording.write())
+    assert summary["coverage"] == 3 / 4
+    assert (summary["rounds"]["checked"], summary["rounds"]["wrong"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "speed_steps", "wrong"), [(0, 360, 0), (0, 361, 1), (2, 358, 0), (2, 363, 1)]
+)
+def test_a_sum_is_wrong_beyond_the_tolerance(recording, summary_of, tolerance, speed_steps, wrong):
+    recording.encryption["tolerance"] = tolerance
+    recording.round(0)
+    recording.edit("SumTruth", values=np.array([3, speed_steps, 1, 100]))
+    assert summary_of(recording.write())["rounds"]["wrong"] == wrong
+
+
+@pytest.mark.parametrize(
+    ("zone", "field", "value"),
+    [
+        (0, "count", 4),
+        (0, "mean_speed_mps", 12.01),
+        (0, "mean_speed_mps", math.nan),
+        (0, "name", "east"),
+        (1, "mean_speed_mps", 10.0),  # true, but of one vehicle, so it had to be withheld
+    ],
+)
+def test_a_result_that_departs_from_a_right_sum_is_wrong(recording, summary_of, zone, field, value):
+    recording.round(0)
+    setattr(recording.records[-1][2].zones[zone], field, value)
+    summary = summary_of(recording.write())
+    assert summary["rounds"]["first_wrong"] == [{"rsu": "main", "round": 0}]
+    assert "WRONG: 1 of 1" in headline(summary)
+
+
+def test_a_round_with_a_counted_report_of_unknown_plaintext_is_not_checked(recording, summary_of):
+    recording.round(0)
+    recording.round(1)
+    recording.edit("ReportsTruth", link=np.array([7, 3, 99], np.uint32))
+    rounds = summary_of(recording.write())["rounds"]
+    assert (rounds["total"], rounds["checked"], rounds["wrong"]) == (2, 1, 0)
+
+
+def test_without_ground_truth_wrong_and_coverage_are_unknown(recording, summary_of):
+    recording.round(0)
+    recording.remove("TrafficFrame", "ReportsTruth", "SumTruth")
+    summary = summary_of(recording.write())
+    assert (summary["rounds"]["wrong"], summary["coverage"]) == (None, None)
+    assert summary["latency_ms"]["p50"] == 9
+    assert "record.truth" in headline(summary)
+
+
+@pytest.mark.parametrize("truth", [True, False])
+def test_every_closed_round_has_one_fate(recording, summary_of, truth):
+    recording.round(0)
+    recording.round(1, counted="a")
+    recording.round(2)
+    recording.edit("SumTruth", published=False)
+    del recording.records[-1]
+    for number in (3, 30):
+        recording.round(number)
+        del recording.records[-2:]
+    recording.status("tmc", 3050, {"sums_decrypted": 2, "results_published": 1})
+    if not truth:
+        recording.remove("SumTruth")
+    rounds = summary_of(recording.write())["rounds"]
+    fates = ("total", "published", "withheld", "implausible", "lost", "pending")
+    assert [rounds[fate] for fate in fates] == [5, 1, 1, 1, 1, 1]
+
+
+def test_uplink_and_drops_come_from_each_roles_last_status(recording, summary_of):
+    recording.round(0)
+    recording.status("fleet", 0, {"uplink_packets": 1, "reports_sent": 1}, {"replay": 1})
+    counters = {"uplink_packets": 100, "uplink_bytes": 9000, "reports_sent": 90}
+    recording.status("fleet", 500, counters, {"replay": 2})
+    counters = {"uplink_packets": 20, "uplink_bytes": 1000, "reports_sent": 10}
+    recording.status("vehicle", 500, counters, name="ego")
+    recording.status("rsu", 500, {"uplink_packets": 77}, {"late": 4, "stale": 0}, name="main")
+    summary = summary_of(recording.write())
+    assert summary["uplink"]["packets_per_report"] == 1.2
+    assert summary["uplink"]["bytes_per_report"] == 100
+    assert summary["uplink"]["first_transmission"] == {"packets": 1, "bytes": 60}
+    assert summary["drops"] == {"fleet": {"replay": 2}, "rsu": {"late": 4}}
+
+
+def test_handshakes_are_counted_at_the_vehicle_and_costed_at_both_ends(recording, summary_of):
+    def event(kind, link, dialer=True, **fields):
+        recording.add("LinkEvent", 0, event=kind, rsu="main", link=link, dialer=dialer, **fields)
+
+    event(ESTABLISHED, 1, duration_ns=4 * MS, bytes=4000, packets=4, sign_ns=300_000)
+    event(ESTABLISHED, 2, duration_ns=8 * MS, bytes=8000, packets=7, sign_ns=500_000, retries=1)
+    event(ESTABLISHED, 2, dialer=False, decapsulate_ns=50_000, verify_ns=100_000)
+    event(JOINED, 1)
+    event(LOST, 1)
+    event(LOST, 1, dialer=False)
+    event(LOST, 2)
+    event(RESUMED, 1, duration_ns=MS, bytes=200, outage_ns=1500 * MS)
+    event(FAILED, 0, retries=5)
+    event(ABANDONED, 0)
+    event(FAILED, 0, backhaul=True)
+    bag = recording.write()
+
+    found = summary_of(bag)["handshakes"]
+    assert (found["attempts"], found["success_rate"], found["abandoned"]) == (4, 0.75, 1)
+    assert (found["time_ms"]["p50"], found["bytes"], found["packets"]) == (6, 6000, 5.5)
+    assert (found["retries"], found["resumed"], found["resumption"]["bytes"]) == (6, 1, 200)
+    assert found["compute_ms"]["vehicle"]["sign"] == pytest.approx(0.4)
+    assert found["compute_ms"]["rsu"]["total"] == pytest.approx(0.15)
+    assert (found["recovery_rate"], found["recovery_delay_ms"]["max"]) == (0.5, 1500)
+    outcomes = handshake_table(read_run([bag]))["outcome"].tolist()
+    assert outcomes == ["established", "established", "resumed", "failed", "abandoned"]
+
+
+def test_a_concave_zone_does_not_hold_its_notch():
+    zone = Zone("u", ((0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)))
+    inside = zone.holds(np.array([0.5, 1.5, 1.5, 2.5, 3.5]), np.array([2, 2, 0.5, 1, 1]))
+    assert inside.tolist() == [True, False, True, True, False]
