@@ -12,12 +12,13 @@ from typing import Any
 
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.scenario.schema import MAX_PSEUDONYMS
+from cipherlane_tools.work import WORK
 from cipherlane_traffic.survey import Survey
 
 LOOPBACK = "127.0.0.1"
 SIM_EPOCH_S = 946_684_800
-MIN_BURST_PACKETS = 2000
 
+_MIN_BURST_PACKETS = 2000
 _MAX_BURST_PACKETS = 100_000
 _BACKDATE_S = 3600
 _SLUG_LETTERS = 48
@@ -50,9 +51,21 @@ def derive(
         "tmc": tmc,
         "keys_dir": str(keys_dir),
         "keys_from_s": int(start_s) - _BACKDATE_S,
-        "burst_packets": min(max(burst_packets, MIN_BURST_PACKETS), _MAX_BURST_PACKETS),
+        "burst_packets": min(max(burst_packets, _MIN_BURST_PACKETS), _MAX_BURST_PACKETS),
         "costs_us": dict(costs_us),
     }
+
+
+def provisional(scenario: Mapping[str, Any]) -> dict[str, Any]:
+    """A section good enough for commands that use no keys, no traffic and no costs."""
+    return derive(
+        scenario,
+        keys_dir=Path("/nonexistent"),
+        start_s=SIM_EPOCH_S,
+        pseudonyms=[1] * len(scenario["rsus"]),
+        burst_packets=0,
+        costs_us={name: 0.0 for names in WORK.values() for name in names},
+    )
 
 
 def slugs(names: Sequence[str]) -> list[str]:

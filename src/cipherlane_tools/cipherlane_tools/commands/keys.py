@@ -1,0 +1,82 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""`cipherlane keys`."""
+
+import argparse
+from pathlib import Path
+
+from cipherlane_tools import host, terminal
+from cipherlane_tools.commands import Subcommands, add_set_option, path
+from cipherlane_tools.folders import check_free, make_folder
+from cipherlane_tools.keyfiles import files_by_role, make_keys
+from cipherlane_tools.plan import make_plan
+from cipherlane_tools.scenario import load_scenario
+
+
+def add_to(subcommands: Subcommands) -> None:
+    parser = subcommands.add_parser("keys", help="manage the keys of a run across machines")
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    make_parser = actions.add_parser("make", help="make every role's keys for a scenario")
+    make_parser.add_argument("scenario", metavar="SCENARIO", help="a YAML file, or a name")
+    make_parser.add_argument(
+        "--out", type=path, required=True, metavar="DIR", help="a new or empty folder"
+    )
+    add_set_option(make_parser)
+    make_parser.set_defaults(action=make)
+
+    inspect_parser = actions.add_parser("inspect", help="show what key files hold, except secrets")
+    inspect_parser.add_argument("files", nargs="+", type=path, metavar="FILE")
+    inspect_parser.set_defaults(action=inspect)
+
+    revoke_parser = actions.add_parser("revoke", help="revoke a certificate")
+    revoke_parser.add_argument("dir", type=path, metavar="DIR", help="holds authority.key")
+    revoke_parser.add_argument("serial", metavar="SERIAL", help="as `keys inspect` shows it")
+    revoke_parser.set_defaults(action=revoke)
+
+
+def make(arguments: argparse.Namespace) -> int:
+    scenario = load_scenario(arguments.scenario, arguments.overrides)
+    check_free(arguments.out)
+    plan = make_plan(scenario)
+    for warning in plan.warnings("udp"):
+        terminal.warn(warning)
+    existed = arguments.out.exists()
+    folder = make_folder(arguments.out, "keys")
+    try:
+        folder.chmod(0o700)
+        make_keys(scenario, plan.derived(folder, "udp"))
+    except BaseException:
+        _discard(folder, keep_folder=existed)
+        raise
+
+    needs = {role: " ".join(files) for role, files in files_by_role(scenario.values).items()}
+    width = max(map(len, needs))
+    terminal.say(f"The keys are in {folder}. Give each role only its own files:")
+    for role, files in needs.items():
+        terminal.say(f"  {role:<{width}}  {files}")
+    terminal.say("Vehicles fetch he.pub from an RSU unless they are given it too.")
+    terminal.say("Keep authority.key to yourself: only `keys revoke` needs it.")
+    return 0
+
+
+def _discard(folder: Path, *, keep_folder: bool) -> None:
+    """Removes half a set of keys from a folder that was empty."""
+    for file in folder.iterdir():
+        file.unlink()
+    if not keep_folder:
+        folder.rmdir()
+
+
+def inspect(arguments: argparse.Namespace) -> int:
+    for index, file in enumerate(arguments.files):
+        text = host.call("inspect", file.absolute()).rstrip()
+        terminal.say(f"---\n{text}" if index else text)
+    return 0
+
+
+def revoke(arguments: argparse.Namespace) -> int:
+    if text := host.call("revoke", arguments.dir.absolute(), arguments.serial).rstrip():
+        terminal.say(text)
+    terminal.say(f"Give the new {arguments.dir / 'trust.pub'} to every role, and restart them.")
+    return 0

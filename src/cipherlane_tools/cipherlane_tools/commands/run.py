@@ -1,0 +1,84 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""`cipherlane run`."""
+
+import argparse
+import json
+from contextlib import closing, suppress
+
+from cipherlane_tools import runtimes, terminal
+from cipherlane_tools.commands import Subcommands, add_set_option, path
+from cipherlane_tools.errors import UserError
+from cipherlane_tools.finish import exit_status, finish_run
+from cipherlane_tools.folders import check_free, unused_name
+from cipherlane_tools.locate import DEFAULT_SCENARIO
+from cipherlane_tools.plan import plan_run
+from cipherlane_tools.prepare import prepare_run
+from cipherlane_tools.processes import StopRequest
+from cipherlane_tools.scenario import load_scenario
+
+
+def add_to(subcommands: Subcommands) -> None:
+    parser = subcommands.add_parser("run", help="run a scenario and write its bag and report")
+    parser.add_argument(
+        "scenario",
+        nargs="?",
+        default=DEFAULT_SCENARIO,
+        metavar="SCENARIO",
+        help="a YAML file, or the name of one in config/scenarios (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--runtime", choices=runtimes.RUNTIMES, help="default: ros where it is found, else udp"
+    )
+    add_set_option(parser)
+    parser.add_argument("--role", metavar="NAME", help="start only tmc, fleet or the named RSU")
+    parser.add_argument("--out", type=path, metavar="DIR", help="a new or empty folder")
+    parser.set_defaults(action=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    obstacle = runtimes.ros_obstacle()
+    runtime = arguments.runtime or ("udp" if obstacle else "ros")
+    if runtime == "ros":
+        if obstacle:
+            raise UserError(f"--runtime ros: {obstacle}; udp and sim need no ROS")
+        return _run_on_ros(arguments)
+
+    prepared = prepare_run(
+        arguments.scenario,
+        runtime=runtime,
+        overrides=arguments.overrides,
+        out=arguments.out,
+        role=arguments.role,
+    )
+    with StopRequest() as stop:
+        with closing(prepared):
+            reason = "" if arguments.runtime else f", since {obstacle}"
+            terminal.say(
+                f"Running on {runtime}{reason}. Ctrl-C stops the run and keeps its results."
+            )
+            failure = (runtimes.run_sim if runtime == "sim" else runtimes.run_udp)(prepared, stop)
+        if failure is not None:
+            with suppress(UserError):  # A run that failed early has nothing to report.
+                finish_run(prepared)
+            raise failure
+        return finish_run(prepared) or _stopped_status(stop, arguments.role)
+
+
+def _run_on_ros(arguments: argparse.Namespace) -> int:
+    # Bad input is caught here, where it gets one line and status 2, and not inside launch.
+    scenario = load_scenario(arguments.scenario, arguments.overrides)
+    out = arguments.out or unused_name(scenario.file.stem)
+    check_free(out)
+    plan_run(scenario, "ros", arguments.role, survey_budget_s=0.5)
+    with StopRequest() as stop:
+        if runtimes.run_ros(scenario.file, arguments.overrides, out, arguments.role, stop) != 0:
+            return _stopped_status(stop, None) or 1
+    if not (summary := out / "summary.json").exists():
+        return _stopped_status(stop, None) or 1
+    return exit_status(json.loads(summary.read_bytes())) or _stopped_status(stop, arguments.role)
+
+
+def _stopped_status(stop: StopRequest, role: str | None) -> int:
+    """The shell's status for a run that was cut short. A lone TMC or RSU has no other end."""
+    return 128 + stop.signal if stop.signal and role in (None, "fleet") else 0

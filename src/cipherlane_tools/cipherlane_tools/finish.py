@@ -1,0 +1,42 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The end of a run: its outputs, its headline and its exit status."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cipherlane_tools import terminal
+from cipherlane_tools.errors import UserError
+from cipherlane_tools.prepare import PreparedRun
+
+_OUTPUTS = ("report.html", "summary.json", "zones.csv")
+
+
+def finish_run(run: PreparedRun) -> int:
+    """Writes the outputs, prints the headline and the paths, and returns the exit status."""
+    summary = report([run.bag], run.out)
+    terminal.say(f"  {run.bag}")
+    return exit_status(summary)
+
+
+def report(bags: Sequence[Path], out: Path) -> Mapping[str, Any]:
+    """Writes the outputs of some bags into `out`, prints the headline and returns the summary."""
+    from cipherlane_tools import analysis  # slow to import, and nothing else needs it
+
+    try:
+        summary = analysis.write_outputs(bags, out)
+    except OSError as error:
+        raise UserError(f"{error.filename or out}: {error.strerror}") from None
+    terminal.say(f"\n{analysis.headline(summary).rstrip()}\n")
+    terminal.say("\n".join(["Results:", *(f"  {out / name}" for name in _OUTPUTS)]))
+    return summary
+
+
+def exit_status(summary: Mapping[str, Any]) -> int:
+    """1, with a message, if a decrypted sum was wrong; else 0."""
+    rounds = summary["rounds"]
+    if not rounds["wrong"]:
+        return 0
+    terminal.fail(f"{rounds['wrong']} of {rounds['checked']} checked rounds have a wrong sum")
+    return 1

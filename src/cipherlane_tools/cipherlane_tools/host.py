@@ -1,0 +1,102 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The questions and short jobs that go to the `cipherlane_host` program."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cipherlane_tools import terminal
+from cipherlane_tools.errors import RunError, UserError
+from cipherlane_tools.processes import ending, spawn
+from cipherlane_tools.scenario import Scenario
+from cipherlane_tools.scenario.document import format_document
+
+PROGRAM = "cipherlane_host"
+
+_PROGRESS_EVERY_S = 5
+
+
+@dataclass(frozen=True)
+class Description:
+    """What a scenario's encryption comes to, for the RSU with the most zones."""
+
+    encryption: Mapping[str, Any]
+    """The fields of EncryptionInfo.msg."""
+    report_packets: int
+    report_bytes: int
+    pad_packets: int
+
+
+def program() -> str:
+    if (path := shutil.which(PROGRAM)) is None:
+        raise UserError(
+            f"{PROGRAM} is not on PATH; start through ./cipherlane, or source install/setup.bash"
+        )
+    return path
+
+
+def call(*arguments: str | Path, progress: Callable[[int], None] | None = None) -> str:
+    """Returns the program's output. While it works, `progress` is given the seconds so far."""
+    command = [program(), *arguments]
+    with spawn(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            stdout, stderr = _communicate(process, progress)
+        finally:
+            process.kill()
+    lines = stderr.decode(errors="replace").splitlines()
+    if process.returncode == 0:
+        for line in lines:
+            terminal.relay(line)
+        return stdout.decode(errors="replace")
+    message = " ".join(line.removeprefix("error: ") for line in lines)
+    if process.returncode == 2:
+        raise UserError(message)
+    failure = f"{PROGRAM} {arguments[0]} {ending(process.returncode)}"
+    raise RunError(f"{failure}: {message}" if message else failure)
+
+
+def call_with(
+    command: str,
+    scenario: Scenario,
+    derived: Mapping[str, Any],
+    progress: Callable[[int], None] | None = None,
+) -> str:
+    """Calls a command that takes a resolved scenario. A refusal names the user's file."""
+    program()
+    with tempfile.TemporaryDirectory(prefix="cipherlane-") as folder:
+        file = Path(folder, "scenario.yaml")
+        file.write_text(format_document(scenario.values | {"derived": derived}), encoding="utf-8")
+        try:
+            return call(command, file, progress=progress)
+        except UserError as error:
+            raise scenario.error(str(error).removeprefix(f"{file}: ")) from None
+
+
+def describe(scenario: Scenario, derived: Mapping[str, Any]) -> Description:
+    answer = yaml.safe_load(call_with("describe", scenario, derived))
+    return Description(
+        answer["encryption"],
+        answer["report_packets"],
+        answer["report_bytes"],
+        answer["pad_packets"],
+    )
+
+
+def _communicate(
+    process: "subprocess.Popen[bytes]", progress: Callable[[int], None] | None
+) -> tuple[bytes, bytes]:
+    waited_s = 0
+    while True:
+        try:
+            return process.communicate(timeout=_PROGRESS_EVERY_S)
+        except subprocess.TimeoutExpired:
+            waited_s += _PROGRESS_EVERY_S
+            if progress:
+                progress(waited_s)

@@ -1,0 +1,121 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Estimates, before a run, whether its link and this machine can keep up with it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from cipherlane_tools.host import Description
+from cipherlane_tools.scenario.schema import MIN_RATE_HZ
+
+PACKETS_PER_S = {"udp": 50_000, "dds": 10_000}
+"""What one machine is assumed to pass between its processes. Round figures, not measurements."""
+
+_ADVISED_SHARE = 0.7  # of the tightest limit; the rest is for handshakes, repairs and bad luck
+
+
+class _Limit(NamedTuple):
+    name: str
+    round_s: float  # how long one round keeps it busy
+
+
+def overload_warnings(
+    scenario: Mapping[str, Any],
+    *,
+    runtime: str,
+    peaks: Sequence[int],
+    description: Description,
+    costs_us: Mapping[str, float],
+    cores: int,
+) -> list[str]:
+    """`peaks` holds the most vehicles that are in range of each RSU at once."""
+    load = _Load(peaks, description, costs_us)
+    rate_hz = scenario["reporting"]["rate_hz"]
+    deadline_ms = scenario["reporting"]["deadline_ms"]
+    limits = load.on_link(scenario["link"])
+    if runtime != "sim":
+        limits += load.on_machine(scenario["transport"] if runtime == "ros" else "udp", cores)
+    name, round_s = max(limits, key=lambda limit: limit.round_s, default=_Limit("", 0))
+
+    needed_ms = math.ceil(round_s * 1000 / _ADVISED_SHARE)
+    longer = f"--set reporting.deadline_ms={needed_ms}" if round_s * 1000 > deadline_ms else ""
+    vehicles = f"{load.vehicles} vehicles at {rate_hz:g} Hz"
+    if round_s * rate_hz > 1:
+        mbps = load.vehicles * load.bytes * 8 * rate_hz / 1e6
+        return [
+            f"{vehicles} send {mbps:.{0 if mbps >= 10 else 2}f} Mbit/s and need "
+            f"{round_s * rate_hz:.0%} of {name}, so reports will be lost or late; "
+            f"{_advice(round_s, longer)}"
+        ]
+    if longer:
+        return [
+            f"a round's reports need {round_s * 1000:.0f} ms of {name}, so some will miss the "
+            f"deadline of {deadline_ms:g} ms; this fits: {longer}"
+        ]
+    if runtime == "sim" and load.cpu_s * rate_hz > 1:
+        return [
+            f"{vehicles} need {load.cpu_s * rate_hz:.1f} s of CPU for each simulated second, so "
+            f"the simulation will be slower than real time; {_advice(load.cpu_s, '')}"
+        ]
+    return []
+
+
+def _advice(round_s: float, also: str) -> str:
+    highest = _ADVISED_SHARE / round_s
+    rates = [step * 10.0**power for power in range(-2, 3) for step in (1, 2, 5)]
+    fitting = [rate for rate in rates if MIN_RATE_HZ <= rate <= highest]
+    if not fitting:
+        return "no rate fits, so use fewer vehicles or a lighter profile"
+    return f"this fits: --set reporting.rate_hz={max(fitting):g} {also}".rstrip()
+
+
+class _Load:
+    """The cost of one round. A report carries its share of a pad."""
+
+    def __init__(self, peaks: Sequence[int], sizes: Description, costs_us: Mapping[str, float]):
+        def seconds(*work: str) -> float:
+            return sum(costs_us[name] for name in work) / 1e6
+
+        reports_per_pad = sizes.encryption["reports_per_pad"]
+        pads = 1 / reports_per_pad if reports_per_pad else 0
+        self.vehicles = sum(peaks)
+        self.busiest = max(peaks)
+        self.packets = sizes.report_packets + pads * sizes.pad_packets
+        self.bytes = sizes.report_bytes + pads * sizes.encryption["pad_bytes"]
+
+        send_s = seconds("encrypt", "serialize") + pads * seconds("make_pad")
+        send_s += self.packets * seconds("fragment")
+        take_s = seconds("deserialize", "add") + pads * seconds("store_pad")
+        take_s += self.packets * seconds("reassemble")
+        self.fleet_s = self.vehicles * send_s
+        self.rsu_s = self.busiest * take_s + seconds("finish_sum")
+        self.tmc_s = len(peaks) * seconds("deserialize", "decrypt")
+        self.cpu_s = self.fleet_s + self.tmc_s + self.vehicles * take_s
+        self.cpu_s += len(peaks) * seconds("finish_sum")
+
+    def on_link(self, link: Mapping[str, Any]) -> list[_Limit]:
+        limits = []
+        airtime_us = self.packets * link["overhead_us"]
+        if link["bit_rate_mbps"]:
+            airtime_us += self.bytes * 8 / link["bit_rate_mbps"]
+        if airtime_us:
+            name = f"the link's airtime ({link['preset']}, {link['bit_rate_mbps']:g} Mbit/s)"
+            limits.append(_Limit(name, self.busiest * airtime_us / 1e6))
+        if link["pace_mbps"] and self.vehicles:
+            name = f"a vehicle's pacing ({link['pace_mbps']:g} Mbit/s)"
+            limits.append(_Limit(name, self.bytes * 8 / link["pace_mbps"] / 1e6))
+        return limits
+
+    def on_machine(self, transport: str, cores: int) -> list[_Limit]:
+        carried = PACKETS_PER_S[transport]
+        return [
+            _Limit(
+                f"the {carried} packets a second that {transport.upper()} carries on one machine",
+                self.vehicles * self.packets / carried,
+            ),
+            _Limit("the fleet's CPU core", self.fleet_s),
+            _Limit("the busiest RSU's CPU core", self.rsu_s),
+            _Limit("the TMC's CPU core", self.tmc_s),
+            _Limit(f"this machine's {cores} CPU cores", self.cpu_s / cores),
+        ]

@@ -1,0 +1,152 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Gets a run ready: its folder, its keys and its resolved scenario. The launch file uses it too."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cipherlane_tools import terminal
+from cipherlane_tools.errors import UserError
+from cipherlane_tools.folders import check_free, make_folder
+from cipherlane_tools.keyfiles import make_keys
+from cipherlane_tools.plan import Plan, plan_run
+from cipherlane_tools.scenario import load_scenario
+from cipherlane_tools.scenario.document import format_document
+
+
+@dataclass(frozen=True)
+class PreparedRun:
+    out: Path
+    scenario: dict[str, Any]
+    """The resolved scenario, with `derived`."""
+    role: str | None
+    _cleanup: ExitStack
+
+    @property
+    def scenario_file(self) -> Path:
+        return self.out / "scenario.yaml"
+
+    @property
+    def bag(self) -> Path:
+        """Where the recorder is to make the bag."""
+        return self.out / "bag"
+
+    def close(self) -> None:
+        """Removes the keys that were made for this run. Calling it again does nothing."""
+        self._cleanup.close()
+
+
+def prepare_run(
+    scenario: str,
+    *,
+    runtime: str,
+    overrides: Sequence[str] = (),
+    out: Path | None = None,
+    role: str | None = None,
+) -> PreparedRun:
+    """Checks, warns, prints the settings, and makes the keys and the output folder.
+
+    On UserError or RunError it leaves nothing behind. The roles are meant to inherit this
+    process's environment, to which it adds defaults.
+    """
+    loaded = load_scenario(scenario, overrides)
+    if out is not None:
+        check_free(out)
+    _default_environment(loaded.values, runtime)
+    plan = plan_run(loaded, runtime, role)
+    terminal.say(_settings(plan, runtime, role))
+    for warning in plan.warnings(runtime):
+        terminal.warn(warning)
+
+    with ExitStack() as cleanup:
+        keys_dir = loaded.values["keys"]["dir"]
+        if keys_dir is not None and runtime != "sim":
+            derived = plan.derived(Path(keys_dir), runtime)
+        else:
+            if keys_dir is not None:
+                terminal.warn(
+                    "keys.dir is not used: sim needs keys that are dated by its own clock"
+                )
+            keys_dir = tempfile.mkdtemp(prefix="cipherlane-keys-")
+            cleanup.callback(shutil.rmtree, keys_dir, ignore_errors=True)
+            derived = plan.derived(Path(keys_dir), runtime)
+            make_keys(loaded, derived)
+        if loaded.values["keys"]["guests"]:
+            terminal.say(f"The guests' key files are in {keys_dir}")
+        resolved = loaded.values | {"derived": derived}
+        folder = make_folder(out, loaded.file.stem)
+        _write_new(folder / "scenario.yaml", format_document(resolved))
+        return PreparedRun(folder, resolved, role, cleanup.pop_all())
+
+
+def _default_environment(scenario: Mapping[str, Any], runtime: str) -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # A guest listens to a vehicle stack, which keeps to the user's own ROS settings.
+    if runtime == "ros" and not scenario["hosts"] and not scenario["keys"]["guests"]:
+        os.environ.setdefault("ROS_LOCALHOST_ONLY", "1")
+
+
+def _write_new(file: Path, text: str) -> None:
+    """Of two runs that were given the same empty folder, only the first gets past this."""
+    try:
+        with file.open("x", encoding="utf-8") as stream:
+            stream.write(text)
+    except OSError as error:
+        raise UserError(f"{file}: cannot be written: {error.strerror}") from None
+
+
+def _settings(plan: Plan, runtime: str, role: str | None) -> str:
+    values, sizes = plan.scenario.values, plan.description
+    traffic, reporting, link = values["traffic"], values["reporting"], values["link"]
+    profile, scheme = values["encryption"]["profile"], values["encryption"]["scheme"]
+    duration_s = values["duration_s"]
+    zones = sum(len(rsu["zones"]) for rsu in values["rsus"])
+    rows = {
+        "Scenario": [str(plan.scenario.file)],
+        "Runtime": [
+            runtime,
+            f"transport {values['transport']}" if runtime == "ros" else "",
+            _dds_reach() if runtime == "ros" else "",
+            "times are modelled" if runtime == "sim" else "",
+            f"role {role} only" if role else "",
+        ],
+        "Traffic": [
+            f"{traffic['source']} {traffic.get('path', '')}".rstrip(),
+            "until it ends" if duration_s is None else f"{duration_s:g} s",
+            f"up to {_count(max(plan.survey.peak), 'vehicle')} at an RSU" if plan.survey else "",
+        ],
+        "Reporting": [
+            _count(len(values["rsus"]), "RSU"),
+            _count(zones, "zone"),
+            f"{reporting['rate_hz']:g} Hz",
+            f"deadline {reporting['deadline_ms']:g} ms",
+        ],
+        "Encryption": [
+            f"profile {profile}",
+            f"scheme {scheme}" if profile != "none" else "",
+            f"a report is {sizes.report_bytes} bytes in {_count(sizes.report_packets, 'packet')}",
+        ],
+        "Link": [
+            link["preset"],
+            f"loss {link['loss']:g}",
+            f"recovery {link['recovery']}",
+            f"handshake {values['handshake']['suite']}",
+        ],
+    }
+    return "\n".join(f"{name:<11}{', '.join(filter(None, parts))}" for name, parts in rows.items())
+
+
+def _dds_reach() -> str:
+    if os.environ.get("ROS_LOCALHOST_ONLY") == "1":
+        return "topics stay on this machine (ROS_LOCALHOST_ONLY=1)"
+    return "topics reach the network (ROS_LOCALHOST_ONLY is not 1)"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

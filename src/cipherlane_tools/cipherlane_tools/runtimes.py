@@ -1,0 +1,125 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Starts, watches and stops the processes of each runtime.
+
+Each `run_*` returns once its processes have ended. Those of udp and sim return the error that ended
+them, if any, so that the outputs can be written before it is raised.
+"""
+
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from cipherlane_tools import host
+from cipherlane_tools.errors import RunError, UserError
+from cipherlane_tools.locate import prefixes
+from cipherlane_tools.prepare import PreparedRun
+from cipherlane_tools.processes import StopRequest, Supervisor, spawn
+
+RUNTIMES = ("ros", "udp", "sim")
+CONDUCTOR = (sys.executable, "-m", "cipherlane_traffic")
+
+_RECORDER_START_S = 30.0
+_ROLE_GRACE_S = 3.0
+_BAG_GRACE_S = 10.0
+_LONGEST_TEMP_DIR = 70  # the path of a Unix socket has at most 107 bytes
+
+
+def ros_obstacle() -> str | None:
+    """Why the ros runtime cannot run here, or None if it can."""
+    if shutil.which("ros2") is None:
+        return "ROS 2 Humble is not sourced"
+    for package in ("cipherlane_nodes", "cipherlane_bringup"):
+        marker = f"share/ament_index/resource_index/packages/{package}"
+        if not any((prefix / marker).exists() for prefix in prefixes(package)):
+            return f"{package} is not built"
+    return None
+
+
+def run_udp(run: PreparedRun, stop: StopRequest) -> UserError | RunError | None:
+    """A process for each role, and a recorder whose socket is the bus between them."""
+    program, file = host.program(), run.scenario_file
+    short = None if len(tempfile.gettempdir().encode()) <= _LONGEST_TEMP_DIR else "/tmp"
+    with (
+        tempfile.TemporaryDirectory(prefix="cipherlane-", dir=short) as private,
+        Supervisor() as supervisor,
+    ):
+        bus = Path(private, "bus")
+        recorder = supervisor.start(
+            "recorder",
+            [program, "recorder", file, "--bus", bus, "--bag", run.bag],
+            orphan_signal=signal.SIGTERM,  # so that it closes the bag
+        )
+
+        def over() -> bool:
+            return stop.signal is not None or supervisor.any_ended()
+
+        if not supervisor.wait(lambda: over() or bus.exists(), _RECORDER_START_S):
+            return RunError(f"recorder: not listening after {_RECORDER_START_S:g} s")
+        if not over():
+            for name, command in _roles(run):
+                supervisor.start(name, [program, *command, "--bus", bus])
+            if run.role in (None, "fleet"):
+                alone = ["--role", "fleet"] if run.role else []
+                conductor = [*CONDUCTOR, str(file), "--bus", str(bus), *alone]
+                supervisor.start("traffic", conductor, ends_itself=True)
+        supervisor.wait(over)
+        supervisor.stop(supervisor.children[1:], _ROLE_GRACE_S)
+        supervisor.stop([recorder], _BAG_GRACE_S)
+        return supervisor.failure()
+
+
+def _roles(run: PreparedRun) -> list[tuple[str, list[str]]]:
+    """The name in messages and the arguments of each role that runs here, in starting order."""
+    file = str(run.scenario_file)
+    roles = {"tmc": ("tmc", ["tmc", file])}
+    for name in (rsu["name"] for rsu in run.scenario["rsus"]):
+        roles[name] = (f"RSU {name}", ["rsu", file, name])
+    roles["fleet"] = ("fleet", ["fleet", file])
+    return [entry for role, entry in roles.items() if run.role in (None, role)]
+
+
+def run_sim(run: PreparedRun, stop: StopRequest) -> UserError | RunError | None:
+    """The traffic, piped into one process that holds every role."""
+    with Supervisor() as supervisor:
+        sim = supervisor.start(
+            "sim",
+            [host.program(), "sim", run.scenario_file, "--bag", run.bag],
+            ends_itself=True,
+            orphan_signal=signal.SIGTERM,
+            stdin=subprocess.PIPE,
+        )
+        assert sim.process.stdin is not None
+        with sim.process.stdin as pipe:
+            command = [*CONDUCTOR, str(run.scenario_file), "--stdout"]
+            traffic = supervisor.start("traffic", command, ends_itself=True, stdout=pipe)
+        supervisor.wait(lambda: stop.signal or sim.ended() or traffic.failure())
+        if sim.ended() and not sim.failure():
+            # It ended at the end of its input: learn why the traffic ended before stopping it.
+            supervisor.wait(traffic.ended, _ROLE_GRACE_S)
+        supervisor.stop([traffic], _ROLE_GRACE_S)
+        supervisor.stop([sim], _BAG_GRACE_S)
+        return supervisor.failure()
+
+
+def run_ros(
+    scenario: Path, overrides: Sequence[str], out: Path, role: str | None, stop: StopRequest
+) -> int:
+    """Returns the status of `ros2 launch`, which prepares the run and writes its outputs."""
+    command = ["ros2", "launch", "cipherlane_bringup", "scenario.launch.py"]
+    command += [f"scenario:={scenario.absolute()}", f"out:={out.absolute()}"]
+    command += [f"set:={shlex.join(overrides)}"] if overrides else []
+    command += [f"role:={role}"] if role else []
+    # Launch stops its nodes in order on SIGINT; on SIGTERM it would leave them running.
+    with spawn(command, orphan_signal=signal.SIGINT) as launch:
+        while stop.signal is None and launch.poll() is None:
+            with suppress(subprocess.TimeoutExpired):
+                launch.wait(0.1)
+        launch.send_signal(signal.SIGINT)
+        return launch.wait()
