@@ -9,8 +9,9 @@ find_package(SQLite3 REQUIRED)
 find_package(yaml-cpp REQUIRED)
 cipherlane_defaults()
 
-# Every runtime shares the first four; cipherlane_nodes links them too.
-foreach(layer records stations recording net bus udp sim app)
+add_subdirectory(test_support)
+# cipherlane_nodes links the first four too.
+foreach(layer records stations recording net process bus udp sim app)
   add_subdirectory(${layer})
 endforeach()
 

@@ -1,0 +1,220 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "cipherlane/sim/simulation.hpp"
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "cipherlane/base/error.hpp"
+#include "cipherlane/process/console.hpp"
+#include "cipherlane/recording/fragment_tap.hpp"
+
+namespace cipherlane::sim {
+namespace {
+
+using stations::Medium;
+using stations::Route;
+
+/// The number under which an RSU knows the fleet, as on a socket that has heard one address.
+constexpr std::uint64_t kFleetPeer = 1;
+/// A station may spread its work over many timeouts at one instant, but not over this many.
+constexpr std::uint64_t kMaxTimeoutsAtOnce = 1'000'000;
+
+}  // namespace
+
+/// One station, and the host that it sees.
+///
+/// An event is run as soon as its time comes, even if its processor is busy; it then sees the time
+/// at which that is free. Since a processor takes its events in order, this equals waiting.
+class Simulation::Node final : public stations::Host, private Stopwatch {
+ public:
+  Node(Simulation& simulation, std::size_t index)
+      : simulation_(simulation),
+        index_(index),
+        is_fleet_(index == simulation.fleet_node()),
+        busy_until_(1, kEpoch) {
+    select_own_processor();
+  }
+
+  void record_fragments(std::string_view slug) { tap_.emplace(slug, *this); }
+
+  void adopt(std::unique_ptr<stations::Station> station) {
+    station_ = std::move(station);
+    arm_timer();
+  }
+
+  /// Runs one event. `call` takes the station.
+  template <typename Call>
+  void run(Call call) {
+    select_own_processor();
+    call(*station_);
+    arm_timer();
+  }
+
+  void handle_packet(Route route, ByteView packet) {
+    run([&](stations::Station& station) {
+      if (tap_) {
+        tap_->received(route, packet);
+      }
+      station.handle_packet(route, packet);
+    });
+  }
+
+  void handle_timer(Time time) {
+    if (time != armed_) {
+      return;  // An earlier timer took this one's place.
+    }
+    armed_ = kNever;
+    timeouts_at_once_ = time == last_timer_ ? timeouts_at_once_ + 1 : 0;
+    last_timer_ = time;
+    if (timeouts_at_once_ > kMaxTimeoutsAtOnce) {
+      throw std::logic_error("a station's deadline never moves on, so virtual time cannot");
+    }
+    run([&](stations::Station& station) {
+      if (station.next_deadline() <= time) {
+        station.handle_timeout();
+      }
+    });
+  }
+
+  void finish() {
+    select_own_processor();
+    station_->finish();
+  }
+
+  Time now() override {
+    return processor_ ? std::max(simulation_.now_, busy_until_[*processor_]) : simulation_.now_;
+  }
+
+  void send(Route route, ByteView packet) override {
+    if (tap_) {
+      tap_->sent(route, packet);
+    }
+    simulation_.carry(index_, now(), route, packet);
+  }
+
+  void record(std::string_view topic, ByteView cdr) override {
+    simulation_.recorder_.handle_record(topic, now(), cdr);
+  }
+
+  void log(stations::Level level, std::string_view text) override { process::log(level, text); }
+
+  Stopwatch& stopwatch() override { return *this; }
+
+  void switch_processor(std::uint32_t vehicle) override {
+    if (is_fleet_) {
+      busy_until_.resize(std::max(busy_until_.size(), std::size_t{vehicle} + 1), kEpoch);
+      processor_ = vehicle;
+    }
+  }
+
+ private:
+  Duration stop(Work work) override {
+    const Duration cost = simulation_.costs_[static_cast<std::size_t>(work)];
+    if (processor_) {
+      busy_until_[*processor_] = now() + cost;
+    }
+    return cost;
+  }
+
+  /// The fleet has none: until it names a vehicle, it stays at the time of the event.
+  void select_own_processor() {
+    processor_ = is_fleet_ ? std::nullopt : std::optional<std::size_t>(0);
+  }
+
+  /// A deadline that moves later leaves its timer in the queue, to be armed again when it fires.
+  void arm_timer() {
+    const Time deadline = std::max(station_->next_deadline(), simulation_.now_);
+    if (deadline < armed_) {
+      armed_ = deadline;
+      simulation_.events_.add_timer(deadline, index_);
+    }
+  }
+
+  Simulation& simulation_;
+  std::size_t index_;
+  bool is_fleet_;
+  std::vector<Time> busy_until_;  ///< by processor
+  std::optional<std::size_t> processor_;
+  Time armed_ = kNever;
+  Time last_timer_ = kNever;
+  std::uint64_t timeouts_at_once_ = 0;
+  std::optional<recording::FragmentTap> tap_;
+  std::unique_ptr<stations::Station> station_;
+};
+
+Simulation::Simulation(const stations::Settings& settings, const Factories& factories,
+                       recording::Recorder& recorder)
+    : recorder_(recorder), rsu_count_(settings.rsus.size()) {
+  for (std::size_t work = 0; work < costs_.size(); ++work) {
+    const auto cost = settings.costs.find(kWorkNames[work]);
+    if (cost == settings.costs.end() || cost->second < Duration::zero()) {
+      throw ConfigError("derived.costs_us." + std::string(kWorkNames[work]) +
+                        ": a simulation needs a cost of 0 or more for every kind of work");
+    }
+    costs_[work] = cost->second;
+  }
+
+  for (std::size_t index = 0; index <= fleet_node(); ++index) {
+    nodes_.push_back(std::make_unique<Node>(*this, index));
+  }
+  nodes_[tmc_node()]->adopt(factories.tmc(*nodes_[tmc_node()]));
+  for (std::size_t index = 0; index < rsu_count_; ++index) {
+    if (settings.record_fragments) {
+      nodes_[index]->record_fragments(settings.rsus[index].slug);
+    }
+    nodes_[index]->adopt(factories.rsu(index, *nodes_[index]));
+  }
+  std::unique_ptr<stations::FleetStation> fleet = factories.fleet(*nodes_[fleet_node()]);
+  fleet_ = fleet.get();
+  nodes_[fleet_node()]->adopt(std::move(fleet));
+}
+
+Simulation::~Simulation() = default;
+
+bool Simulation::step(Time limit) {
+  if (events_.next_time() >= limit) {
+    now_ = std::max(now_, limit);
+    return false;
+  }
+  Event event = events_.take();
+  now_ = event.time;
+  if (event.kind == Event::Kind::kTimer) {
+    nodes_[event.node]->handle_timer(event.time);
+  } else {
+    nodes_[event.node]->handle_packet(event.route, event.packet);
+    events_.recycle(std::move(event.packet));
+  }
+  return true;
+}
+
+void Simulation::hand_frame(ByteView cdr) {
+  nodes_[fleet_node()]->run([&](stations::Station& /*fleet*/) { fleet_->handle_frame(cdr); });
+}
+
+void Simulation::finish() {
+  for (const std::unique_ptr<Node>& node : nodes_) {
+    node->finish();
+  }
+}
+
+void Simulation::carry(std::size_t sender, Time time, Route route, ByteView packet) {
+  // The TMC knows the RSU with index i as peer i + 1.
+  const bool air = route.medium == Medium::kAir;
+  if (sender == fleet_node() && air && route.peer < rsu_count_) {
+    events_.add_packet(time, route.peer, {Medium::kAir, kFleetPeer}, packet);
+  } else if (sender == tmc_node() && !air && route.peer >= 1 && route.peer <= rsu_count_) {
+    events_.add_packet(time, route.peer - 1, {Medium::kBackhaul, 0}, packet);
+  } else if (sender < rsu_count_ && air && route.peer == kFleetPeer) {
+    events_.add_packet(time, fleet_node(), {Medium::kAir, sender}, packet);
+  } else if (sender < rsu_count_ && !air && route.peer == 0) {
+    events_.add_packet(time, tmc_node(), {Medium::kBackhaul, sender + 1}, packet);
+  } else {
+    throw std::logic_error("a station sent a packet to peer " + std::to_string(route.peer) +
+                           ", which does not exist");
+  }
+}
+
+}  // namespace cipherlane::sim
