@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- SPDX-FileCopyrightText: The Cipherlane authors -->
+<!-- SPDX-License-Identifier: Apache-2.0 -->
+<!-- Fast DDS with ROS_LOCALHOST_ONLY=1, under which ROS adds a UDP transport on loopback. -->
+<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
+  <transport_descriptors>
+    <!-- The default segment, 512 kB, is less than one report of 754 packets. -->
+    <transport_descriptor>
+      <transport_id>cipherlane_shm</transport_id>
+      <type>SHM</type>
+      <segment_size>4194304</segment_size>
+      <port_queue_capacity>4096</port_queue_capacity>
+    </transport_descriptor>
+  </transport_descriptors>
+
+  <participant profile_name="cipherlane" is_default_profile="true">
+    <rtps>
+      <useBuiltinTransports>false</useBuiltinTransports>
+      <userTransports>
+        <transport_id>cipherlane_shm</transport_id>
+      </userTransports>
+    </rtps>
+  </participant>
+
+  <!-- Records are acknowledged, and sent again, after a heartbeat. The default is one in 3 s. -->
+  <data_writer profile_name="cipherlane_writer" is_default_profile="true">
+    <times>
+      <heartbeatPeriod>
+        <sec>0</sec>
+        <nanosec>100000000</nanosec>
+      </heartbeatPeriod>
+    </times>
+  </data_writer>
+</profiles>

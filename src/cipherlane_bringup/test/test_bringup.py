@@ -1,0 +1,85 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The parts of the launch file that need no ROS."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from cipherlane_bringup.environment import adopt_virtual_env, dds_environment
+from cipherlane_bringup.plan import plan_processes
+
+PROFILES = Path(__file__).parents[3] / "config/dds"
+FAST_DDS = "FASTRTPS_DEFAULT_PROFILES_FILE"
+
+
+def plan(transport="dds", role=None):
+    scenario = {
+        "rsus": [{"name": 'Rue "A": é'}, {"name": "no"}],
+        "keys": {"guests": ["ego", "007"]},
+        "transport": transport,
+        "derived": {"rsus": [{"slug": "rue_a"}, {"slug": "no"}]},
+    }
+    processes = plan_processes(scenario, Path("/run/scenario.yaml"), Path("/run/bag"), role)
+    return {f"/{process.namespace}/{process.name}": process.arguments for process in processes}
+
+
+def test_every_role_and_guest_gets_a_node_with_a_valid_name():
+    assert list(plan()) == [
+        "/cipherlane/recorder",
+        "/cipherlane/tmc",
+        "/cipherlane/rsu_rue_a",
+        "/cipherlane/rsu_no",
+        "/cipherlane/fleet",
+        "/ego/vehicle",
+        "/vehicle_007/vehicle",
+    ]
+
+
+def test_a_role_starts_alone_with_a_recorder():
+    assert list(plan(role="no")) == ["/cipherlane/recorder", "/cipherlane/rsu_no"]
+
+
+def test_names_are_quoted_so_that_ros_reads_them_as_text():
+    assert 'name:="no"' in plan()["/cipherlane/rsu_no"]
+    assert r'name:="Rue \"A\": é"' in plan()["/cipherlane/rsu_rue_a"]
+
+
+def test_over_udp_no_two_dialers_share_a_topic():
+    rules = [a for arguments in plan("udp").values() for a in arguments if "link:=" in a]
+    targets = [rule.partition(":=")[2] for rule in rules]
+    assert len(set(targets)) == len(targets) == 2 * (2 + 3 * 2)
+
+
+def test_our_dds_profiles_apply_where_the_user_has_none(tmp_path):
+    added = dds_environment(PROFILES, {}, tmp_path)
+    assert Path(added[FAST_DDS]).is_file()
+    assert Path(added["CYCLONEDDS_URI"].removeprefix("file://")).is_file()
+
+
+def test_on_localhost_only_the_fast_dds_profile_opens_no_interface(tmp_path):
+    added = dds_environment(PROFILES, {"ROS_LOCALHOST_ONLY": "1"}, tmp_path)
+    assert "UDPv4" not in Path(added[FAST_DDS]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"), [(FAST_DDS, "CYCLONEDDS_URI"), ("CYCLONEDDS_URI", FAST_DDS)]
+)
+def test_a_users_dds_configuration_is_never_replaced(tmp_path, theirs, ours):
+    assert list(dds_environment(PROFILES, {theirs: "mine.xml"}, tmp_path)) == [ours]
+
+
+def test_a_default_fast_dds_file_counts_as_the_users_configuration(tmp_path):
+    (tmp_path / "DEFAULT_FASTRTPS_PROFILES.xml").touch()
+    assert FAST_DDS not in dds_environment(PROFILES, {}, tmp_path)
+
+
+def test_a_venv_is_adopted_only_if_it_has_the_projects_packages(tmp_path, monkeypatch):
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    assert adopt_virtual_env() == sys.executable
+    packages = tmp_path / f"lib/python3.{sys.version_info.minor}/site-packages"
+    (packages / "rosbags").mkdir(parents=True)
+    assert adopt_virtual_env() == str(tmp_path / "bin/python")
+    assert str(packages) in sys.path

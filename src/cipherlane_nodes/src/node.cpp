@@ -1,0 +1,230 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "node.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "cipherlane/base/error.hpp"
+#include "cipherlane/records/records.hpp"
+
+namespace cipherlane::nodes {
+namespace {
+
+using diagnostic_msgs::msg::DiagnosticArray;
+using diagnostic_msgs::msg::DiagnosticStatus;
+
+rcl_interfaces::msg::ParameterDescriptor read_only(const std::string& description) {
+  rcl_interfaces::msg::ParameterDescriptor descriptor;
+  descriptor.description = description;
+  descriptor.read_only = true;
+  return descriptor;
+}
+
+void add_values(DiagnosticStatus& status, const std::string& prefix, const Counts& counts) {
+  for (const auto& [name, count] : counts) {
+    auto& pair = status.values.emplace_back();
+    pair.key = prefix + name;
+    pair.value = std::to_string(count);
+  }
+}
+
+}  // namespace
+
+Node::Node(const std::string& name, const rclcpp::NodeOptions& options)
+    : rclcpp::Node(name, options),
+      settings_(stations::load_settings(
+          require_text("scenario", "The resolved scenario: the scenario.yaml of a run's folder"))),
+      diagnostics_(create_publisher<DiagnosticArray>("/diagnostics", rclcpp::QoS(10))) {}
+
+void Node::rethrow_failure() {
+  const std::lock_guard lock(mutex_);
+  if (failure_) {
+    std::rethrow_exception(failure_);
+  }
+}
+
+Node::Finisher::Finisher(Node& node, std::function<void()> finish, std::function<void()> linger)
+    : node_(node),
+      finish_(std::move(finish)),
+      linger_(std::move(linger)),
+      handle_(node.get_node_base_interface()->get_context()->add_pre_shutdown_callback(
+          [this] { run(); })) {}
+
+Node::Finisher::~Finisher() {
+  node_.get_node_base_interface()->get_context()->remove_pre_shutdown_callback(handle_);
+  run();
+}
+
+void Node::Finisher::run() {
+  if (const auto linger = std::exchange(linger_, nullptr)) {
+    linger();
+  }
+  node_.guarded([this] {
+    node_.finished_ = true;
+    try {
+      finish_();
+    } catch (const std::exception& error) {
+      RCLCPP_ERROR(node_.get_logger(), "could not finish: %s", error.what());
+      node_.failure_ = std::current_exception();
+    }
+  });
+}
+
+rclcpp::ParameterValue Node::declare(const std::string& name,
+                                     const rclcpp::ParameterValue& fallback,
+                                     const std::string& description) {
+  const auto& overrides = get_node_parameters_interface()->get_parameter_overrides();
+  const auto given = overrides.find(name);
+  if (given != overrides.end() && given->second.get_type() != fallback.get_type()) {
+    throw ConfigError("parameter '" + name + "': " + rclcpp::to_string(given->second) +
+                      " has type " + rclcpp::to_string(given->second.get_type()) + ", not " +
+                      rclcpp::to_string(fallback.get_type()));
+  }
+  return declare_parameter(name, fallback, read_only(description));
+}
+
+std::string Node::require_text(const std::string& name, const std::string& description) {
+  const auto& overrides = get_node_parameters_interface()->get_parameter_overrides();
+  const auto given = overrides.find(name);
+  if (given == overrides.end()) {
+    throw ConfigError("parameter '" + name + "' is missing. " + description);
+  }
+  std::string text = rclcpp::to_string(given->second);
+  const rclcpp::ParameterType type = given->second.get_type();
+  if (type != rclcpp::PARAMETER_STRING && type != rclcpp::PARAMETER_INTEGER) {
+    throw ConfigError("parameter '" + name + "': ROS read it as the " + rclcpp::to_string(type) +
+                      " " + text + "; put it in quotes, as in -p " + name + ":='\"TEXT\"'");
+  }
+  declare_parameter(name, rclcpp::ParameterValue(text), read_only(description),
+                    /*ignore_override=*/true);
+  return text;
+}
+
+void Node::publish_health(const Health& health) {
+  std::string dropping;
+  for (const auto& [reason, count] : health.drops) {
+    if (count > std::exchange(reported_drops_[reason], count)) {
+      dropping += (dropping.empty() ? "dropping: " : ", ") + reason;
+    }
+  }
+  const std::string trouble =
+      health.waiting_for.empty() ? dropping : "waiting for " + health.waiting_for;
+
+  DiagnosticArray array;
+  array.header.stamp = now();
+  DiagnosticStatus& status = array.status.emplace_back();
+  status.name = get_fully_qualified_name();
+  status.hardware_id = "cipherlane";
+  status.level = trouble.empty() ? DiagnosticStatus::OK : DiagnosticStatus::WARN;
+  status.message = trouble.empty() ? "running" : trouble;
+  add_values(status, "", health.counters);
+  add_values(status, "dropped.", health.drops);
+  diagnostics_->publish(array);
+}
+
+rclcpp::GenericPublisher::SharedPtr Node::create_record_publisher(const records::Topic& topic) {
+  return create_generic_publisher(topic.name, topic.type, record_qos(topic));
+}
+
+void Node::subscribe_counting_losses(
+    const std::function<void(const rclcpp::SubscriptionOptions&)>& subscribe) {
+  rclcpp::SubscriptionOptions options;
+  options.event_callbacks.message_lost_callback = [this](rclcpp::QOSMessageLostInfo& lost) {
+    guarded([&] { dds_lost_ += lost.total_count_change; });
+  };
+  try {
+    subscribe(options);
+  } catch (const rclcpp::UnsupportedEventTypeException&) {
+    subscribe(rclcpp::SubscriptionOptions());
+  }
+}
+
+PacketPort::PacketPort(Node& node, std::string_view route, End end, std::function<void()> wake)
+    : depth_(node.settings().burst_packets) {
+  const std::string stem = "/cipherlane/" + std::string(route);
+  const bool dials = end == End::kDialer;
+  const rclcpp::QoS qos = packet_qos(node.settings());
+  publisher_ = node.create_publisher<Fragment>(stem + (dials ? "/uplink" : "/downlink"), qos);
+
+  // The executor calls this with the first packet, and `drain` with those from this process.
+  const auto deliver = [this, wake = std::move(wake)](std::unique_ptr<Fragment> fragment) {
+    delivered_ = std::move(fragment);
+    if (!draining_) {
+      wake();
+    }
+  };
+  node.subscribe_counting_losses([&](const rclcpp::SubscriptionOptions& options) {
+    subscription_ = node.create_subscription<Fragment>(stem + (dials ? "/downlink" : "/uplink"),
+                                                       qos, deliver, options);
+  });
+}
+
+void PacketPort::send(std::uint64_t peer, ByteView packet) {
+  auto fragment = std::make_unique<Fragment>();
+  fragment->peer = peer;
+  fragment->data.assign(packet.begin(), packet.end());
+  publisher_->publish(std::move(fragment));
+}
+
+void PacketPort::drain(const Handler& handle) {
+  const auto hand_over_delivered = [&] {
+    if (const auto fragment = std::move(delivered_)) {
+      handle(fragment->peer, fragment->data);
+    }
+  };
+  hand_over_delivered();
+
+  if (const auto local = subscription_->get_intra_process_waitable()) {
+    draining_ = true;
+    for (std::size_t i = 0; i < depth_ && local->is_ready(nullptr); ++i) {
+      auto data = local->take_data();
+      local->execute(data);
+      hand_over_delivered();
+    }
+    draining_ = false;
+  }
+
+  rclcpp::MessageInfo info;
+  for (std::size_t i = 0; i < depth_ && subscription_->take(taken_, info); ++i) {
+    handle(taken_.peer, taken_.data);
+  }
+}
+
+rclcpp::QoS packet_qos(const stations::Settings& settings) {
+  return rclcpp::QoS(settings.burst_packets).best_effort();
+}
+
+rclcpp::QoS record_qos(const records::Topic& topic) {
+  rclcpp::QoS qos(kRecordDepth);
+  return topic.latched ? qos.transient_local() : qos;
+}
+
+records::Topic record_topic(std::string_view name) {
+  for (const auto& topic : records::kTopics) {
+    if (topic.name == name) {
+      return {std::string(topic.name), std::string(topic.type), topic.latched, topic.truth};
+    }
+  }
+  throw std::logic_error("no record has the topic " + std::string(name));
+}
+
+ByteView view_of(const rclcpp::SerializedMessage& message) {
+  return {message.get_rcl_serialized_message().buffer, message.size()};
+}
+
+rclcpp::SerializedMessage serialized(ByteView cdr) {
+  rclcpp::SerializedMessage message(cdr.size());
+  rcl_serialized_message_t& raw = message.get_rcl_serialized_message();
+  std::copy(cdr.begin(), cdr.end(), raw.buffer);
+  raw.buffer_length = cdr.size();
+  return message;
+}
+
+std::uint64_t random_peer() {
+  std::random_device source;
+  return std::uniform_int_distribution<std::uint64_t>()(source);
+}
+
+}  // namespace cipherlane::nodes

@@ -1,0 +1,90 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""scenario.launch.py from start to end, and the ways in which it can end."""
+
+import os
+import re
+import signal
+from pathlib import Path
+
+import pytest
+import yaml
+
+
+def launch_until_results(ros, **arguments):
+    launch = ros.launch(**arguments)
+    launch.wait_until(lambda: len(re.findall(r"\[cipherlane\.tmc\]: .*1e3", launch.output)) >= 2)
+    return launch
+
+
+def assert_left_everything_in_order(ros, launch):
+    assert not launch.members()
+    assert "Traceback" not in launch.output
+    assert (ros.out / "bag/metadata.yaml").exists()
+    assert (ros.out / "report.html").exists()
+    assert ros.summary()["rounds"]["checked"] > 0
+    assert ros.summary()["rounds"]["wrong"] == 0
+    resolved = yaml.safe_load((ros.out / "scenario.yaml").read_text())
+    assert not Path(resolved["derived"]["keys_dir"]).exists()
+
+
+@pytest.mark.parametrize("transport", ["dds", "udp"])
+def test_a_scenario_gives_right_results(ros, each_rmw, transport):
+    ros.launch_test("scenario.py", transport=transport)
+
+
+def test_the_paper_profile_completes_rounds_and_the_run_ends_by_itself(ros, each_rmw):
+    launch = ros.launch(
+        set="encryption.profile=paper traffic.vehicles=3 reporting.rate_hz=1 "
+        "reporting.deadline_ms=2000 duration_s=3 record.fragments=true"
+    )
+    launch.succeed()
+    assert_left_everything_in_order(ros, launch)
+    assert ros.summary()["uplink"]["packets_per_report"] >= 95
+    bag = yaml.safe_load((ros.out / "bag/metadata.yaml").read_text())["rosbag2_bagfile_information"]
+    counts = {
+        t["topic_metadata"]["name"]: t["message_count"] for t in bag["topics_with_message_count"]
+    }
+    assert counts["/cipherlane/traffic_clock"] == 3
+    assert sum(count for topic, count in counts.items() if topic.endswith("/uplink")) >= 3 * 95
+
+
+def test_ctrl_c_leaves_a_whole_bag_the_outputs_and_no_orphans(ros):
+    launch = launch_until_results(ros, set="keys.guests=[y,'007']")
+    launch.signal_group(signal.SIGINT)
+    assert "escalating" not in launch.succeed()
+    assert_left_everything_in_order(ros, launch)
+
+
+def test_a_role_that_dies_fails_the_run_and_loses_nothing(ros):
+    launch = launch_until_results(ros)
+    (fleet,) = (pid for pid, line in launch.members().items() if "cipherlane_nodes/fleet" in line)
+    os.kill(fleet, signal.SIGKILL)
+    assert launch.wait() != 0
+    assert "/cipherlane/fleet failed (signal 9)" in launch.output
+    assert_left_everything_in_order(ros, launch)
+
+
+def test_terminating_launch_leaves_a_whole_bag_and_no_orphans(ros):
+    launch = launch_until_results(ros)
+    launch.process.terminate()
+    launch.wait_until(lambda: not launch.members())
+    assert (ros.out / "bag/metadata.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ({"set": "reporting.rate_hx=5"}, "rate_hz"),
+        ({"set": "name='open"}, "no closing quotation"),
+        ({"transport": "pigeon"}, "pigeon"),
+        ({"role": "nobody"}, "nobody"),
+    ],
+)
+def test_a_bad_argument_gets_one_message_and_starts_nothing(ros, arguments, complaint):
+    launch = ros.launch(**arguments)
+    assert launch.wait() != 0
+    complaints = [line for line in launch.output.splitlines() if not line.startswith("[INFO]")]
+    assert len(complaints) == 1, launch.output
+    assert complaint in complaints[0]
+    assert not ros.out.exists()

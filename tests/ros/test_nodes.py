@@ -1,0 +1,60 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The nodes on their own, and the bags of every runtime under ROS's tools."""
+
+import pytest
+
+
+@pytest.fixture
+def resolved(ros):
+    """A resolved scenario with its keys."""
+    from cipherlane_tools.prepare import prepare_run
+
+    run = prepare_run(str(ros.scenario), runtime="ros", overrides=[], out=ros.out, role=None)
+    yield run.scenario_file
+    run.close()
+
+
+def test_components_work_together_in_a_container(ros):
+    ros.launch_test("components.py")
+
+
+def test_a_bridge_carries_exactly_the_bytes_of_a_fragment(ros, resolved):
+    ros.launch_test("bridge.py", resolved=resolved)
+
+
+def test_a_bad_configuration_is_refused_in_one_line(ros, resolved):
+    scenario = f"scenario:={resolved}"
+    for executable, parameters, complaint in [
+        ("tmc", [], "parameter 'scenario' is missing"),
+        ("tmc", ["scenario:=nowhere.yaml"], "nowhere.yaml"),
+        ("tmc", [f"scenario:={ros.scenario}"], str(ros.scenario)),
+        ("fleet", [scenario, "wait_for_recorder:=3"], "3 has type integer, not bool"),
+        ("rsu", [scenario, "name:=42"], "42"),
+        ("rsu", [scenario, "name:=1e3"], "put it in quotes"),
+        ("vehicle", [scenario, "name:=stranger"], "stranger"),
+        ("udp_bridge", [scenario, "mode:=shout"], "'shout' is neither dial nor listen"),
+        ("udp_bridge", [scenario, "mode:=dial"], "parameter 'routes' is missing"),
+        (
+            "udp_bridge",
+            [scenario, "mode:=dial", "routes:=[moon]"],
+            "'moon' is not one of tmc, rsu/",
+        ),
+        ("udp_bridge", [scenario, "mode:=dial", "routes:=[tmc]", "max_sockets:=0"], "least, 1"),
+        ("recorder", [scenario, f"bag:={ros.out}"], "never overwritten"),
+    ]:
+        node = ros.node(executable, "--ros-args", *(x for p in parameters for x in ("-p", p)))
+        assert node.wait() == 2, node.output
+        (error,) = (line for line in node.output.splitlines() if line.startswith("error: "))
+        assert complaint in error
+
+
+@pytest.mark.parametrize("runtime", ["ros", "udp", "sim"])
+def test_ros2_bag_accepts_the_bag_of(ros, runtime):
+    arguments = ["--runtime", runtime, "--set", "duration_s=2", "--out", ros.out]
+    ros.cli("run", ros.scenario, *arguments).succeed()
+    bag = ros.out / "bag"
+    info = ros.start("ros2", "bag", "info", bag).succeed()
+    assert "/cipherlane/results | Type: cipherlane_msgs/msg/ZoneResults" in info
+    assert (bag / "msg/ZoneResults.msg").exists()
+    ros.launch_test("playback.py", bag=bag, runtime=runtime)
