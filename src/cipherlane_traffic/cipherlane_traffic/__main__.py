@@ -1,27 +1,33 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-"""Sets the process up before anything slow is imported, then runs the conductor."""
+"""Runs the conductor so that SIGINT and SIGTERM end it quietly, whenever and however often."""
 
 import os
 import signal
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+def _on_stop(handler: Callable[..., None] | signal.Handlers) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
 
 
-def _stop(*_: object) -> NoReturn:
-    for number in _STOP_SIGNALS:  # a second signal must not cut the cleaning up short
-        signal.signal(number, lambda *_: None)
+def _unwind(*_: object) -> NoReturn:
+    _on_stop(lambda *_: None)  # a second signal must not cut the cleaning up short
     sys.exit(0)
 
 
 if __name__ == "__main__":
-    for stop_signal in _STOP_SIGNALS:
-        signal.signal(stop_signal, _stop)
+    _on_stop(lambda *_: os._exit(0))  # an import can turn an exception into a traceback
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin
 
     from cipherlane_traffic.cli import main
 
-    sys.exit(main(sys.argv[1:]))
+    _on_stop(_unwind)
+    try:
+        sys.exit(main(sys.argv[1:]))
+    finally:
+        _on_stop(signal.SIG_IGN)  # Python drops its own handlers as it shuts down

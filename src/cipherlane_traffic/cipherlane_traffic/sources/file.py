@@ -47,6 +47,6 @@ def _read(path: Path) -> Generator[Step, None, None]:
             yield step
     if not any_vehicle:
         raise TrafficError(
-            f"{path} has no vehicles (persons, and rows of SUMO's without a lane, do not count)",
+            f"{path} has no vehicles (persons, and rows of SUMO's CSV with no lane, do not count)",
             "traffic.path",
         )

@@ -27,6 +27,10 @@ _COLUMNS = {
 }
 _HEADING = re.compile(r"(?:(?:timestep|vehicle|person)[ _-]?)?([a-z]+)(?:[ _(\[]+(.+?)[)\]]?)?")
 _SUMO_NON_VEHICLES = ("DEFAULT_PEDTYPE", "DEFAULT_CONTAINERTYPE")
+# With a decimal mark as well, as in 1,234.5 or 1 234,5, the separator is beyond doubt.
+_GROUPED = re.compile(
+    r"[+-]?\d{1,3}(?P<separator>[.,'\s])\d{3}(?:(?P=separator)\d{3})*(?!(?P=separator))[.,]\d+"
+)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -58,7 +62,8 @@ class CsvRows:
         self._header = self._find_header()
         self._numbers = _Numbers(self._header.delimiter)
         self._time = "0", 0  # the latest time cell and its value, as rows share them
-        self.from_sumo = self._header.cells[self._header.columns["time"]].lower() == "timestep_time"
+        time_heading = self._header.cells[self._header.columns["time"]]
+        self.from_sumo = time_heading.lower().startswith("timestep")
 
     def __iter__(self) -> Iterator[Row]:
         delimiter = self._header.delimiter
@@ -79,9 +84,10 @@ class CsvRows:
             line = text.readline(_MAX_LINE + 1)
             if not line:
                 return
-            if len(line) > _MAX_LINE or "\0" in line:
-                cause = f"not a line of text of at most {_MAX_LINE} characters"
-                raise fault(self._name, self._line, cause)
+            if "\0" in line:
+                raise fault(self._name, self._line, "a NUL byte; the file is damaged or not text")
+            if len(line) > _MAX_LINE:
+                raise fault(self._name, self._line, f"longer than {_MAX_LINE} characters")
             yield line.strip("\ufeff\x1a")  # left by joining files, and by DOS
 
     def _find_header(self) -> _Header:
@@ -133,9 +139,8 @@ class CsvRows:
             raise ValueError(f"{len(cells)} cells under a header of {width}{hint}")
         # Values shift if a cell is left out, so only SUMO's rows with just a time may be short.
         if any(header.cells[len(cells) :]) and (any(cells[1:]) or not self.from_sumo):
-            raise ValueError(
-                f"{len(cells)} of {width} cells in {quote(header.delimiter.join(cells))}"
-            )
+            row = quote(header.delimiter.join(cells))
+            raise ValueError(f"only {len(cells)} of the header's {width} cells in {row}")
         cells += [""] * (width - len(cells))
         plain = self._numbers.plain
         if (time := cells[columns["time"]]) != self._time[0]:
@@ -197,6 +202,9 @@ class _Numbers:
     def plain(self, cell: str, line: int) -> str:
         """The cell as Python reads numbers. Raises ValueError."""
         cell = cell.replace("\N{MINUS SIGN}", "-")
+        if len(cell) > 6 and (grouped := _GROUPED.fullmatch(cell)):
+            cell = cell.replace(grouped["separator"], "")
+            self._certain = True
         comma, point = "," in cell, "." in cell
         if not comma and not point:
             return cell

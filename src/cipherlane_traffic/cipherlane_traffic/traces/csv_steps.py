@@ -4,6 +4,7 @@
 """Puts the rows of a CSV trace in time order, in bounded memory."""
 
 import sqlite3
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import groupby, pairwise
@@ -18,6 +19,7 @@ from cipherlane_traffic.traces.text import open_text
 
 # SUMO writes in time order, so its larger files are taken at their word instead of read twice.
 _TRUST_SUMO_FROM_BYTES = 16 * 1024 * 1024
+_REMEMBERED_IDS = 50_000
 
 
 def read_csv(path: Path) -> Iterator[Step]:
@@ -46,8 +48,9 @@ def _sort(rows: Iterable[Row], path: Path) -> Iterator[Row]:
         raise TrafficError(f"cannot sort {path} by time: {error}", "traffic.path") from None
 
 
-def _group(rows: Iterable[Row], name: str, complete: bool) -> Iterator[Step]:
+def _group(rows: Iterable[Row], name: str, from_sumo: bool) -> Iterator[Step]:
     previous_ns = None
+    spellings = _Spellings(name)
     for time_ns, group in groupby(rows, attrgetter("time_ns")):
         vehicles: dict[str, Row] = {}
         for row in group:
@@ -65,5 +68,34 @@ def _group(rows: Iterable[Row], name: str, complete: bool) -> Iterator[Step]:
                     f"{time_ns / NS_PER_S} in line {first.line}",
                 )
         previous_ns = time_ns
+        if not from_sumo:
+            spellings.check(vehicles)
         states = {vehicle: row.state for vehicle, row in vehicles.items() if vehicle}
-        yield Step(time_ns, states, complete)
+        yield Step(time_ns, states, complete=from_sumo)
+
+
+class _Spellings:
+    """Refuses ids such as "Red" and "red", which would turn one mistyped vehicle into two."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._known: set[str] = set()
+        self._first: dict[str, Row] = {}
+
+    def check(self, step: dict[str, Row]) -> None:
+        if len(self._known) > _REMEMBERED_IDS:
+            self._known.clear()
+            self._first.clear()
+        for vehicle, row in step.items():
+            if vehicle in self._known:
+                continue
+            self._known.add(vehicle)
+            folded = unicodedata.normalize("NFKC", vehicle).casefold().rstrip(".")
+            first = self._first.setdefault(folded, row)
+            if first.vehicle not in step:  # two that are there at one time are surely two
+                raise fault(
+                    self._name,
+                    row.line,
+                    f"id {quote(vehicle)} looks like {quote(first.vehicle)} in line {first.line}; "
+                    "spell one vehicle one way, or give two vehicles clearly different ids",
+                )

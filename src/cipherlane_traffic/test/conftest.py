@@ -1,0 +1,124 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+import os
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+import cipherlane_traffic
+from cipherlane_traffic import records, sources
+
+CHECKOUT = Path(__file__).resolve().parents[3]
+
+
+@pytest.fixture
+def checkout():
+    return CHECKOUT
+
+
+@pytest.fixture
+def outside_data():
+    folder = Path(os.environ.get("CIPHERLANE_DATA", CHECKOUT.parent / "shared" / "data"))
+    if not (folder / "fcd").is_dir():
+        pytest.skip(f"no outside data in {folder}; set CIPHERLANE_DATA")
+    return folder
+
+
+@pytest.fixture
+def make_scenario(tmp_path):
+    """Makes the parts of a resolved scenario that this package reads."""
+
+    def make(traffic, rate_hz=10.0, **sections):
+        zones = [{"name": "all", "polygon": None}]
+        return {
+            "duration_s": None,
+            "seed": 1,
+            "traffic": sources.resolve(traffic, tmp_path),
+            "rsus": [{"name": "main", "position": [0.0, 0.0], "range_m": 100.0, "zones": zones}],
+            "reporting": {"rate_hz": rate_hz, "deadline_ms": 80.0, "join_ahead_s": 1.0},
+            "record": {"truth": True},
+            **sections,
+        }
+
+    return make
+
+
+@pytest.fixture
+def play(make_scenario):
+    """Plays traffic into {time: {id: (x, y, speed)}}."""
+
+    def run(traffic, **settings):
+        return {
+            frame.time_s: {
+                vehicle: (frame.x[i], frame.y[i], frame.speed[i])
+                for i, vehicle in enumerate(frame.ids)
+            }
+            for frame in sources.frames(make_scenario(traffic, **settings))
+        }
+
+    return run
+
+
+@pytest.fixture
+def play_file(play, tmp_path):
+    def run(content, rate_hz=2.0, **keys):
+        data = content.encode() if isinstance(content, str) else content
+        (tmp_path / "trace").write_bytes(data)
+        return play({"source": "file", "path": "trace", **keys}, rate_hz=rate_hz)
+
+    return run
+
+
+@pytest.fixture
+def start_conductor(tmp_path):
+    """Starts the conductor as a process, with its temporary files in tmp_path / "tmp"."""
+    processes = []
+    (tmp_path / "tmp").mkdir()
+
+    def start(scenario, *arguments):
+        file = tmp_path / "scenario.yaml"
+        file.write_text(yaml.safe_dump(scenario))
+        paths = [str(Path(cipherlane_traffic.__file__).parents[1]), os.environ.get("PYTHONPATH")]
+        environment = {"PYTHONPATH": ":".join(filter(None, paths)), "TMPDIR": str(tmp_path / "tmp")}
+        processes.append(
+            subprocess.Popen(
+                [sys.executable, "-m", "cipherlane_traffic", file, *arguments],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**os.environ, **environment},
+            )
+        )
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def read_bus():
+    """Yields (topic, payload) for each bus frame in a stream, until it ends."""
+
+    def read(stream):
+        while prefix := stream.read(4):
+            body = stream.read(int.from_bytes(prefix, "little"))
+            (length,) = struct.unpack_from("<H", body)
+            yield body[2 : 2 + length].decode(), body[2 + length + 8 :]
+
+    return read
+
+
+@pytest.fixture
+def status():
+    def encode(role, name, ready=True):
+        return records.encode(
+            "RoleStatus", role=role, name=name, ready=ready, counters=[], drops=[]
+        )
+
+    return encode

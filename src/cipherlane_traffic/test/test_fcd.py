@@ -1,0 +1,85 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+import gzip
+
+import pytest
+
+from cipherlane_traffic import TrafficError
+
+FCD = """\
+<?xml version="1.0" encoding="UTF-8"?>
+<fcd-export>
+  <timestep time="0.00">
+    <vehicle id="a" x="0" y="5493242.89" speed="2"/>
+    <vehicle id="b" x="0" y="0" speed="0"/>
+    <person id="p" x="1" y="1" speed="1"/>
+  </timestep>
+  <timestep time="1.00"><vehicle id="a" x="3" y="5493242.89" speed="4"/></timestep>
+  <timestep time="2.00"><vehicle id="b" x="0" y="0" speed="0"/></timestep>
+</fcd-export>
+"""
+
+
+@pytest.mark.parametrize(
+    "content",
+    [FCD, gzip.compress(FCD.encode()), FCD.encode("utf-16"), FCD.replace('e="', 'e="00:00:0')],
+    ids=["plain", "gzip", "utf-16", "clock times"],
+)
+def test_a_vehicle_is_not_interpolated_across_a_timestep_without_it(play_file, content):
+    assert play_file(content) == {
+        0.0: {"a": (0, 5493242.89, 2), "b": (0, 0, 0)},
+        0.5: {"a": (1.5, 5493242.89, 3)},
+        1.0: {"a": (3, 5493242.89, 4)},
+        1.5: {},
+        2.0: {"b": (0, 0, 0)},
+    }
+
+
+def test_clock_times_may_count_days(play_file):
+    assert list(play_file(FCD.replace('e="', 'e="1:02:03:0'), rate_hz=1)) == [93780, 93781, 93782]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (' speed="4"', "", "line 8: <vehicle> has no attribute 'speed'"),
+        ('speed="4"', 'speed="nan"', "line 8: speed 'nan' is not a number"),
+        ('"2.00"', '"1.00"', "line 9: time 1.0 follows time 1.0"),
+        ('id="b"', 'id="a"', "line 5: vehicle 'a' is twice"),
+        ("</fcd-export>", "", "line 11: broken XML: the file ends too early"),
+        ("  </timestep>", "</step>", "line 7: broken XML: mismatched tag"),
+        ('<timestep time="0.00">', "", "line 4: <vehicle> is outside"),
+        ("<fcd-export>", "<net>", "line 2: the root element is 'net'.*source: sumo"),
+        ("<fcd-export>", '<!-- <fcd-output.geo value="true"/> --><fcd-export>', "degrees"),
+        ("<fcd-export>", '<!DOCTYPE a [<!ENTITY b "bb"><!ENTITY c "&b;&b;">]><a>&c;', "DOCTYPE"),
+        pytest.param('id="p"', 'id="' + "p" * 2_000_000, "no element within", id="endless tag"),
+    ],
+)
+def test_bad_xml_is_refused_with_line_and_cause(play_file, old, new, message):
+    with pytest.raises(TrafficError, match=message):
+        play_file(FCD.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("name", "rounds", "samples"),
+    [
+        ("erlangen.fcd.xml", 1191, 24240),
+        ("erlangen.fcd.csv", 1191, 24240),
+        ("with_person.fcd.xml", 71, 123),
+        ("with_person.fcd.csv", 71, 123),
+        ("human_time.fcd.xml", 10, 10),
+        ("trento.fcd.xml", 21, 147),
+    ],
+)
+def test_real_files_play(play, outside_data, name, rounds, samples):
+    frames = play({"source": "file", "path": str(outside_data / "fcd" / name)})
+    assert (len(frames), sum(map(len, frames.values()))) == (rounds, samples)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("erlangen.geo.fcd.xml.gz", "degrees"), ("erlangen.fcd.parquet", "Parquet")]
+)
+def test_real_files_in_other_forms_are_refused(play, outside_data, name, cause):
+    with pytest.raises(TrafficError, match=cause):
+        play({"source": "file", "path": str(outside_data / "fcd" / name)})

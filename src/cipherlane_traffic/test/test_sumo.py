@@ -1,0 +1,198 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+import os
+import select
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from cipherlane_traffic import TrafficError
+from cipherlane_traffic.sources import sumo_process
+
+# A car at a steady 10 m/s, whose front is at x = 20 when it sets off.
+ROUTES = """<routes>
+  <vType id="steady" sigma="0" maxSpeed="10" speedDev="0"/>
+  <person id="walker" depart="0"><walk edges="left0A0" arrivalPos="1"/></person>
+  <trip id="car" type="steady" depart="1" from="left0A0" to="left0A0" departPos="20"
+        departSpeed="10" arrivalPos="49.5"/>
+</routes>"""
+
+
+@pytest.fixture
+def town(checkout):
+    try:
+        sumo_process.find_sumo()
+    except TrafficError as error:
+        pytest.skip(str(error))
+    return checkout / "config" / "towns" / "crossroads"
+
+
+@pytest.fixture
+def street(town, tmp_path):
+    """Writes a user's SUMO folder with extra options, and returns its traffic section."""
+    folder = tmp_path / "my straße"
+    folder.mkdir()
+    shutil.copy(town / "crossroads.net.xml", folder / "a.net.xml")
+
+    def write(options="", routes=ROUTES):
+        (folder / "a.rou.xml").write_text(routes)
+        inputs = '<net-file value="a.net.xml"/><routes value="a.rou.xml"/>'
+        (folder / "a.sumocfg").write_text(f"<configuration>{inputs}{options}</configuration>")
+        return {"source": "sumo", "path": str(folder)}
+
+    return write
+
+
+def test_sumo_steps_once_a_round_until_the_last_vehicle_has_left(play, street):
+    frames = play(street('<end value="100"/>'))
+    assert list(frames) == [tenths / 10 for tenths in range(40)]
+    assert frames[0.9] == {}
+    assert frames[1.0] == {"car": (20, 198.4, 10)}
+    assert frames[3.9] == {"car": (49, 198.4, 10)}
+
+
+def test_the_configured_end_ends_the_traffic(play, street):
+    assert max(play(street('<end value="00:00:02"/>'))) == 1.9
+
+
+@pytest.mark.parametrize(
+    ("rate_hz", "start_s", "places"),
+    [
+        (1.0, 1.5, {1.5: 25, 2.5: 35, 3.5: 45}),
+        (1.0, 1.55, {1.55: 25.5, 2.55: 35.5, 3.55: 45.5}),
+        (0.8, 1, {1: 20, 2.25: 32.5, 3.5: 45}),
+    ],
+)
+def test_rounds_need_not_fall_on_sumo_steps(play, street, rate_hz, start_s, places):
+    frames = play({**street('<step-length value="0.1"/>'), "start_s": start_s}, rate_hz=rate_hz)
+    assert {time_s: frame["car"][0] for time_s, frame in frames.items()} == places
+
+
+def test_a_network_takes_its_routes(play, street):
+    folder = Path(street()["path"])
+    paths = {"path": str(folder / "a.net.xml"), "routes": str(folder / "a.rou.xml")}
+    assert play({"source": "sumo", **paths})[2.0] == {"car": (30, 198.4, 10)}
+
+
+def test_the_outputs_of_a_config_neither_touch_its_folder_nor_alter_the_traffic(play, street):
+    plain = play(street())
+    traffic = street(
+        '<additional-files value="a.add.xml"/><summary value="s.xml"/><log value="log.txt"/>'
+        '<fcd-output value="f.csv"/><fcd-output.geo value="true"/><output-prefix value="run_"/>'
+        '<device.fcd.probability value="0"/><verbose value="true"/>'
+    )
+    folder = Path(traffic["path"])
+    (folder / "a.add.xml").write_text(
+        '<additional><inductionLoop id="d" lane="A0B0_0" pos="5" freq="1" file="d.xml"/>'
+        "</additional>"
+    )
+    before = set(folder.iterdir())
+    assert play(traffic) == plain
+    assert set(folder.iterdir()) == before
+
+
+@pytest.mark.parametrize(
+    ("options", "routes", "message"),
+    [
+        ("", ROUTES.replace('to="left0A0"', 'to="nowhere"'), "SUMO failed on .*'nowhere'"),
+        ('<additional-files value="gone.xml"/>', ROUTES, "SUMO failed on .*gone.xml"),
+        ('<no-such-option value="1"/>', ROUTES, "SUMO failed on .*no-such-option"),
+        ("<unclosed>", ROUTES, "SUMO failed on .*unclosed"),
+        ("", "<routes/>", "has no vehicles"),
+    ],
+    ids=["edge", "file", "option", "xml", "empty"],
+)
+def test_a_broken_scenario_gives_one_line(play, street, options, routes, message):
+    with pytest.raises(TrafficError, match=message) as refusal:
+        play(street(options, routes))
+    assert "\n" not in str(refusal.value)
+
+
+def test_a_start_after_the_last_vehicle_is_refused(play, street):
+    with pytest.raises(TrafficError, match=r"no vehicles from 60\.0 s on"):
+        play({**street(), "start_s": 60})
+
+
+def test_a_system_sumo_stands_in_for_that_of_pip(monkeypatch, tmp_path):
+    program = tmp_path / "bin" / "sumo"
+    program.parent.mkdir()
+    program.touch(0o755)
+    monkeypatch.setattr(sumo_process, "find_spec", lambda _: None)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("SUMO_HOME", str(tmp_path))
+    assert sumo_process.find_sumo()[0] == program
+    monkeypatch.delenv("SUMO_HOME")
+    with pytest.raises(TrafficError, match="SUMO is not installed"):
+        sumo_process.find_sumo()
+    monkeypatch.setenv("PATH", str(program.parent))
+    assert sumo_process.find_sumo()[0] == program
+
+
+def test_the_demo_town_is_busy_and_follows_the_seed(play, town):
+    traffic = {"source": "sumo", "path": str(town), "start_s": 120}
+    runs = [play(traffic, duration_s=0.1, seed=seed)[120] for seed in (1, 1, 2)]
+    assert 60 <= len(runs[0]) <= 120
+    assert runs[0] == runs[1] != runs[2]
+
+
+def test_erlangen_matches_a_plain_run_of_sumo(play, town, outside_data, tmp_path):
+    folder = outside_data / "sumo_erlangen"
+    program, environment = sumo_process.find_sumo()
+    options = ["--seed", "1", "--end", "20", "--precision", "6", "--fcd-output", tmp_path / "f.xml"]
+    command = [program, "-c", folder / "erlangen.sumo.cfg", *options]
+    subprocess.run(command, env=environment, check=True, capture_output=True)
+    frames = play({"source": "sumo", "path": str(folder)}, duration_s=20)
+    assert len(frames[19.9]) == 7
+    assert frames == play({"source": "file", "path": "f.xml"})
+
+
+def simulating_child(parent):
+    """The process id of the conductor's SUMO, once that has been started."""
+    children = Path(f"/proc/{parent.pid}/task/{parent.pid}/children")
+    if not children.exists():
+        pytest.skip("this kernel does not list a process's children")
+    give_up = time.monotonic() + 60
+    while parent.poll() is None and time.monotonic() < give_up:
+        try:
+            for child in children.read_text().split():
+                if b"--fcd-output" in Path(f"/proc/{child}/cmdline").read_bytes():
+                    return int(child)
+        except (FileNotFoundError, ProcessLookupError):
+            continue
+        time.sleep(0.01)
+    pytest.fail("the conductor started no SUMO")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_sumo_that_is_skipping_ahead_ends_with_the_conductor(
+    make_scenario, start_conductor, street, stop
+):
+    traffic = {**street('<end value="1e9"/>'), "start_s": 9e8}
+    conductor = start_conductor(make_scenario(traffic), "--stdout")
+    sumo = os.pidfd_open(simulating_child(conductor))
+    conductor.send_signal(stop)
+    ended = select.select([sumo], [], [], 30)[0]
+    if not ended:
+        signal.pidfd_send_signal(sumo, signal.SIGKILL)
+    os.close(sumo)
+    assert ended
+    assert conductor.communicate(timeout=30) == (b"", b"")
+
+
+def test_sumo_opens_no_socket_and_its_death_is_reported(
+    make_scenario, start_conductor, town, tmp_path
+):
+    conductor = start_conductor(make_scenario({"source": "sumo", "path": str(town)}), "--stdout")
+    sumo = simulating_child(conductor)
+    assert conductor.stdout.read(1)
+    opened = [str(link.readlink()) for link in Path(f"/proc/{sumo}/fd").iterdir()]
+    assert [target for target in opened if target.startswith("socket:")] == []
+    os.kill(sumo, signal.SIGKILL)
+    assert conductor.communicate(timeout=30)[1].endswith(b"killed by signal 9\n")
+    assert conductor.returncode == 2
+    assert list((tmp_path / "tmp").iterdir()) == []
