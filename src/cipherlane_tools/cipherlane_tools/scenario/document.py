@@ -84,13 +84,17 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> str:
     mark = error.problem_mark
     if mark is None:
         return f"not valid YAML: {error.problem}"
-    lines = text.split("\n")
-    if mark.line < len(lines) and re.match(" *\t", lines[mark.line]):
+    lines = [*text.split("\n"), "", ""]
+    if re.match(" *\t", lines[mark.line]):
         return f"line {mark.line + 1}: indented with a tab; YAML needs spaces"
-    context = ""
+    for index, line in enumerate(lines[: mark.line + 1]):
+        if re.search("^ *\xa0|[:,-]\xa0", line.partition("#")[0]):
+            return f"line {index + 1}: holds a no-break space (U+00A0); YAML needs plain spaces"
+    problem = f"line {mark.line + 1}: not valid YAML: {error.problem}"
     if error.context_mark is not None and error.context_mark.line != mark.line:
-        context = f" {error.context} from line {error.context_mark.line + 1}"
-    return f"line {mark.line + 1}: not valid YAML: {error.problem}{context}"
+        return f"{problem} {error.context} from line {error.context_mark.line + 1}"
+    near = lines[mark.line][max(0, mark.column - 30) : mark.column + 30].strip()
+    return f"{problem}, near {near!r}" if near else problem
 
 
 class _Builder:

@@ -77,7 +77,9 @@ class Kind(ABC):
     def describe(self) -> str:
         """Completes the sentence "It must be ...", for messages and the docs."""
 
-    def refuse(self, value: Any, key: str, hint: str = "") -> BadValueError:
+    def refuse(self, value: Any, key: str) -> BadValueError:
+        quoted = type(value) is str and (_DECIMAL.fullmatch(value) or value.lower() in _TRUTHS)
+        hint = ", which its quotes make text" if quoted else ""
         return BadValueError(key, f"must be {self.describe()}, not {show(value)}{hint}")
 
 
@@ -145,7 +147,7 @@ class Text(Kind):
     def read(self, value: Any, key: str) -> str:
         if not isinstance(value, str) or not value.strip() or len(value) > self.longest:
             raise self.refuse(value, key)
-        if any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in value):
+        if any(unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") for letter in value):
             raise self.refuse(value, key)
         return str(value)
 
