@@ -107,6 +107,11 @@ def test_ids_that_differ_in_case_are_two_vehicles_when_seen_together(play_file):
     assert play_file(HEADER + "0,a,0,0,1\n0,A,5,0,1") == {0: {"A": (5, 0, 1), "a": (0, 0, 1)}}
 
 
+def test_an_accent_is_the_same_composed_or_not(play_file):
+    frames = play_file(HEADER + "0,Zo\u00eb,0,0,1\n1,Zoe\u0308,1,0,1")
+    assert frames[0.5] == {"Zo\u00eb": (0.5, 0, 1)}
+
+
 SUMO_CSV = """\
 timestep_time;vehicle_id;vehicle_x;vehicle_y;vehicle_speed;vehicle_lane;vehicle_edge
 0.00;a;0.00;0.00;2.00;e_0;

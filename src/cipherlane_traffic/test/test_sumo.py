@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: Apache-2.0
 
 import os
-import select
 import shutil
 import signal
 import subprocess
@@ -151,6 +150,13 @@ def test_erlangen_matches_a_plain_run_of_sumo(play, town, outside_data, tmp_path
     assert frames == play({"source": "file", "path": "f.xml"})
 
 
+def is_simulating(pid):
+    try:
+        return b"--fcd-output" in Path(f"/proc/{pid}/cmdline").read_bytes()
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
 def simulating_child(parent):
     """The process id of the conductor's SUMO, once that has been started."""
     children = Path(f"/proc/{parent.pid}/task/{parent.pid}/children")
@@ -158,12 +164,9 @@ def simulating_child(parent):
         pytest.skip("this kernel does not list a process's children")
     give_up = time.monotonic() + 60
     while parent.poll() is None and time.monotonic() < give_up:
-        try:
-            for child in children.read_text().split():
-                if b"--fcd-output" in Path(f"/proc/{child}/cmdline").read_bytes():
-                    return int(child)
-        except (FileNotFoundError, ProcessLookupError):
-            continue
+        for child in map(int, children.read_text().split()):
+            if is_simulating(child):
+                return child
         time.sleep(0.01)
     pytest.fail("the conductor started no SUMO")
 
@@ -174,13 +177,14 @@ def test_a_sumo_that_is_skipping_ahead_ends_with_the_conductor(
 ):
     traffic = {**street('<end value="1e9"/>'), "start_s": 9e8}
     conductor = start_conductor(make_scenario(traffic), "--stdout")
-    sumo = os.pidfd_open(simulating_child(conductor))
+    sumo = simulating_child(conductor)
     conductor.send_signal(stop)
-    ended = select.select([sumo], [], [], 30)[0]
-    if not ended:
-        signal.pidfd_send_signal(sumo, signal.SIGKILL)
-    os.close(sumo)
-    assert ended
+    give_up = time.monotonic() + 30
+    while is_simulating(sumo):
+        if time.monotonic() > give_up:
+            os.kill(sumo, signal.SIGKILL)
+            pytest.fail("SUMO outlived the conductor")
+        time.sleep(0.01)
     assert conductor.communicate(timeout=30) == (b"", b"")
 
 

@@ -5,6 +5,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice
@@ -145,7 +146,7 @@ class CsvRows:
         plain = self._numbers.plain
         if (time := cells[columns["time"]]) != self._time[0]:
             self._time = time, parse_time(plain(time, line))
-        vehicle = cells[columns["id"]]
+        vehicle = unicodedata.normalize("NFC", cells[columns["id"]])
         if self.from_sumo and not (vehicle and self._is_vehicle(cells)):
             return Row(self._time[1], line, "", (0.0, 0.0, 0.0))
         check_id(vehicle)
