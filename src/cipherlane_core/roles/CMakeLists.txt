@@ -1,0 +1,9 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+cipherlane_library(roles
+  SOURCES
+    src/config.cpp src/dialer.cpp src/fleet.cpp src/he_key.cpp src/key_maker.cpp src/listener.cpp
+    src/messages.cpp src/output.cpp src/port.cpp src/reporter.cpp src/rsu.cpp src/site.cpp
+    src/testbed.cpp src/tmc.cpp src/tuning.cpp
+  PUBLIC cipherlane::base cipherlane::channel cipherlane::he cipherlane::link cipherlane::pq)

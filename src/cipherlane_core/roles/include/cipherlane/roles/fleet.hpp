@@ -1,0 +1,93 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cipherlane/pq/certificate.hpp"
+#include "cipherlane/pq/trust.hpp"
+#include "cipherlane/roles/config.hpp"
+#include "cipherlane/roles/output.hpp"
+
+namespace cipherlane::roles {
+
+struct SentReport {
+  std::uint32_t link = 0;
+  link::Transmission transmission;
+  Duration encrypt{};
+  Duration serialize{};
+  Duration fragment{};
+  // Ground truth.
+  std::string_view vehicle;
+  he::Values values;
+};
+
+/// What the vehicles in range of one site did in one round.
+struct SentRound {
+  std::size_t site = 0;
+  Round round = 0;
+  Time sampled_at;  ///< On the RSU's clock.
+  std::uint32_t in_range = 0;
+  std::vector<SentReport> reports;
+};
+
+struct Advisory {
+  std::size_t site = 0;
+  std::string_view vehicle;
+  Round round = 0;
+  std::vector<double> speed_mps;  ///< One for each zone; NaN where the mean is withheld.
+};
+
+class FleetOutput : public virtual Output {
+ public:
+  virtual void round_sent(const SentRound& round) = 0;
+  virtual void advised(const Advisory& advisory) = 0;
+  /// The work and the packets that follow are those of one vehicle. Numbers are small and reused.
+  virtual void at_work(std::uint32_t /*vehicle*/) {}
+};
+
+struct FleetKeys {
+  pq::Trust trust;
+  /// Each is for the one RSU that it names, and serves one vehicle at a time.
+  std::vector<pq::Identity> pseudonyms;
+  /// The certified HE public key. Without it, the first vehicle asks its RSU.
+  std::optional<Bytes> he_key;
+};
+
+/// The vehicle role, for one vehicle or thousands. Each has its own pseudonym, link and pads at
+/// every RSU that it passes; they share only the clock and the TMC's public key.
+///
+/// After any call, call `handle_timeout` at `next_deadline()`, which may already be past.
+class Fleet {
+ public:
+  /// Throws a ConfigError for keys that do not fit. `seed` only spreads timers.
+  Fleet(const Config& config, FleetKeys keys, FleetOutput& output, std::uint64_t seed, Time now);
+  ~Fleet();
+
+  /// Where vehicles will be in `round`; `ids` and `motions` run in parallel. Give rounds in order
+  /// and before they start. A vehicle joins an RSU as soon as a frame puts it in range, so with
+  /// enough notice it is counted from its first round there.
+  void handle_frame(Round round, const std::vector<std::string>& ids,
+                    const std::vector<Motion>& motions, Time now);
+  /// Where a live vehicle is now. It holds until it is replaced or stale.
+  void handle_sample(const std::string& id, const Motion& motion, Time now);
+
+  void handle_packet(std::size_t site, ByteView packet, Time now);
+  void handle_timeout(Time now);
+  Time next_deadline() const;
+
+  Counters counters() const;
+  const Drops& drops() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cipherlane::roles

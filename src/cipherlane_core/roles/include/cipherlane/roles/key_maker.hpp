@@ -1,0 +1,41 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "cipherlane/pq/trust.hpp"
+#include "cipherlane/roles/config.hpp"
+#include "cipherlane/roles/fleet.hpp"
+#include "cipherlane/roles/rsu.hpp"
+#include "cipherlane/roles/tmc.hpp"
+
+namespace cipherlane::roles {
+
+/// A fresh authority and HE key pair, and the keys that it issues to each role.
+class KeyMaker {
+ public:
+  KeyMaker(const Config& config, const pq::SignatureScheme& signature, pq::Validity validity);
+
+  const pq::Authority& authority() const { return authority_; }
+  const pq::Trust& trust() const { return trust_; }
+  /// The TMC's public key, certified.
+  const Bytes& he_key() const { return he_key_; }
+
+  // Each call issues new certificates. Several threads may call these at once.
+  TmcKeys tmc() const;
+  RsuKeys rsu(std::size_t site) const;
+  /// With `pseudonyms[i]` pseudonyms for site i.
+  FleetKeys fleet(const std::vector<std::size_t>& pseudonyms) const;
+
+ private:
+  std::vector<Site> sites_;
+  pq::Validity validity_;
+  pq::Authority authority_;
+  pq::Trust trust_;
+  Bytes he_key_;
+  pq::Secret he_secret_key_;
+};
+
+}  // namespace cipherlane::roles

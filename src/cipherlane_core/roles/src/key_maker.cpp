@@ -1,0 +1,42 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "cipherlane/roles/key_maker.hpp"
+
+#include <utility>
+
+#include "cipherlane/he/context.hpp"
+
+namespace cipherlane::roles {
+
+KeyMaker::KeyMaker(const Config& config, const pq::SignatureScheme& signature,
+                   pq::Validity validity)
+    : sites_(config.sites),
+      validity_(validity),
+      authority_(pq::Authority::create(signature)),
+      trust_(authority_.trust()) {
+  he::KeyPair pair = he::Context(config.he_spec()).generate_keys();
+  he_key_ = authority_.certify_he_key(pair.public_key, kTmcSubject, validity);
+  he_secret_key_ = pq::Secret(std::move(pair.secret_key));
+}
+
+TmcKeys KeyMaker::tmc() const {
+  return {trust_, authority_.issue(pq::Kind::kTmc, kTmcSubject, validity_), he_secret_key_};
+}
+
+RsuKeys KeyMaker::rsu(std::size_t site) const {
+  return {trust_, authority_.issue(pq::Kind::kRsu, sites_.at(site).name, validity_), he_key_};
+}
+
+FleetKeys KeyMaker::fleet(const std::vector<std::size_t>& pseudonyms) const {
+  FleetKeys keys{trust_, {}, he_key_};
+  for (std::size_t site = 0; site < pseudonyms.size(); ++site) {
+    for (std::size_t i = 0; i < pseudonyms[site]; ++i) {
+      keys.pseudonyms.push_back(
+          authority_.issue(pq::Kind::kPseudonym, sites_.at(site).name, validity_));
+    }
+  }
+  return keys;
+}
+
+}  // namespace cipherlane::roles

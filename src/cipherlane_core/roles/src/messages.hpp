@@ -1,0 +1,98 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cipherlane/base/codec.hpp"
+#include "cipherlane/he/context.hpp"
+#include "cipherlane/roles/config.hpp"
+
+/// The messages between roles. docs/wire-format/messages.md specifies them.
+namespace cipherlane::roles {
+
+enum class Type : std::uint8_t {
+  // Open: before there is a link.
+  kProbe = 1,
+  kBeacon = 2,
+  kRequest = 3,
+  kReply = 4,
+  // Sealed: the upkeep of any link.
+  kPing = 16,
+  kHeartbeat = 17,
+  kClose = 18,
+  // Sealed: the roles' own.
+  kStatus = 32,
+  kWantKey = 33,
+  kKey = 34,
+  kPad = 35,
+  kPadQuery = 36,
+  kPadStored = 37,
+  kPadUnknown = 38,
+  kAbsence = 39,
+  kReport = 40,
+  kMissing = 41,
+  kSum = 42,
+};
+
+inline constexpr std::size_t kTypeBytes = 1;
+inline constexpr std::size_t kReportOverhead = kTypeBytes + sizeof(Round);
+
+/// Empties `buffer` and starts a message in it.
+inline Writer compose(Bytes& buffer, Type type) {
+  buffer.clear();
+  Writer writer(buffer);
+  writer.u8(static_cast<std::uint8_t>(type));
+  return writer;
+}
+
+inline Type read_type(Reader& reader) { return static_cast<Type>(reader.u8()); }
+
+/// What two ends must share for a sum to mean anything.
+struct Terms {
+  he::Fingerprint key{};
+  std::int64_t period_ns = 0;
+  std::uint64_t speed_step_nmps = 0;
+  std::uint8_t zones = 0;
+
+  static Terms of(const Config& config, const Site& site, const he::Fingerprint& key);
+  /// Says, for the user, how `theirs` differ. Nothing if they are the same.
+  std::optional<std::string> mismatch(const Terms& theirs) const;
+};
+
+/// From the TMC to an RSU, and from there to its vehicles: the terms and the latest advisory.
+struct Status {
+  static constexpr std::uint32_t kWithheld = UINT32_MAX;
+
+  Terms terms;
+  Round round = 0;                        ///< of the advisory
+  std::vector<std::uint32_t> speed_mmps;  ///< one for each zone, or none before the first result
+
+  Bytes encode() const;
+  /// `reader` is past the type.
+  static std::optional<Status> decode(Reader& reader);
+};
+
+/// A vehicle sends no report in the rounds from `from` up to, and not including, `until`.
+struct Absence {
+  Round from = 0;
+  Round until = kNoRound;
+
+  bool covers(Round round) const { return from <= round && round < until; }
+  /// A vehicle only ever starts a later absence or shortens this one, so packets may be reordered.
+  bool supersedes(const Absence& other) const {
+    return from > other.from || (from == other.from && until < other.until);
+  }
+  /// A report ends an absence.
+  void end_by(Round reported) {
+    if (covers(reported)) {
+      until = reported;
+    }
+  }
+};
+
+}  // namespace cipherlane::roles

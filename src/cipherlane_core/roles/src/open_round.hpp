@@ -1,0 +1,58 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "cipherlane/he/sum.hpp"
+#include "cipherlane/roles/rsu.hpp"
+#include "listener.hpp"
+
+namespace cipherlane::roles {
+
+/// A set that allocates nothing for each element. Rounds fill and empty theirs ten times a second.
+class FlatSet {
+ public:
+  bool contains(std::uint64_t value) const {
+    return std::binary_search(values_.begin(), values_.end(), value);
+  }
+  void insert(std::uint64_t value) {
+    const auto place = std::lower_bound(values_.begin(), values_.end(), value);
+    if (place == values_.end() || *place != value) {
+      values_.insert(place, value);
+    }
+  }
+  /// Tells whether it was there.
+  bool erase(std::uint64_t value) {
+    const auto place = std::lower_bound(values_.begin(), values_.end(), value);
+    if (place == values_.end() || *place != value) {
+      return false;
+    }
+    values_.erase(place);
+    return true;
+  }
+  const std::vector<std::uint64_t>& values() const { return values_; }
+
+ private:
+  std::vector<std::uint64_t> values_;
+};
+
+/// A round that an RSU still takes reports for.
+struct OpenRound {
+  Time deadline;
+  std::optional<he::Sum> sum;  ///< From the first report.
+  std::vector<CountedReport> reports;
+  FlatSet counted;  ///< By certificate, so that a new link does not count a vehicle twice.
+  FlatSet awaited;  ///< By session.
+  /// A report came that was not announced, so there may be more: wait for the deadline.
+  bool surprised = false;
+  Time ask_at = kNever;  ///< When to ask for the awaited reports.
+  int asked = 0;
+
+  bool complete() const { return !reports.empty() && awaited.values().empty() && !surprised; }
+};
+
+}  // namespace cipherlane::roles

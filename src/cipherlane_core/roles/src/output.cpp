@@ -1,0 +1,48 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "cipherlane/roles/output.hpp"
+
+namespace cipherlane::roles {
+
+std::string_view name(Drop reason) {
+  switch (reason) {
+    case Drop::kUnknownLink:
+      return "unknown_link";
+    case Drop::kLinkInUse:
+      return "link_in_use";
+    case Drop::kTooManyLinks:
+      return "too_many_links";
+    case Drop::kMalformedMessage:
+      return "malformed_message";
+    case Drop::kTermsMismatch:
+      return "terms_mismatch";
+    case Drop::kLateReport:
+      return "late_report";
+    case Drop::kEarlyReport:
+      return "early_report";
+    case Drop::kDuplicateReport:
+      return "duplicate_report";
+    case Drop::kNoBackhaul:
+      return "no_backhaul";
+    case Drop::kUnknownRsu:
+      return "unknown_rsu";
+    case Drop::kDuplicateSum:
+      return "duplicate_sum";
+    case Drop::kBadCohort:
+      return "bad_cohort";
+    case Drop::kBadHeKey:
+      return "bad_he_key";
+    case Drop::kBadSample:
+      return "bad_sample";
+    case Drop::kBadFrame:
+      return "bad_frame";
+    case Drop::kMissedRound:
+      return "missed_round";
+    case Drop::kNoPseudonym:
+      return "no_pseudonym";
+  }
+  return "unknown";
+}
+
+}  // namespace cipherlane::roles

@@ -1,0 +1,365 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "cipherlane/roles/rsu.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "cipherlane/roles/tmc.hpp"
+#include "dialer.hpp"
+#include "he_key.hpp"
+#include "listener.hpp"
+#include "open_round.hpp"
+
+namespace cipherlane::roles {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// After this many rounds without its report, rounds no longer wait for a vehicle.
+constexpr int kRoundsUntilSilent = 3;
+constexpr int kMostRepairRequests = 4;
+constexpr Duration kSumLifetime = 5s;
+
+/// A vehicle with a link.
+struct Member {
+  std::uint64_t serial;
+  std::uint32_t link;
+  he::PadStore pads;
+  Absence absence;
+  int missed = 0;
+
+  bool expected(Round round) const { return round >= absence.until && missed < kRoundsUntilSilent; }
+};
+
+}  // namespace
+
+class Rsu::State final : private Listener::Handler {
+ public:
+  State(const Config& config, std::size_t site, RsuKeys keys, RsuOutput& output, std::uint64_t seed,
+        Time now)
+      : reporting_(config.reporting),
+        site_(config.sites.at(site)),
+        output_(output),
+        key_(open_he_key(config, keys.trust, keys.he_key, now)),
+        certified_key_(std::move(keys.he_key)),
+        terms_(Terms::of(config, site_, key_.fingerprint())),
+        status_(Status{terms_, 0, {}}.encode()),
+        air_(config, Hop::kAir, output, drops_, seed),
+        backhaul_(config, Hop::kBackhaul, output, drops_, seed),
+        vehicles_(
+            air_,
+            pq::Responder(*config.handshake.suite, keys.identity, keys.trust, pq::Kind::kPseudonym,
+                          config.handshake.freshness, config.handshake.rotation),
+            *this),
+        tmc_(backhaul_, 0, site_.name,
+             pq::Initiator(*config.handshake.suite, keys.identity, keys.trust, pq::Kind::kTmc,
+                           std::string(kTmcSubject)),
+             tmc_clock_, now),
+        next_round_(reporting_.round_at(now) + 1) {
+    // The link layer repairs reports of several packets by itself.
+    const he::Parameters sizes = he::Context(config.he_spec()).parameters(site_.fields());
+    if (air_.tuning.repairs() &&
+        air_.tuning.plan(kReportOverhead + sizes.report_bytes).packets == 1) {
+      repair_after_ = config.radio.repair_after;
+    }
+  }
+
+  void handle_packet(Hop hop, std::uint64_t peer, ByteView packet, Time now) {
+    if (hop == Hop::kAir) {
+      vehicles_.handle_packet(peer, packet, now);
+      close_rounds(now, /*overdue_too=*/false);
+    } else if (const auto header = backhaul_.admit(packet)) {
+      if (const auto message = tmc_.handle_packet(*header, packet, now)) {
+        handle_tmc_message(*message);
+      }
+    }
+  }
+
+  void handle_timeout(Time now) {
+    open_rounds(reporting_.round_at(now), now);
+    close_rounds(now, /*overdue_too=*/true);
+    for (auto& [number, round] : rounds_) {
+      if (now >= round.ask_at) {
+        ask_for_reports(number, round, now);
+      }
+    }
+    vehicles_.handle_timeout(now);
+    tmc_.handle_timeout(now);
+  }
+
+  Time next_deadline() const {
+    Time deadline = std::min(
+        {reporting_.start_of(next_round_), vehicles_.next_deadline(), tmc_.next_deadline()});
+    for (const auto& [number, round] : rounds_) {
+      deadline = std::min({deadline, round.deadline, round.ask_at});
+    }
+    return deadline;
+  }
+
+  bool ready() const { return tmc_.connected() && agreed_link_ == tmc_.link_id(); }
+
+  Counters counters() const {
+    return {{"uplink_packets", air_.received.packets},
+            {"uplink_bytes", air_.received.bytes},
+            {"downlink_packets", air_.sent.packets},
+            {"downlink_bytes", air_.sent.bytes},
+            {"reports_counted", reports_counted_},
+            {"rounds_closed", rounds_closed_},
+            {"rounds_withheld", rounds_withheld_},
+            {"pads_stored", pads_stored_},
+            {"links", vehicles_.size()}};
+  }
+
+  const Drops& drops() const { return drops_; }
+
+ private:
+  bool handle_opened(Session session, const pq::Peer& peer, std::uint32_t link) override {
+    members_.emplace(session, Member{peer.serial, link, he::PadStore(key_), {}});
+    return true;
+  }
+
+  void handle_closed(Session session) override {
+    members_.erase(session);
+    for (auto& [number, round] : rounds_) {
+      round.awaited.erase(session);
+    }
+  }
+
+  ByteView status(Session /*session*/) override { return status_; }
+
+  void handle_message(Session session, const link::Received& received, Time now) override {
+    Member& member = members_.at(session);
+    Reader reader(*received.message);
+    switch (read_type(reader)) {
+      case Type::kReport: {
+        const Round round = reader.u64();
+        if (reader.ok()) {
+          handle_report(session, member, round, reader.rest(), received.reassembly_time, now);
+        }
+        break;
+      }
+      case Type::kAbsence: {
+        const Absence absence{reader.u64(), reader.u64()};
+        if (reader.done() && absence.supersedes(member.absence)) {
+          handle_absence(session, member, absence);
+        }
+        break;
+      }
+      case Type::kPad: {
+        WorkTimes times = air_.timer();
+        if (const auto id = member.pads.store(reader.rest(), times, drops_)) {
+          ++pads_stored_;
+          tell_pad(session, Type::kPadStored, *id, now);
+        }
+        break;
+      }
+      case Type::kPadQuery: {
+        const he::PadId id = reader.u32();
+        if (reader.done()) {
+          tell_pad(session, member.pads.find(id) ? Type::kPadStored : Type::kPadUnknown, id, now);
+        }
+        break;
+      }
+      case Type::kWantKey:
+        if (!vehicles_.busy(session)) {
+          compose(air_.scratch, Type::kKey).raw(certified_key_);
+          const Time expires = now + air_.tuning.patience(air_.scratch.size());
+          vehicles_.send(session, air_.scratch, {link::Priority::kBulk, expires}, now);
+        }
+        break;
+      default:
+        drops_.count(Drop::kMalformedMessage);
+        return;
+    }
+    if (!reader.done()) {
+      drops_.count(Drop::kMalformedMessage);
+    }
+  }
+
+  void handle_report(Session session, Member& member, Round number, ByteView report,
+                     Duration reassembly_time, Time now) {
+    // A vehicle's clock may be a little ahead of ours.
+    if (number > reporting_.round_at(now) + 1) {
+      drops_.count(Drop::kEarlyReport);
+      return;
+    }
+    open_rounds(number, now);
+    member.missed = 0;
+    member.absence.end_by(number);
+    const auto found = rounds_.find(number);
+    if (found == rounds_.end()) {
+      drops_.count(Drop::kLateReport);
+      return;
+    }
+    OpenRound& round = found->second;
+    if (round.counted.contains(member.serial)) {
+      round.awaited.erase(session);
+      drops_.count(Drop::kDuplicateReport);
+      return;
+    }
+    round.surprised |= !round.awaited.erase(session);
+    if (round.ask_at != kNever) {
+      // While reports are still coming in, the rest may only be queued behind them.
+      round.ask_at = std::max(round.ask_at, now + air_.tuning.repair_gap);
+    }
+    if (!round.sum) {
+      round.sum.emplace(key_, site_.fields());
+    }
+    WorkTimes times = air_.timer();
+    const he::Added added = round.sum->add(report, member.pads, times, drops_);
+    if (added.ok) {
+      round.counted.insert(member.serial);
+      round.reports.push_back(
+          {member.link, now, reassembly_time, times[Work::kDeserialize], times[Work::kAdd]});
+      ++reports_counted_;
+    } else if (added.unknown_pad) {
+      tell_pad(session, Type::kPadUnknown, *added.unknown_pad, now);
+    } else if (round.reports.size() >= reporting_.capacity) {
+      output_.warn(
+          "over_capacity",
+          "RSU " + site_.name + " leaves out reports: there are more than reporting.capacity");
+    }
+  }
+
+  void handle_absence(Session session, Member& member, const Absence& absence) {
+    member.absence = absence;
+    member.missed = 0;
+    for (auto& [number, round] : rounds_) {
+      if (absence.covers(number)) {
+        round.awaited.erase(session);
+      } else if (member.expected(number) && !round.counted.contains(member.serial)) {
+        round.awaited.insert(session);
+      }
+    }
+  }
+
+  void tell_pad(Session session, Type type, he::PadId id, Time now) {
+    compose(air_.scratch, type).u32(id);
+    vehicles_.send(session, air_.scratch, {}, now);
+  }
+
+  /// Opens the rounds up to `last`, each only once, but none whose deadline has passed.
+  void open_rounds(Round last, Time now) {
+    next_round_ = std::max(next_round_, reporting_.round_at(now - reporting_.deadline) + 1);
+    for (; next_round_ <= last; ++next_round_) {
+      OpenRound& round = rounds_[next_round_];
+      const Time start = reporting_.start_of(next_round_);
+      round.deadline = start + reporting_.deadline;
+      round.ask_at = repair_after_ ? start + *repair_after_ : kNever;
+      for (const auto& [session, member] : members_) {
+        if (member.expected(next_round_)) {
+          round.awaited.insert(session);
+        }
+      }
+      round.reports.reserve(round.awaited.values().size());
+    }
+  }
+
+  void ask_for_reports(Round number, OpenRound& round, Time now) {
+    for (const Session session : round.awaited.values()) {
+      compose(air_.scratch, Type::kMissing).u64(number);
+      vehicles_.send(session, air_.scratch, {link::Priority::kUrgent, round.deadline}, now);
+    }
+    ++round.asked;
+    round.ask_at = round.asked < kMostRepairRequests
+                       ? now + (round.asked + 1) * air_.tuning.repair_gap
+                       : kNever;
+  }
+
+  /// Only a timeout closes overdue rounds, so that reports that already wait in the host's queue
+  /// are counted first.
+  void close_rounds(Time now, bool overdue_too) {
+    for (auto entry = rounds_.begin(); entry != rounds_.end();) {
+      if (entry->second.complete() || (overdue_too && now >= entry->second.deadline)) {
+        close(entry->first, entry->second, now);
+        entry = rounds_.erase(entry);
+      } else {
+        ++entry;
+      }
+    }
+  }
+
+  void close(Round number, OpenRound& round, Time now) {
+    for (const Session session : round.awaited.values()) {
+      ++members_.at(session).missed;
+    }
+    if (round.reports.empty()) {
+      return;
+    }
+    ClosedRound closed;
+    closed.round = number;
+    closed.complete = round.complete();
+    closed.withheld = round.reports.size() < reporting_.min_cohort;
+    closed.reports = std::move(round.reports);
+    ++rounds_closed_;
+    if (closed.withheld) {
+      ++rounds_withheld_;
+    } else if (!ready()) {
+      drops_.count(Drop::kNoBackhaul);
+    } else {
+      WorkTimes times = backhaul_.timer();
+      const Bytes sum = round.sum->finish(times);
+      compose(backhaul_.scratch, Type::kSum).u64(number).u32(round.sum->count()).raw(sum);
+      tmc_.send(backhaul_.scratch, {link::Priority::kUrgent, now + kSumLifetime}, now, times);
+      closed.finish = times[Work::kFinishSum];
+      closed.sum_bytes = sum.size();
+    }
+    output_.round_closed(closed);
+  }
+
+  void handle_tmc_message(ByteView message) {
+    Reader reader(message);
+    const auto status = read_type(reader) == Type::kStatus ? Status::decode(reader) : std::nullopt;
+    if (!status) {
+      drops_.count(Drop::kMalformedMessage);
+    } else if (const auto mismatch = terms_.mismatch(status->terms)) {
+      drops_.count(Drop::kTermsMismatch);
+      output_.warn(name(Drop::kTermsMismatch), "not sending sums to the TMC: " + *mismatch);
+    } else {
+      agreed_link_ = tmc_.link_id();
+      status_ = message.to_bytes();
+    }
+  }
+
+  const Reporting reporting_;
+  const Site site_;
+  RsuOutput& output_;
+  const he::PublicKey key_;
+  const Bytes certified_key_;
+  const Terms terms_;
+  Bytes status_;  ///< The TMC's latest, which goes on to the vehicles as it is.
+  Drops drops_;
+  Port air_;
+  Port backhaul_;
+  Listener vehicles_;
+  ClockOffset tmc_clock_;
+  Dialer tmc_;
+  std::optional<std::uint32_t> agreed_link_;
+  std::optional<Duration> repair_after_;
+  std::map<Session, Member> members_;
+  std::map<Round, OpenRound> rounds_;
+  Round next_round_;
+  std::uint64_t reports_counted_ = 0;
+  std::uint64_t rounds_closed_ = 0;
+  std::uint64_t rounds_withheld_ = 0;
+  std::uint64_t pads_stored_ = 0;
+};
+
+Rsu::Rsu(const Config& config, std::size_t site, RsuKeys keys, RsuOutput& output,
+         std::uint64_t seed, Time now)
+    : state_(std::make_unique<State>(config, site, std::move(keys), output, seed, now)) {}
+Rsu::~Rsu() = default;
+
+void Rsu::handle_packet(Hop hop, std::uint64_t peer, ByteView packet, Time now) {
+  state_->handle_packet(hop, peer, packet, now);
+}
+void Rsu::handle_timeout(Time now) { state_->handle_timeout(now); }
+Time Rsu::next_deadline() const { return state_->next_deadline(); }
+bool Rsu::ready() const { return state_->ready(); }
+Counters Rsu::counters() const { return state_->counters(); }
+const Drops& Rsu::drops() const { return state_->drops(); }
+
+}  // namespace cipherlane::roles

@@ -1,0 +1,100 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "tuning.hpp"
+
+#include <algorithm>
+
+#include "cipherlane/link/endpoint.hpp"
+#include "cipherlane/pq/aead.hpp"
+
+namespace cipherlane::roles {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kMiB = std::size_t{1} << 20U;
+/// Room for a message's own header, and for the certificate that goes with the HE public key.
+constexpr std::size_t kEnvelopeBytes = 16384;
+/// The backhaul is a wire. It is paced only so that a large sum does not overrun a socket.
+constexpr double kBackhaulPaceMbps = 400;
+/// About twice the processor time that a vehicle takes to join.
+constexpr Duration kLeastJoinSpacing = 3ms;
+
+Duration airtime(const channel::Config& channel, std::size_t bytes) {
+  const std::size_t packets = bytes / channel.mtu + 1;
+  const double bits_us = channel.bit_rate_mbps > 0 ? 8.0 * bytes / channel.bit_rate_mbps : 0;
+  return from_seconds((bits_us + channel.overhead_us * packets) / 1e6);
+}
+
+}  // namespace
+
+bool Tuning::repairs() const {
+  return sealed.recovery == link::Recovery::kNack || sealed.recovery == link::Recovery::kFecNack;
+}
+
+link::Transmission Tuning::plan(std::size_t message_bytes) const {
+  return link::plan_transmission(sealed, message_bytes, tag_bytes);
+}
+
+Duration Tuning::patience(std::size_t message_bytes) const {
+  const double sending = bytes_per_second > 0 ? message_bytes / bytes_per_second : 0;
+  return from_seconds(3 * sending) + (repairs() ? 10 : 1) * retry_after;
+}
+
+Tuning tune(const Config& config, Hop hop) {
+  const bool air = hop == Hop::kAir;
+  const he::Parameters sizes = config.he_parameters();
+  const pq::MessageSizes handshake = pq::largest_messages(*config.handshake.suite);
+  channel::Config channel = config.radio.channel;
+  if (!air) {
+    channel = {};
+    channel.mtu = config.radio.channel.mtu;
+  }
+  const Duration flight = 2 * from_seconds((channel.delay_ms + channel.jitter_ms) / 1e3);
+  const std::size_t peers = air ? config.reporting.capacity : config.sites.size();
+
+  Tuning tuning;
+  tuning.tag_bytes =
+      config.handshake.suite->encrypted() ? pq::Aead::kTagBytes : link::kChecksumSize;
+  // Beside those that report, there are the links of vehicles that are arriving or have gone.
+  tuning.max_links = 2 * peers + 1024;
+  tuning.repair_gap = flight + 5ms;
+  tuning.retry_after = 2 * flight + 2 * airtime(channel, handshake.request) + 60ms;
+  // A join is a beacon, a request and a pad. Joins leave half of the air to reports.
+  tuning.join_spacing = std::max(
+      kLeastJoinSpacing,
+      2 * airtime(channel, handshake.beacon / 2 + handshake.request / 2 + sizes.pad_bytes));
+
+  link::Config& sealed = tuning.sealed;
+  sealed.mtu = channel.mtu;
+  sealed.recovery = air ? config.radio.recovery : link::Recovery::kNack;
+  sealed.expected_loss = channel.loss;
+  sealed.pace_mbps = air ? config.radio.pace_mbps : kBackhaulPaceMbps;
+  sealed.round_trip = flight + 20ms;
+  sealed.reassembly_timeout = config.radio.reassembly_timeout;
+  sealed.largest_message =
+      kEnvelopeBytes +
+      (air ? std::max({sizes.report_bytes, sizes.pad_bytes, sizes.public_key_bytes})
+           : sizes.sum_bytes);
+  const std::size_t open_rounds = config.reporting.deadline / config.reporting.period + 2;
+  sealed.max_reassemblies = open_rounds + 4;
+  sealed.reassembly_bytes = std::clamp(2 * peers * sealed.largest_message, 32 * kMiB, 1024 * kMiB);
+  sealed.queue_bytes = 2 * sealed.max_reassemblies * sealed.largest_message;
+
+  tuning.open = sealed;
+  tuning.open.largest_message =
+      1 + std::max({handshake.beacon, handshake.request, handshake.reply});
+  tuning.open.max_reassemblies = 1024;
+  tuning.open.reassembly_bytes = 16 * kMiB;
+
+  for (const double mbps : {sealed.pace_mbps, channel.bit_rate_mbps}) {
+    const double rate = mbps * 1e6 / 8;
+    if (rate > 0 && (tuning.bytes_per_second == 0 || rate < tuning.bytes_per_second)) {
+      tuning.bytes_per_second = rate;
+    }
+  }
+  return tuning;
+}
+
+}  // namespace cipherlane::roles

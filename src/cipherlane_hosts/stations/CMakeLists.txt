@@ -1,0 +1,11 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+cipherlane_library(stations
+  SOURCES
+    src/costs.cpp src/describe.cpp src/files.cpp src/fleet_station.cpp src/key_files.cpp
+    src/rsu_station.cpp src/scribe.cpp src/settings.cpp src/tmc_station.cpp
+  PUBLIC cipherlane::base cipherlane::records
+  PRIVATE cipherlane::roles yaml-cpp Threads::Threads)
+set_source_files_properties(src/describe.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CIPHERLANE_VERSION=\"${PROJECT_VERSION}\";CIPHERLANE_BUILD_TYPE=\"${CMAKE_BUILD_TYPE}\";CIPHERLANE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")

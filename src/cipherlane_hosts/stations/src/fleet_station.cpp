@@ -1,0 +1,121 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "cipherlane/roles/fleet.hpp"
+#include "cipherlane/stations/factory.hpp"
+#include "key_files.hpp"
+#include "role_settings.hpp"
+#include "scribe.hpp"
+
+namespace cipherlane::stations {
+namespace {
+
+class Vehicles final : public FleetStation, private Scribe, private roles::FleetOutput {
+ public:
+  Vehicles(const Settings& settings, std::optional<std::string_view> guest, Host& host)
+      : Scribe(settings, host, guest ? "vehicle" : "fleet", std::string(guest.value_or("fleet"))),
+        guest_(guest.has_value()) {
+    roles::FleetKeys keys = load_fleet_keys(settings, guest, host);
+    start_role([&] {
+      fleet_.emplace(settings.roles->config, std::move(keys), static_cast<FleetOutput&>(*this),
+                     settings.seed, host.now());
+    });
+  }
+
+  void handle_frame(ByteView cdr) override {
+    const auto frame = records::from_cdr<records::TrafficFrame>(cdr);
+    if (!frame || frame->x.size() != frame->y.size() || frame->x.size() != frame->speed.size()) {
+      unreadable_.count(roles::Drop::kBadFrame);
+      return;
+    }
+    motions_.clear();
+    for (std::size_t i = 0; i < frame->x.size(); ++i) {
+      motions_.push_back({{frame->x[i], frame->y[i]}, frame->speed[i]});
+    }
+    fleet_->handle_frame(frame->round, frame->ids, motions_, host_.now());
+  }
+
+  void handle_sample(std::string_view vehicle, const Sample& sample) override {
+    fleet_->handle_sample(std::string(vehicle), {{sample.x, sample.y}, sample.speed}, host_.now());
+  }
+
+  void handle_packet(Route route, ByteView packet) override {
+    fleet_->handle_packet(route.peer, packet, host_.now());
+  }
+
+  void handle_timeout() override {
+    const Time now = host_.now();
+    if (now >= status_due()) {
+      finish();
+    }
+    fleet_->handle_timeout(now);
+  }
+
+  Time next_deadline() const override { return std::min(fleet_->next_deadline(), status_due()); }
+
+  void finish() override {
+    record_status(true, fleet_->counters(), {&fleet_->drops(), &unreadable_});
+  }
+
+ private:
+  void round_sent(const roles::SentRound& round) override {
+    records::ReportsSent sent;
+    sent.rsu = settings_.rsus[round.site].name;
+    sent.round = round.round;
+    sent.in_range = round.in_range;
+    sent.sampled_ns.assign(round.reports.size(), to_ns(round.sampled_at));
+    for (const roles::SentReport& report : round.reports) {
+      sent.link.push_back(report.link);
+      sent.encrypt_ns.push_back(to_u32_ns(report.encrypt));
+      sent.serialize_ns.push_back(to_u32_ns(report.serialize));
+      sent.fragment_ns.push_back(to_u32_ns(report.fragment));
+      sent.packets.push_back(report.transmission.packets);
+      sent.bytes.push_back(report.transmission.bytes);
+    }
+    record(sent);
+    if (settings_.record_truth && !round.reports.empty()) {
+      records::ReportsTruth truth{sent.rsu, sent.round, sent.link, {}, {}};
+      for (const roles::SentReport& report : round.reports) {
+        truth.vehicle.emplace_back(report.vehicle);
+        truth.values.insert(truth.values.end(), report.values.begin(), report.values.end());
+      }
+      record(truth);
+    }
+  }
+
+  void advised(const roles::Advisory& advisory) override {
+    // A guest's own stack may act on it. Nothing steers the vehicles of a fleet.
+    if (guest_) {
+      record(records::Advisory{std::string(advisory.vehicle), settings_.rsus[advisory.site].name,
+                               advisory.round, advisory.speed_mps});
+    }
+  }
+
+  void at_work(std::uint32_t vehicle) override { host_.switch_processor(vehicle); }
+
+  bool guest_;
+  std::optional<roles::Fleet> fleet_;
+  std::vector<roles::Motion> motions_;
+  Drops unreadable_;
+};
+
+}  // namespace
+
+std::unique_ptr<FleetStation> make_fleet(const Settings& settings, Host& host) {
+  return std::make_unique<Vehicles>(settings, std::nullopt, host);
+}
+
+std::unique_ptr<FleetStation> make_vehicle(const Settings& settings, std::string_view name,
+                                           Host& host) {
+  const std::vector<std::string>& guests = settings.roles->guests;
+  if (std::find(guests.begin(), guests.end(), name) == guests.end()) {
+    throw ConfigError("keys.guests does not list the vehicle '" + std::string(name) + "'");
+  }
+  return std::make_unique<Vehicles>(settings, name, host);
+}
+
+}  // namespace cipherlane::stations

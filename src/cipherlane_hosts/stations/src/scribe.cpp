@@ -1,0 +1,97 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "scribe.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace cipherlane::stations {
+namespace {
+
+using namespace std::chrono_literals;
+using Step = roles::LinkEvent::Step;
+
+constexpr Duration kStatusInterval = 500ms;
+constexpr Duration kWarningInterval = 30s;
+
+static_assert(static_cast<int>(Step::kEstablished) == records::LinkEvent::ESTABLISHED &&
+              static_cast<int>(Step::kResumed) == records::LinkEvent::RESUMED &&
+              static_cast<int>(Step::kFailed) == records::LinkEvent::FAILED &&
+              static_cast<int>(Step::kLost) == records::LinkEvent::LOST &&
+              static_cast<int>(Step::kJoined) == records::LinkEvent::JOINED &&
+              static_cast<int>(Step::kLeft) == records::LinkEvent::LEFT &&
+              static_cast<int>(Step::kAbandoned) == records::LinkEvent::ABANDONED);
+
+std::vector<records::Counter> to_records(const roles::Counters& counters) {
+  std::vector<records::Counter> entries;
+  for (const auto& [name, value] : counters) {
+    entries.push_back({std::string(name), value});
+  }
+  return entries;
+}
+
+}  // namespace
+
+Scribe::Scribe(const Settings& settings, Host& host, std::string role, std::string name)
+    : settings_(settings),
+      host_(host),
+      role_(std::move(role)),
+      name_(std::move(name)),
+      status_due_(host.now()) {}
+
+void Scribe::send(roles::Hop hop, std::uint64_t peer, ByteView packet) {
+  host_.send({hop == roles::Hop::kAir ? Medium::kAir : Medium::kBackhaul, peer}, packet);
+}
+
+void Scribe::link_event(const roles::LinkEvent& event) {
+  records::LinkEvent entry;
+  entry.event = static_cast<std::uint8_t>(event.step);
+  entry.time_ns = to_ns(host_.now());
+  entry.rsu = event.rsu;
+  entry.dialer = event.dialer;
+  entry.backhaul = event.hop == roles::Hop::kBackhaul;
+  entry.link = event.link;
+  entry.duration_ns = event.duration.count();
+  entry.bytes = event.traffic.bytes;
+  entry.packets = event.traffic.packets;
+  entry.retries = event.retries;
+  entry.outage_ns = event.outage.count();
+  if (event.times != nullptr) {
+    const WorkTimes& times = *event.times;
+    entry.kem_keygen_ns = to_u32_ns(times[Work::kKemKeygen]);
+    entry.encapsulate_ns = to_u32_ns(times[Work::kEncapsulate]);
+    entry.decapsulate_ns = to_u32_ns(times[Work::kDecapsulate]);
+    entry.derive_keys_ns = to_u32_ns(times[Work::kDeriveKeys]);
+    entry.sign_ns = to_u32_ns(times[Work::kSign]);
+    entry.verify_ns = to_u32_ns(times[Work::kVerify]);
+  }
+  record(entry);
+}
+
+void Scribe::warn(std::string_view subject, std::string_view text) {
+  const Time now = host_.now();
+  const auto last = warned_at_.find(subject);
+  if (last == warned_at_.end() || now >= last->second + kWarningInterval) {
+    warned_at_[std::string(subject)] = now;
+    host_.log(Level::kWarning, text);
+  }
+}
+
+void Scribe::record_status(bool ready, const roles::Counters& counters,
+                           std::initializer_list<const Drops*> drops) {
+  roles::Counters dropped;
+  for (const Drops* each : drops) {
+    for (const auto& [name, value] : each->all()) {
+      dropped[name] += value;
+    }
+  }
+  record(records::RoleStatus{role_, name_, ready, to_records(counters), to_records(dropped)});
+  status_due_ = host_.now() + kStatusInterval;
+}
+
+std::uint32_t to_u32_ns(Duration span) {
+  return static_cast<std::uint32_t>(std::clamp<std::int64_t>(span.count(), 0, UINT32_MAX));
+}
+
+}  // namespace cipherlane::stations
