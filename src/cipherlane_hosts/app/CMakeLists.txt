@@ -9,4 +9,4 @@ target_link_libraries(cipherlane_host
   PRIVATE cipherlane_command_line cipherlane::sim cipherlane::stations cipherlane::udp)
 install(TARGETS cipherlane_host DESTINATION bin)
 
-cipherlane_test(app SOURCES test/command_line_test.cpp LIBRARIES cipherlane_command_line)
+cipherlane_test(app SOURCES test/command_line_test.cpp LIBRARIES cipherlane_command_line cipherlane_test_support)
