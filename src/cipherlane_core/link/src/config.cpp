@@ -15,7 +15,7 @@ constexpr std::size_t kLargestMessage = std::size_t{64} << 20;
 constexpr Duration kLongestWait = std::chrono::hours(24);
 
 template <typename Value>
-void require(bool holds, std::string_view key, Value value, std::string_view limit) {
+void require(bool holds, std::string_view key, const Value& value, std::string_view limit) {
   if (!holds) {
     std::ostringstream message;
     message << "link." << key << ": " << value << " must be " << limit;
