@@ -13,8 +13,8 @@
 
 namespace cipherlane::he {
 
-class Cipher;
 class Method;
+struct LoadedKey;
 
 /// Identifies a key pair together with its parameters and the OpenFHE version.
 using Fingerprint = std::array<std::uint8_t, 8>;
@@ -66,7 +66,7 @@ class PublicKey {
   friend class PadStore;
   friend class Sum;
 
-  std::shared_ptr<const Cipher> cipher_;
+  std::shared_ptr<const LoadedKey> key_;
 };
 
 }  // namespace cipherlane::he

@@ -30,7 +30,7 @@ class Decryptor {
                                 WorkTimes& times, Drops& drops) const;
 
  private:
-  std::shared_ptr<const Cipher> cipher_;
+  std::shared_ptr<const LoadedKey> key_;
 };
 
 }  // namespace cipherlane::he

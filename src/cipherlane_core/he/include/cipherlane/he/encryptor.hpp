@@ -13,7 +13,7 @@
 
 namespace cipherlane::he {
 
-class PadQueue;
+class Reporter;
 
 struct Pad {
   PadId id = 0;
@@ -55,9 +55,10 @@ class Encryptor {
   void pad_unknown(PadId id);
 
  private:
-  std::shared_ptr<const Cipher> cipher_;
+  std::shared_ptr<const LoadedKey> key_;
   std::size_t fields_;
-  std::unique_ptr<PadQueue> pads_;  ///< Null where the profile has no pads.
+  std::size_t report_bytes_;
+  std::unique_ptr<Reporter> reporter_;
 };
 
 }  // namespace cipherlane::he

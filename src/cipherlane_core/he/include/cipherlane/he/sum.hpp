@@ -36,7 +36,7 @@ class PadStore {
   const StoredPad* find(PadId id) const;
 
  private:
-  std::shared_ptr<const Cipher> cipher_;
+  std::shared_ptr<const LoadedKey> key_;
   std::vector<StoredPad> pads_;  ///< Oldest first.
 };
 
@@ -64,8 +64,9 @@ class Sum {
   Bytes finish(WorkTimes& times) const;
 
  private:
-  std::shared_ptr<const Cipher> cipher_;
+  std::shared_ptr<const LoadedKey> key_;
   std::size_t fields_;
+  std::size_t report_bytes_;
   std::unique_ptr<Accumulator> accumulator_;
   std::uint32_t count_ = 0;
 };

@@ -1,0 +1,87 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "cipherlane/he/decryptor.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <variant>
+
+#include "cipherlane/base/codec.hpp"
+#include "cipherlane/base/error.hpp"
+#include "envelope.hpp"
+#include "key_file.hpp"
+#include "method.hpp"
+
+namespace cipherlane::he {
+namespace {
+
+/// Whether this is an intact sum under the fingerprint that it names, and that is not `ours`.
+bool is_under_another_key(ByteView sum, const Fingerprint& ours) {
+  Fingerprint theirs{};
+  const ByteView named = sum.subview(1, theirs.size());
+  std::copy(named.begin(), named.end(), theirs.begin());
+  return theirs != ours && unseal(Kind::kSum, theirs, sum, sum.size());
+}
+
+std::variant<Drop, OpenedSum> open_sum(const LoadedKey& key, ByteView sum, std::size_t fields,
+                                       std::uint32_t reporters) {
+  if (is_under_another_key(sum, key.fingerprint)) {
+    return Drop::kWrongKey;
+  }
+  const std::optional<ByteView> body =
+      unseal(Kind::kSum, key.fingerprint, sum, message_layout(*key.method, fields).sum_bytes);
+  if (!body) {
+    return Drop::kMalformedSum;
+  }
+  Reader reader(body->subview(sizeof(Fingerprint)));
+  if (reader.u8() != fields || reader.u32() != reporters) {
+    return Drop::kMalformedSum;
+  }
+  if (reporters > key.method->spec().capacity) {
+    return Drop::kOverCapacity;
+  }
+  std::optional<OpenedSum> opened = key.method->read_sum(reader.rest(), fields);
+  if (!opened) {
+    return Drop::kMalformedSum;
+  }
+  return std::move(*opened);
+}
+
+}  // namespace
+
+Decryptor::Decryptor(const Context& context, ByteView secret_key)
+    : key_(load_key(context.method_, KeyKind::kSecret, secret_key)) {}
+
+const Fingerprint& Decryptor::fingerprint() const { return key_->fingerprint; }
+
+std::optional<Values> Decryptor::decrypt(ByteView sum, std::size_t fields, std::uint32_t reporters,
+                                         WorkTimes& times, Drops& drops) const {
+  const auto refuse = [&](Drop reason) {
+    drops.count(reason);
+    return std::nullopt;
+  };
+  Values sums;
+  try {
+    const auto opened =
+        times.measure(Work::kDeserialize, [&] { return open_sum(*key_, sum, fields, reporters); });
+    if (const Drop* reason = std::get_if<Drop>(&opened)) {
+      return refuse(*reason);
+    }
+    sums = times.measure(Work::kDecrypt, [&] {
+      return key_->method->decrypt(*key_, std::get<OpenedSum>(opened), fields, reporters);
+    });
+  } catch (const ConfigError&) {  // No sum has this number of fields.
+    return refuse(Drop::kMalformedSum);
+  } catch (const std::exception&) {
+    return refuse(Drop::kOpenFheError);
+  }
+  const std::int64_t largest = std::int64_t{reporters} * key_->method->spec().max_value;
+  if (std::any_of(sums.begin(), sums.end(),
+                  [&](std::int64_t value) { return value < 0 || value > largest; })) {
+    return refuse(Drop::kImplausibleSum);
+  }
+  return sums;
+}
+
+}  // namespace cipherlane::he

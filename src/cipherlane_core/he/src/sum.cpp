@@ -1,0 +1,123 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "cipherlane/he/sum.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "cipherlane/base/codec.hpp"
+#include "envelope.hpp"
+#include "method.hpp"
+#include "word_poly.hpp"
+
+namespace cipherlane::he {
+namespace {
+
+std::optional<StoredPad> read_pad(const LoadedKey& key, ByteView bytes) {
+  if (key.method->spec().profile != Profile::kStream) {
+    return std::nullopt;
+  }
+  const Layout layout = message_layout(*key.method, 1);  // Pads do not depend on the fields.
+  const std::optional<ByteView> body = unseal(Kind::kPad, key.fingerprint, bytes, layout.pad_bytes);
+  if (!body) {
+    return std::nullopt;
+  }
+  Reader reader(*body);
+  StoredPad pad{reader.u32(), WordPoly(key.method->lattice()->ring().dimension, layout.word_bits)};
+  pad.c1.unpack(reader.rest());
+  return pad;
+}
+
+/// Puts `pad` among the newest, or says why not.
+std::optional<Drop> keep(StoredPad pad, std::vector<StoredPad>& pads) {
+  const auto place = std::find_if(pads.begin(), pads.end(),
+                                  [&](const StoredPad& kept) { return kept.id >= pad.id; });
+  if (place != pads.end() && place->id == pad.id) {
+    return place->c1 == pad.c1 ? std::nullopt : std::optional(Drop::kPadConflict);
+  }
+  if (place == pads.begin() && pads.size() == PadStore::kKept) {
+    return Drop::kPadConflict;
+  }
+  pads.insert(place, std::move(pad));
+  if (pads.size() > PadStore::kKept) {
+    pads.erase(pads.begin());
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+PadStore::PadStore(const PublicKey& key) : key_(key.key_) {}
+PadStore::PadStore(PadStore&& other) noexcept = default;
+PadStore& PadStore::operator=(PadStore&& other) noexcept = default;
+PadStore::~PadStore() = default;
+
+std::optional<PadId> PadStore::store(ByteView pad, WorkTimes& times, Drops& drops) {
+  return times.measure(Work::kStorePad, [&]() -> std::optional<PadId> {
+    std::optional<StoredPad> parsed = read_pad(*key_, pad);
+    if (!parsed) {
+      drops.count(Drop::kMalformedPad);
+      return std::nullopt;
+    }
+    const PadId id = parsed->id;
+    if (const std::optional<Drop> drop = keep(std::move(*parsed), pads_)) {
+      drops.count(*drop);
+      return std::nullopt;
+    }
+    return id;
+  });
+}
+
+const StoredPad* PadStore::find(PadId id) const {
+  const auto found =
+      std::find_if(pads_.begin(), pads_.end(), [&](const StoredPad& pad) { return pad.id == id; });
+  return found == pads_.end() ? nullptr : &*found;
+}
+
+Sum::Sum(const PublicKey& key, std::size_t fields)
+    : key_(key.key_),
+      fields_(fields),
+      report_bytes_(message_layout(*key_->method, fields).report_bytes),
+      accumulator_(key_->method->accumulator(*key_, fields)) {}
+
+Sum::Sum(Sum&& other) noexcept = default;
+Sum& Sum::operator=(Sum&& other) noexcept = default;
+Sum::~Sum() = default;
+
+Added Sum::add(ByteView report, const PadStore& pads, WorkTimes& times, Drops& drops) {
+  const auto refuse = [&](const Refusal& refusal) {
+    drops.count(refusal.reason);
+    return refusal.reason == Drop::kUnknownPad ? Added{false, refusal.pad} : Added{};
+  };
+  if (count_ >= key_->method->spec().capacity) {
+    return refuse({Drop::kOverCapacity});
+  }
+  try {
+    const std::optional<Refusal> refusal = times.measure(Work::kDeserialize, [&] {
+      const auto body = unseal(Kind::kReport, key_->fingerprint, report, report_bytes_);
+      return body ? accumulator_->read(*body, pads) : Refusal{Drop::kMalformedReport};
+    });
+    if (refusal) {
+      return refuse(*refusal);
+    }
+    times.measure(Work::kAdd, [&] { accumulator_->add(); });
+  } catch (const std::exception&) {
+    return refuse({Drop::kOpenFheError});
+  }
+  ++count_;
+  return {true, std::nullopt};
+}
+
+Bytes Sum::finish(WorkTimes& times) const {
+  return times.measure(Work::kFinishSum, [&] {
+    Bytes sum = begin_message(Kind::kSum, message_layout(*key_->method, fields_).sum_bytes);
+    Writer(sum).raw(key_->fingerprint).u8(static_cast<std::uint8_t>(fields_)).u32(count_);
+    accumulator_->write_sum(count_, sum);
+    seal(key_->fingerprint, sum);
+    return sum;
+  });
+}
+
+}  // namespace cipherlane::he
