@@ -1,0 +1,22 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+# shellcheck shell=bash
+
+# The end of a workspace's environment.bash, which sets the variables _cipherlane_* first.
+# It runs in the user's shell, so it leaves the options as they were and no helpers behind.
+
+_cipherlane_options=${-//[^eu]/}
+set +eu # the scripts of ROS and colcon read unset variables
+if [[ ${_cipherlane_ros:?} == on && ($ROS_DISTRO != humble || -z $AMENT_PREFIX_PATH) ]]; then
+  # shellcheck source=/dev/null
+  source /opt/ros/humble/setup.bash
+fi
+if [[ -f ${_cipherlane_install:?}/local_setup.bash ]]; then
+  # shellcheck source=/dev/null
+  source "$_cipherlane_install/local_setup.bash"
+fi
+export VIRTUAL_ENV=${_cipherlane_venv:?}
+export PATH=$VIRTUAL_ENV/bin:${PATH#"$VIRTUAL_ENV/bin:"}
+export CIPHERLANE_RUNS=${CIPHERLANE_RUNS:-${_cipherlane_runs:?}}
+[[ -z $_cipherlane_options ]] || set "-$_cipherlane_options"
+unset "${!_cipherlane_@}"

@@ -1,0 +1,44 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+# shellcheck shell=bash
+
+# The Python environment. It is made from ROS's own interpreter and sees the system's packages, so
+# that rclpy and a user's carla load in it. Nothing is installed outside it.
+
+: "${checkout:?}"
+system_python=/usr/bin/python3
+
+# Changes when the environment must be made anew.
+venv_identity() {
+  { readlink -f "$system_python" && cat "$checkout"/requirements/{run,test}.txt; } | digest
+}
+
+# install_python_packages run|test
+install_python_packages() {
+  local log=${workspace:?}/log/pip.log identity list
+  identity=$(venv_identity)
+  if ! has_content "${venv:?}/run.installed" "$identity"; then
+    require_supported_python
+    "$system_python" -m venv --clear --system-site-packages "$venv" >"$log" 2>&1 ||
+      fail_with_log "$log" "could not make a Python environment"
+  fi
+  for list in run "$1"; do
+    if has_content "$venv/$list.installed" "$identity"; then continue; fi
+    say "Installing the Python packages of requirements/$list.txt"
+    PYTHONPATH='' PIP_USER=0 "$venv/bin/python" -m pip install --disable-pip-version-check \
+      --require-hashes --only-binary :all: --no-deps --force-reinstall --no-compile \
+      --requirement "$checkout/requirements/$list.txt" >>"$log" 2>&1 ||
+      fail_with_log "$log" "pip failed"
+    echo "$identity" >"$venv/$list.installed"
+  done
+}
+
+require_supported_python() {
+  local version
+  version=$("$system_python" --version 2>&1) || version=missing
+  [[ $version =~ ^Python\ 3\.1[012]\. ]] ||
+    fail "$system_python is $version, and Cipherlane needs 3.10, 3.11 or 3.12; docker/ has an image"
+  if [[ ${ros:?} == on ]] && ! "$system_python" -c 'import rclpy.node' 2>/dev/null; then
+    fail "$system_python cannot import this Humble's rclpy; CIPHERLANE_ROS=off goes on without ROS"
+  fi
+}
