@@ -22,7 +22,8 @@ else()
 
   set(algorithms
     KEM_ml_kem_512 KEM_ml_kem_768 KEM_kyber_512 KEM_frodokem_640_aes KEM_bike_l1
-    KEM_ntruprime_sntrup761 SIG_falcon_padded_512 SIG_ml_dsa_44 SIG_ml_dsa_65)
+    KEM_ntruprime_sntrup761 SIG_falcon_padded_512 SIG_ml_dsa_44 SIG_ml_dsa_65
+    KEM_ntruprime_sntrup761_avx2)  # The one fast variant that liboqs does not add by itself.
   list(JOIN algorithms "|" algorithms)
 
   include(ExternalProject)
