@@ -26,7 +26,8 @@ struct ResponderLimits {
 /// The end of the handshake that is approached: an RSU for vehicles, the TMC for RSUs.
 ///
 /// It keeps nothing for a request that it refuses. Packets, retries and links are the caller's.
-/// One thread at a time.
+/// A `now` that goes back by more than the freshness window is taken as a restart: keys and tickets
+/// are erased. One thread at a time.
 class Responder {
  public:
   /// A new session. It replaces any other of `peer.serial`.
