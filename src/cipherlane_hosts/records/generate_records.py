@@ -57,7 +57,7 @@ Bytes to_cdr(const Record& record) {{
   return out;
 }}
 
-/// Gives nothing if the bytes are not one whole record of this type.
+/// Gives nothing if the bytes do not start with a whole record of this type.
 template <typename Record>
 std::optional<Record> from_cdr(ByteView cdr);
 
@@ -90,7 +90,7 @@ std::optional<Record> from_cdr(ByteView cdr) {{
   Record record;
   CdrReader reader(cdr);
   reader(record);
-  if (!reader.done()) {{
+  if (!reader.ok()) {{
     return std::nullopt;
   }}
   return record;

@@ -77,7 +77,7 @@ class CdrWriter {
 };
 
 /// Reads bytes that cannot be trusted: no count is believed beyond the bytes that are there.
-/// Read every field, then check `done()` once.
+/// Read every field, then check `ok()` once.
 class CdrReader {
  public:
   explicit CdrReader(ByteView cdr) : size_(cdr.size()), reader_(cdr) {
@@ -129,14 +129,11 @@ class CdrReader {
     }
   }
 
-  /// All was well, and nothing is left but the padding that DDS may add to a message.
-  bool done() const { return ok() && reader_.remaining() <= kMaxPadding; }
-
- private:
-  static constexpr std::size_t kMaxPadding = 7;
-
+  /// Bytes may be left over: DDS pads a message, and ROS's serializer leaves as many as its
+  /// estimate of the size was too high.
   bool ok() const { return well_formed_ && reader_.ok(); }
 
+ private:
   std::uint32_t count() {
     std::uint32_t value = 0;
     (*this)(value);

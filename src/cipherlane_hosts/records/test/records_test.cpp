@@ -5,6 +5,8 @@
 
 #include <gtest/gtest.h>
 
+#include "cipherlane/base/codec.hpp"
+
 namespace cipherlane::records {
 namespace {
 
@@ -55,13 +57,11 @@ TEST(Cdr, WritingIntoAUsedBufferLeavesNothingOfIt) {
   EXPECT_EQ(buffer, kResults);
 }
 
-TEST(Cdr, TrailingPaddingIsToleratedButMoreIsNot) {
-  Bytes padded = kFragment;
-  padded[3] = 1;
-  padded.push_back(0);
-  EXPECT_EQ(from_cdr<Fragment>(padded).value().data, (Bytes{1, 2, 3}));
-  padded.resize(padded.size() + 8);
-  EXPECT_FALSE(from_cdr<Fragment>(padded));
+TEST(Cdr, WhatRosLeavesAfterAMessageIsIgnored) {
+  // Humble's rclpy.serialization, on Fast DDS, gave the frame with these bytes after it.
+  Bytes padded = kFrame;
+  Writer(padded).raw(from_hex("00000000580ea02f"));
+  EXPECT_EQ(to_cdr(from_cdr<TrafficFrame>(padded).value()), kFrame);
 }
 
 TEST(Cdr, EveryTruncationIsRefused) {
