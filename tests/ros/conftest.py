@@ -94,6 +94,7 @@ class Ros:
             "ROS_DOMAIN_ID": str(60 + os.getpid() % 40),
             "ROS_LOCALHOST_ONLY": "1",
             "ROS_LOG_DIR": str(folder / "log"),
+            "PYTHONPATH": os.pathsep.join([os.environ["PYTHONPATH"], str(HERE / "launch_tests")]),
             "PYTHONUNBUFFERED": "1",
         }
         self._commands = []

@@ -2,9 +2,11 @@
 # SPDX-License-Identifier: Apache-2.0
 """scenario.launch.py from start to end, and the ways in which it can end."""
 
+import json
 import os
 import re
 import signal
+import socket
 from pathlib import Path
 
 import pytest
@@ -61,7 +63,7 @@ def test_a_role_that_dies_fails_the_run_and_loses_nothing(ros):
     (fleet,) = (pid for pid, line in launch.members().items() if "cipherlane_nodes/fleet" in line)
     os.kill(fleet, signal.SIGKILL)
     assert launch.wait() != 0
-    assert "/cipherlane/fleet failed (signal 9)" in launch.output
+    assert "/cipherlane/fleet died (signal 9)" in launch.output
     assert_left_everything_in_order(ros, launch)
 
 
@@ -88,3 +90,33 @@ def test_a_bad_argument_gets_one_message_and_starts_nothing(ros, arguments, comp
     assert len(complaints) == 1, launch.output
     assert complaint in complaints[0]
     assert not ros.out.exists()
+
+
+def free_address():
+    with socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.1", 0))
+        return f"127.0.0.1:{udp.getsockname()[1]}"
+
+
+def test_a_fleet_without_ros_reports_to_roles_that_were_launched_alone(ros):
+    file = ros.folder / "apart.yaml"
+    scenario = yaml.safe_load(ros.scenario.read_text()) | {
+        "duration_s": 3,
+        "transport": "udp",
+        "hosts": {"tmc": free_address(), "1e3": free_address()},
+        "keys": {"dir": "keys"},
+    }
+    file.write_text(json.dumps(scenario))
+    ros.cli("keys", "make", file, "--out", "keys").succeed()
+    roles = [ros.launch(scenario=file, role=role, out=role) for role in ("tmc", "1e3")]
+    echo = ["ros2", "topic", "echo", "--no-daemon", "--once", "--filter", "m.ready"]
+    ros.start(*echo, "/cipherlane/rsu_rsu_1e3/status", "cipherlane_msgs/msg/RoleStatus").succeed()
+    ros.cli("run", file, "--runtime", "udp", "--role", "fleet", "--out", "fleet").succeed()
+    for role in roles:
+        role.signal_group(signal.SIGINT)
+    for role in roles:
+        role.succeed()
+    ros.cli("report", "tmc", "1e3", "fleet", "--out", ros.out).succeed()
+    rounds = ros.summary()["rounds"]
+    assert 0 < rounds["checked"] <= rounds["total"] <= 3 * 5 + 1
+    assert rounds["wrong"] == 0

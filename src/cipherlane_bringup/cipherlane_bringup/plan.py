@@ -3,11 +3,12 @@
 """Which node processes a scenario needs, and the arguments of each."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+_RESULTS = "/cipherlane/results"
 _TMC_ROUTE = "tmc"
 
 
@@ -31,6 +32,20 @@ def plan_processes(
     return [
         Process("recorder", "recorder", "cipherlane", recorder),
         *(process for name, process in roles if role in (None, name)),
+    ]
+
+
+def own_records(role: Process, topics: Iterable[str]) -> list[tuple[str, str]]:
+    """Remappings that keep a lone role's records to its own recorder.
+
+    Otherwise every machine of a DDS domain would record every role, and a report on their bags
+    would count each round several times. Only the TMC has results, so those keep their topic.
+    """
+    kept = _RESULTS if role.executable == "tmc" else None
+    return [
+        (topic, f"/{role.namespace}/{role.name}{topic.removeprefix('/cipherlane')}")
+        for topic in topics
+        if topic != kept
     ]
 
 

@@ -17,11 +17,12 @@ from launch.events import Shutdown
 from launch_ros.actions import Node
 
 from cipherlane_bringup.environment import adopt_virtual_env, dds_environment
-from cipherlane_bringup.plan import plan_processes
+from cipherlane_bringup.plan import own_records, plan_processes
 
 if TYPE_CHECKING:
     from cipherlane_tools.prepare import PreparedRun
 
+_TRAFFIC = "/cipherlane/traffic"
 # How a process ends when it is asked to before it has set up its signal handlers.
 _INTERRUPTED = (-signal.SIGINT, -signal.SIGTERM)
 
@@ -69,6 +70,8 @@ class _Run:
     """
 
     def __init__(self, prepared: "PreparedRun", python: str, prefix: str | None) -> None:
+        from cipherlane_traffic.records import TOPICS
+
         self._prepared = prepared
         self._failure: str | None = None
         profiles = Path(get_package_share_directory("cipherlane_bringup"), "config", "dds")
@@ -80,6 +83,8 @@ class _Run:
         plan = plan_processes(
             prepared.scenario, prepared.scenario_file, prepared.bag, prepared.role
         )
+        topics = [topic.name for topic in TOPICS.values()]
+        remappings = own_records(plan[-1], topics) if prepared.role else []
         self._running: dict[Any, str] = {
             Node(
                 package="cipherlane_nodes",
@@ -88,14 +93,17 @@ class _Run:
                 namespace=process.namespace,
                 exec_name=process.name,
                 arguments=process.arguments,
+                remappings=remappings,
                 **common,
             ): f"/{process.namespace}/{process.name}"
             for process in plan
         }
         if prepared.role in (None, "fleet"):
             command = [python, "-m", "cipherlane_traffic", str(prepared.scenario_file), "--ros"]
-            command += ["--role", "fleet"] if prepared.role else []
-            self._running[ExecuteProcess(cmd=command, name="traffic", **common)] = "the traffic"
+            if prepared.role:
+                command += ["--role", "fleet", "--ros-args"]
+                command += [word for old, new in remappings for word in ("-r", f"{old}:={new}")]
+            self._running[ExecuteProcess(cmd=command, name="traffic", **common)] = _TRAFFIC
 
     def actions(self) -> list[Any]:
         return [RegisterEventHandler(OnProcessExit(on_exit=self._on_exit)), *self._running]
@@ -104,9 +112,12 @@ class _Run:
         name = self._running.pop(event.action, None)
         if name is None:
             return []
-        asked = context.is_shutdown and event.returncode in _INTERRUPTED
-        if event.returncode != 0 and not asked and self._failure is None:
-            self._failure = f"{name} failed ({_describe(event.returncode)})"
+        if context.is_shutdown:
+            expected = event.returncode in (0, *_INTERRUPTED)
+        else:
+            expected = event.returncode == 0 and name == _TRAFFIC
+        if not expected and self._failure is None:
+            self._failure = f"{name} died ({_describe(event.returncode)})"
         if not self._running:
             return [OpaqueFunction(function=self._finish)]
         if context.is_shutdown:

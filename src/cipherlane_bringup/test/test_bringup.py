@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cipherlane_bringup.environment import adopt_virtual_env, dds_environment
-from cipherlane_bringup.plan import plan_processes
+from cipherlane_bringup.plan import Process, own_records, plan_processes
 
 PROFILES = Path(__file__).parents[3] / "config/dds"
 FAST_DDS = "FASTRTPS_DEFAULT_PROFILES_FILE"
@@ -39,6 +39,17 @@ def test_every_role_and_guest_gets_a_node_with_a_valid_name():
 
 def test_a_role_starts_alone_with_a_recorder():
     assert list(plan(role="no")) == ["/cipherlane/recorder", "/cipherlane/rsu_no"]
+
+
+def test_a_lone_role_keeps_its_records_to_itself_but_the_tmc_shares_its_results():
+    topics = ["/cipherlane/status", "/cipherlane/results"]
+    assert own_records(Process("tmc", "tmc", "cipherlane", []), topics) == [
+        ("/cipherlane/status", "/cipherlane/tmc/status")
+    ]
+    assert own_records(Process("vehicle", "vehicle", "ego", []), topics) == [
+        ("/cipherlane/status", "/ego/vehicle/status"),
+        ("/cipherlane/results", "/ego/vehicle/results"),
+    ]
 
 
 def test_names_are_quoted_so_that_ros_reads_them_as_text():

@@ -42,7 +42,10 @@ class StationNode : public Node, public stations::Host {
     }
     const auto found = publishers_.find(topic);
     if (found == publishers_.end()) {
-      return;  // Ground truth, in a scenario that does not record it.
+      if (record_topic(topic).truth && !settings().record_truth) {
+        return;
+      }
+      throw std::logic_error("this role has no publisher for " + std::string(topic));
     }
     if (recorder_ == RecorderIs::kListening || held_.size() == kRecordDepth) {
       found->second->publish(serialized(cdr));

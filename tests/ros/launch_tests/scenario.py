@@ -17,6 +17,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from cipherlane_msgs.msg import RoundMetrics, RunInfo, ZoneResults
 from launch import LaunchDescription
 
+SLUG = "rsu_1e3"
 VEHICLES = 8
 MPH = 0.44704
 
@@ -39,7 +40,8 @@ class WhileRunning(Probe):
             self.assertAlmostEqual(result.zones[0].mean_speed_mps, 50 * MPH, delta=10 * MPH + 0.1)
 
     def test_the_recorder_publishes_metrics_and_a_latched_description(self):
-        self.wait_until(self.collect(RoundMetrics, "/cipherlane/metrics").__len__)
+        metrics = self.collect(RoundMetrics, "/cipherlane/metrics")
+        self.wait_until(lambda: metrics)
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         infos = self.collect(RunInfo, "/cipherlane/run", latched)
         self.wait_until(lambda: infos)
@@ -47,12 +49,10 @@ class WhileRunning(Probe):
 
     def test_packets_take_the_transport_that_was_asked_for(self):
         self.wait_until(lambda: self.diagnosed("/cipherlane/tmc", "results_published"))
-        for dialer, route in (("fleet", "rsu/{}"), ("rsu_{}", "tmc")):
-            rsu = next(n for n in self.wait_until(self.rsu_nodes)).removeprefix("/cipherlane/rsu_")
-            topic = f"/cipherlane/{route.format(rsu)}/uplink"
-            senders = self.wait_until(lambda t=topic: self.named_publishers(t))
+        for dialer, route in (("fleet", f"rsu/{SLUG}"), (f"rsu_{SLUG}", "tmc")):
+            senders = self.wait_until(lambda r=route: self.publishers(f"/cipherlane/{r}/uplink"))
             if SETTINGS["transport"] == "dds":
-                self.assertEqual(senders, [dialer.format(rsu)])
+                self.assertEqual(senders, [dialer])
             else:
                 (bridge,) = senders
                 self.assertTrue(bridge.endswith("_udp_listen"), bridge)
@@ -60,10 +60,7 @@ class WhileRunning(Probe):
                     lambda b=bridge: self.diagnosed(f"/cipherlane/{b}", "datagrams_received")
                 )
 
-    def rsu_nodes(self):
-        return [name for name in self.health if "/rsu_" in name and "_udp_" not in name]
-
-    def named_publishers(self, topic):
+    def publishers(self, topic):
         names = [info.node_name for info in self.node.get_publishers_info_by_topic(topic)]
         return [name for name in names if name != "_NODE_NAME_UNKNOWN_"]
 
