@@ -68,6 +68,9 @@ double step_size(const Spec& spec, const Ring& ring) {
 
 /// The fewest bits that keep the error of a full sum under half a step, if any do.
 std::optional<unsigned> word_width(const Spec& spec, const Ring& ring, std::size_t slots) {
+  if (spec.scheme == Scheme::kCkksMean && spec.capacity > kScale) {
+    return std::nullopt;  // 1/count could round to zero.
+  }
   const bool ckks = is_ckks(spec.scheme);
   // Beside the reports there is the RSU's zero, and a mean is rounded once more.
   const double terms = spec.capacity + (spec.scheme == Scheme::kCkksMean ? 2.0 : 1.0);

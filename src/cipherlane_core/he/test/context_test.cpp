@@ -55,6 +55,8 @@ TEST(Context, RefusesAMeanThatItsNoiseWouldSpoilAndSaysWhatFits) {
   EXPECT_NO_THROW(Context({Profile::kCompact, Scheme::kCkksMean, fits, 700}).parameters(128));
   EXPECT_THROW(Context({Profile::kCompact, Scheme::kCkksMean, fits + 1, 700}).parameters(128),
                ConfigError);
+  EXPECT_PRED2(has, refusal_of_spec({Profile::kCompact, Scheme::kCkksMean, 4'000'000, 1}),
+               "to 1048576 or less");
 }
 
 TEST(Context, RefusesSettingsOutsideTheirRange) {
