@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "cipherlane/base/error.hpp"
+#include "cipherlane/base/stopwatch.hpp"
 #include "role_settings.hpp"
 
 namespace cipherlane::stations {
