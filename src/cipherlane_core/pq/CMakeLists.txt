@@ -15,6 +15,7 @@ cipherlane_library(pq
 
 cipherlane_test(pq
   SOURCES test/handshake_test.cpp test/keys_test.cpp test/primitives_test.cpp
+    test/rotation_and_resumption_test.cpp
   LIBRARIES cipherlane::pq OpenSSL::Crypto liboqs_vendor::oqs saber_vendor::lightsaber)
 if(BUILD_TESTING)
   get_filename_component(data "${PROJECT_SOURCE_DIR}/../../../shared/data" ABSOLUTE)
