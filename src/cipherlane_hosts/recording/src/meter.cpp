@@ -62,17 +62,14 @@ Meter::Meter(const std::vector<std::string>& rsus, std::size_t window) : window_
 
 std::optional<records::RoundMetrics> Meter::add(const records::ReportsSent& sent) {
   return update(sent.rsu, sent.round, [&](Round& round) {
-    const std::size_t known = round.sent.size();
-    const std::size_t count = std::min(sent.link.size(), kMaxReportsPerRound - known);
+    const std::size_t count = std::min(sent.link.size(), kMaxReportsPerRound - round.sent.size());
     for (std::size_t i = 0; i < count; ++i) {
       round.sent.push_back({sent.link[i], sent.sampled_ns[i], sent.encrypt_ns[i],
                             sent.serialize_ns[i], sent.fragment_ns[i], sent.packets[i],
                             sent.bytes[i]});
     }
-    const auto by_link = [](const Sent& a, const Sent& b) { return a.link < b.link; };
-    const auto added = round.sent.begin() + static_cast<std::ptrdiff_t>(known);
-    std::sort(added, round.sent.end(), by_link);
-    std::inplace_merge(round.sent.begin(), added, round.sent.end(), by_link);
+    std::sort(round.sent.begin(), round.sent.end(),
+              [](const Sent& a, const Sent& b) { return a.link < b.link; });
   });
 }
 

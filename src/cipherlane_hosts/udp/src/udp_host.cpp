@@ -111,6 +111,7 @@ void UdpHost::log(Level level, std::string_view text) { process::log(level, text
 void UdpHost::loop(stations::Station& station, process::Waiter& waiter,
                    const bus::FrameHandler& handle) {
   std::vector<pollfd> interests;
+  interests.reserve(sockets_.size() + 1);
   for (const net::UdpSocket& socket : sockets_) {
     interests.push_back({socket.fd(), POLLIN, 0});
   }
