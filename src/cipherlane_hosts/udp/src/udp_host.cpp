@@ -4,6 +4,7 @@
 #include "cipherlane/udp/udp_host.hpp"
 
 #include <algorithm>
+#include <ctime>
 
 #include "cipherlane/process/console.hpp"
 
@@ -16,10 +17,19 @@ using stations::Route;
 
 /// How long a packet may wait for its batch to fill while the station goes on working.
 constexpr Duration kLongestBatching = std::chrono::microseconds(100);
+/// How much work on one socket's packets may go before a timer that is due.
+constexpr Duration kLongestCatchingUp = std::chrono::milliseconds(20);
 /// How long a role that is leaving waits for the recorder to take its last records.
 constexpr Duration kLeavingTime = std::chrono::seconds(2);
 
 Medium other(Medium medium) { return medium == Medium::kAir ? Medium::kBackhaul : Medium::kAir; }
+
+/// Stands still while other processes have the processor.
+Duration work_done() {
+  timespec spent{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
+  return std::chrono::seconds(spent.tv_sec) + Duration(spent.tv_nsec);
+}
 
 net::Endpoint resolve(const stations::Address& address) {
   return net::Endpoint::resolve(address.host, address.port);
@@ -124,13 +134,16 @@ void UdpHost::loop(stations::Station& station, process::Waiter& waiter,
     interests.back() = bus_.interest();
 
     // A timer fires only in a turn that began after it was due. That turn first reads the packets
-    // that came in time, but no more than one burst, so that a flood cannot hold the timer off.
+    // that came in time, but a bounded number and for a bounded time, so that neither a flood nor a
+    // crowd of handshakes can hold the timer off.
     const Time deadline = station.next_deadline();
     const bool due = deadline <= now();
     waiter.wait(interests, std::min(deadline, next_report));
     for (std::size_t i = 0; i < sockets_.size(); ++i) {
-      if (interests[i].revents != 0) {
-        read_socket(station, i, due ? burst_packets_ : net::UdpSocket::kReceiveBatch);
+      if (interests[i].revents != 0 && due) {
+        catch_up(station, i);
+      } else if (interests[i].revents != 0) {
+        read_batch(station, i);
       }
     }
     if ((interests.back().revents & ~POLLOUT) != 0) {
@@ -151,22 +164,26 @@ void UdpHost::loop(stations::Station& station, process::Waiter& waiter,
   flush_bus_for_good(waiter);
 }
 
-void UdpHost::read_socket(stations::Station& station, std::size_t index, std::size_t most_packets) {
-  for (std::size_t count = 0; count < most_packets; count += net::UdpSocket::kReceiveBatch) {
-    const std::vector<net::Datagram>& batch = sockets_[index].receive();
-    for (const net::Datagram& datagram : batch) {
-      const Route route = index < dial_count_
-                              ? Route{dialing_medium_, index}
-                              : Route{other(dialing_medium_), peers_.number_of(datagram.from)};
-      if (tap_) {
-        tap_->received(route, datagram.bytes);
-      }
-      station.handle_packet(route, datagram.bytes);
-      flush_if_stale();
+bool UdpHost::read_batch(stations::Station& station, std::size_t socket) {
+  const std::vector<net::Datagram>& batch = sockets_[socket].receive();
+  for (const net::Datagram& datagram : batch) {
+    const Route route = socket < dial_count_
+                            ? Route{dialing_medium_, socket}
+                            : Route{other(dialing_medium_), peers_.number_of(datagram.from)};
+    if (tap_) {
+      tap_->received(route, datagram.bytes);
     }
-    if (batch.size() < net::UdpSocket::kReceiveBatch) {
-      return;
-    }
+    station.handle_packet(route, datagram.bytes);
+    flush_if_stale();
+  }
+  return batch.size() == net::UdpSocket::kReceiveBatch;
+}
+
+void UdpHost::catch_up(stations::Station& station, std::size_t socket) {
+  const Duration enough = work_done() + kLongestCatchingUp;
+  std::size_t packets = 0;
+  while (packets < burst_packets_ && read_batch(station, socket) && work_done() < enough) {
+    packets += net::UdpSocket::kReceiveBatch;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <csignal>
+#include <ctime>
 
 #include "cipherlane/test_support/sockets.hpp"
 #include "cipherlane/test_support/stations.hpp"
@@ -155,6 +156,26 @@ TEST_F(UdpTest, AFloodHoldsATimerOffForOneBurstAtMost) {
   };
   host.run(station, waiter);
   EXPECT_LE(packets_at_timeout, settings.burst_packets);
+}
+
+TEST_F(UdpTest, CostlyPacketsHoldATimerOffForOneBatchAtMost) {
+  UdpHost host = make_host(Wiring::rsu(settings, 0));
+  net::UdpSocket vehicle = dial_rsu();
+  for (int i = 0; i < 100; ++i) {
+    send_now(vehicle, "handshake");
+  }
+  std::size_t packets = 0;
+  script.deadline = host.now();
+  script.on_packet = [&](Route, ByteView) {
+    ++packets;
+    for (const std::clock_t done = std::clock() + CLOCKS_PER_SEC / 500; std::clock() < done;) {
+    }
+  };
+  script.on_timeout = [&] {
+    EXPECT_EQ(packets, net::UdpSocket::kReceiveBatch);
+    hub.begin_closing();
+  };
+  host.run(station, waiter);
 }
 
 TEST_F(UdpTest, ATimerNeverFiresEarly) {

@@ -51,7 +51,9 @@ class UdpHost final : public stations::Host {
 
  private:
   void loop(stations::Station& station, process::Waiter& waiter, const bus::FrameHandler& handle);
-  void read_socket(stations::Station& station, std::size_t index, std::size_t most_packets);
+  /// Gives whether more packets may be waiting.
+  bool read_batch(stations::Station& station, std::size_t socket);
+  void catch_up(stations::Station& station, std::size_t socket);
   void flush_if_stale();
   void flush_sockets();
   void record_drops();
