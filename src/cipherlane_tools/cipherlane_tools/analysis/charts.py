@@ -22,7 +22,6 @@ from cipherlane_tools.analysis.wording import figure as in_words
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#8c8c8c")
 
 _MOST_POINTS = 600
-_FEW_POINTS = 40
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,8 @@ def time_chart(lines: Sequence[Line], unit: str, join_s: tuple[float, float] | N
             color=line.colour,
             linewidth=4.5 if line.backdrop else 1.1,
             alpha=0.25 if line.backdrop else 1.0,
-            marker="o" if np.isfinite(values).sum() < _FEW_POINTS else None,
+            marker="o",
+            markevery=_alone(values),
             markersize=6 if line.backdrop else 2.5,
             markeredgewidth=0,
         )
@@ -103,6 +103,12 @@ def _canvas(left: float) -> tuple[Figure, Axes]:
     # Fixed margins: an automatic layout would draw everything twice.
     figure = Figure(figsize=(5.4, 2.5))
     return figure, figure.add_axes((left, 0.18, 0.975 - left, 0.79))
+
+
+def _alone(values: Floats) -> list[bool]:
+    """The points with a gap on both sides, which a line would not show."""
+    known = np.pad(np.isfinite(values), 1)
+    return list(known[1:-1] & ~known[:-2] & ~known[2:])
 
 
 def _thin(line: Line) -> tuple[Floats, Floats]:

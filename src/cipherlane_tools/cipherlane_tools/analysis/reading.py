@@ -22,10 +22,19 @@ from cipherlane_traffic.records import TOPICS, typestore
 FORMAT_VERSION = 1  # of RunInfo.msg
 
 _RUN_TOPIC = TOPICS["RunInfo"].name
-# RoundMetrics is the recorder's own analysis, which is made again here from the raw records.
-_KINDS = {
-    topic.name: kind for kind, topic in TOPICS.items() if kind not in ("RunInfo", "RoundMetrics")
-}
+# Not RoundMetrics: that is the recorder's own analysis, which is made anew from these.
+_READ = (
+    "TrafficFrame",
+    "TrafficClock",
+    "ReportsSent",
+    "ReportsTruth",
+    "RsuRound",
+    "SumTruth",
+    "ZoneResults",
+    "RoleStatus",
+    "LinkEvent",
+)
+_KINDS = {TOPICS[kind].name: kind for kind in _READ}
 _ONCE_A_ROUND = ("RsuRound", "ZoneResults")
 _UNDECODABLE = (SerdeError, struct.error, ValueError, IndexError, AssertionError)
 

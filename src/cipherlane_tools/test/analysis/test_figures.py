@@ -122,6 +122,14 @@ def test_a_result_that_departs_from_a_right_sum_is_wrong(recording, summary_of, 
     assert "WRONG: 1 of 1" in headline(summary)
 
 
+def test_a_sum_of_honest_reports_that_the_tmc_refused_is_wrong(recording, summary_of):
+    recording.round(0)
+    recording.edit("SumTruth", published=False, values=np.array([], np.int64))
+    recording.remove("ZoneResults")
+    rounds = summary_of(recording.write())["rounds"]
+    assert (rounds["implausible"], rounds["wrong"]) == (1, 1)
+
+
 def test_a_round_with_a_counted_report_of_unknown_plaintext_is_not_checked(recording, summary_of):
     recording.round(0)
     recording.round(1)
