@@ -8,12 +8,9 @@ project(openfhe_vendor VERSION 0.1.0 LANGUAGES CXX)
 
 option(FORCE_BUILD_VENDOR_PKG "Use the pinned OpenFHE even if the system has one" OFF)
 if(NOT FORCE_BUILD_VENDOR_PKG)
-  # 1.3 brought CKKS over complex numbers. OpenFHE's own version check accepts only an exact match.
-  find_package(OpenFHE CONFIG QUIET)
-  if(OpenFHE_FOUND AND (BASE_OPENFHE_VERSION VERSION_LESS 1.3 OR NOT OpenFHE_SHARED
-                        OR NOT OpenFHE_NATIVE_SIZE EQUAL 64))
-    message(STATUS "Ignoring OpenFHE ${BASE_OPENFHE_VERSION} in ${OpenFHE_DIR}: "
-                   "Cipherlane needs shared libraries of 1.3 or later, with 64-bit words")
+  find_package(OpenFHE 1.3 CONFIG QUIET)  # 1.3 brought CKKS over complex numbers.
+  if(OpenFHE_FOUND AND NOT (OpenFHE_SHARED AND OpenFHE_NATIVE_SIZE EQUAL 64))
+    message(STATUS "Ignoring OpenFHE in ${OpenFHE_DIR}: it must be shared, with 64-bit words")
     set(OpenFHE_FOUND FALSE)
   endif()
 endif()
