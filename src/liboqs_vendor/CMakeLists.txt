@@ -20,10 +20,12 @@ else()
   fetch_crate(crate NAME oqs-sys VERSION 0.11.0+liboqs-0.13.0
     SHA256 ac6d66ee528a895ce5cc08851698d109c5d7ee5d7a0b3b40d61550eda91e414f PATHS liboqs)
 
-  set(algorithms
-    KEM_ml_kem_512 KEM_ml_kem_768 KEM_kyber_512 KEM_frodokem_640_aes KEM_bike_l1
-    KEM_ntruprime_sntrup761 SIG_falcon_padded_512 SIG_ml_dsa_44 SIG_ml_dsa_65
-    KEM_ntruprime_sntrup761_avx2)  # The one fast variant that liboqs does not add by itself.
+  # The fast variants are named too. liboqs adds them by itself only when it is first configured,
+  # and without them Falcon signs forty times slower.
+  foreach(algorithm KEM_ml_kem_512 KEM_ml_kem_768 KEM_kyber_512 KEM_frodokem_640_aes KEM_bike_l1
+      KEM_ntruprime_sntrup761 SIG_falcon_padded_512 SIG_ml_dsa_44 SIG_ml_dsa_65)
+    list(APPEND algorithms ${algorithm} ${algorithm}_avx2 ${algorithm}_x86_64 ${algorithm}_aarch64)
+  endforeach()
   list(JOIN algorithms "|" algorithms)
 
   include(ExternalProject)
