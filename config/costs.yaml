@@ -6,154 +6,154 @@ profiles:
   none/bfv:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 0.043
-    serialize: 0.15
-    fragment: 0.149
-    reassemble: 0.111
-    deserialize: 0.091
-    add: 0.039
-    finish_sum: 0.236
-    decrypt: 0.054
+    encrypt: 0.034
+    serialize: 0.132
+    fragment: 0.114
+    reassemble: 0.08
+    deserialize: 0.077
+    add: 0.033
+    finish_sum: 0.179
+    decrypt: 0.041
   paper/bfv:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 7190.0
-    serialize: 73.5
-    fragment: 0.353
-    reassemble: 0.679
-    deserialize: 83.2
-    add: 13.0
-    finish_sum: 9330.0
-    decrypt: 477.0
+    encrypt: 3430.0
+    serialize: 46.5
+    fragment: 0.295
+    reassemble: 0.467
+    deserialize: 52.7
+    add: 9.98
+    finish_sum: 3120.0
+    decrypt: 348.0
   paper/bgv:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 14800.0
-    serialize: 164.0
-    fragment: 0.448
-    reassemble: 0.742
-    deserialize: 264.0
-    add: 82.9
-    finish_sum: 15300.0
-    decrypt: 5130.0
+    encrypt: 4940.0
+    serialize: 100.0
+    fragment: 0.332
+    reassemble: 0.498
+    deserialize: 135.0
+    add: 49.1
+    finish_sum: 5670.0
+    decrypt: 1200.0
   paper/ckks:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 24100.0
-    serialize: 215.0
-    fragment: 0.372
-    reassemble: 0.405
-    deserialize: 394.0
-    add: 123.0
-    finish_sum: 25300.0
-    decrypt: 106000.0
+    encrypt: 9340.0
+    serialize: 196.0
+    fragment: 0.351
+    reassemble: 0.391
+    deserialize: 253.0
+    add: 94.7
+    finish_sum: 8510.0
+    decrypt: 40800.0
   paper/ckks-mean:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 31400.0
-    serialize: 248.0
-    fragment: 0.346
-    reassemble: 0.565
-    deserialize: 509.0
-    add: 152.0
-    finish_sum: 41900.0
-    decrypt: 0.0
+    encrypt: 12400.0
+    serialize: 244.0
+    fragment: 0.355
+    reassemble: 0.405
+    deserialize: 315.0
+    add: 125.0
+    finish_sum: 16100.0
+    decrypt: 42100.0
   compact/bfv:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 2090.0
-    serialize: 86.6
-    fragment: 0.232
-    reassemble: 0.38
-    deserialize: 3.14
-    add: 0.34
-    finish_sum: 982.0
-    decrypt: 117.0
+    encrypt: 1120.0
+    serialize: 91.3
+    fragment: 0.233
+    reassemble: 0.324
+    deserialize: 2.79
+    add: 0.269
+    finish_sum: 1160.0
+    decrypt: 119.0
   compact/bgv:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 1760.0
-    serialize: 107.0
-    fragment: 0.256
-    reassemble: 0.405
-    deserialize: 3.88
-    add: 0.386
-    finish_sum: 3180.0
-    decrypt: 129.0
+    encrypt: 847.0
+    serialize: 98.3
+    fragment: 0.241
+    reassemble: 0.361
+    deserialize: 2.85
+    add: 0.272
+    finish_sum: 1230.0
+    decrypt: 120.0
   compact/ckks:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 944.0
-    serialize: 94.9
-    fragment: 0.239
-    reassemble: 0.382
-    deserialize: 3.29
-    add: 0.341
-    finish_sum: 705.0
-    decrypt: 67.5
+    encrypt: 651.0
+    serialize: 118.0
+    fragment: 0.272
+    reassemble: 0.44
+    deserialize: 3.75
+    add: 0.316
+    finish_sum: 825.0
+    decrypt: 81.7
   compact/ckks-mean:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 581.0
-    serialize: 97.6
-    fragment: 0.23
-    reassemble: 0.318
-    deserialize: 3.56
-    add: 0.707
-    finish_sum: 901.0
-    decrypt: 68.7
+    encrypt: 631.0
+    serialize: 124.0
+    fragment: 0.26
+    reassemble: 0.39
+    deserialize: 4.93
+    add: 0.81
+    finish_sum: 1110.0
+    decrypt: 81.0
   stream/bfv:
-    make_pad: 3100.0
-    store_pad: 4.5
-    encrypt: 0.297
-    serialize: 0.143
-    fragment: 0.162
-    reassemble: 0.157
-    deserialize: 0.109
-    add: 0.754
-    finish_sum: 951.0
-    decrypt: 115.0
+    make_pad: 1900.0
+    store_pad: 4.17
+    encrypt: 0.361
+    serialize: 0.149
+    fragment: 0.175
+    reassemble: 0.172
+    deserialize: 0.142
+    add: 0.902
+    finish_sum: 1480.0
+    decrypt: 120.0
 suites:
   default:
-    kem_keygen: 4230.0
-    encapsulate: 178.0
-    decapsulate: 152.0
-    derive_keys: 20.3
+    kem_keygen: 177.0
+    encapsulate: 129.0
+    decapsulate: 69.9
+    derive_keys: 12.3
   kyber-saber:
-    kem_keygen: 103.0
-    encapsulate: 104.0
-    decapsulate: 129.0
-    derive_keys: 24.8
+    kem_keygen: 1650.0
+    encapsulate: 51.0
+    decapsulate: 50.5
+    derive_keys: 13.7
   ml-kem-512:
-    kem_keygen: 60.5
-    encapsulate: 43.5
-    decapsulate: 71.2
-    derive_keys: 33.8
+    kem_keygen: 27.4
+    encapsulate: 13.2
+    decapsulate: 14.8
+    derive_keys: 12.1
   frodokem:
-    kem_keygen: 368.0
-    encapsulate: 881.0
-    decapsulate: 1870.0
-    derive_keys: 35.8
+    kem_keygen: 427.0
+    encapsulate: 476.0
+    decapsulate: 450.0
+    derive_keys: 16.8
   bike:
-    kem_keygen: 482.0
-    encapsulate: 54.9
-    decapsulate: 1510.0
-    derive_keys: 28.8
+    kem_keygen: 264.0
+    encapsulate: 46.4
+    decapsulate: 744.0
+    derive_keys: 12.7
   ntru-prime:
-    kem_keygen: 414.0
-    encapsulate: 53.2
-    decapsulate: 36.2
-    derive_keys: 26.4
+    kem_keygen: 829.0
+    encapsulate: 34.0
+    decapsulate: 18.4
+    derive_keys: 12.2
   ecdh:
-    kem_keygen: 238.0
-    encapsulate: 260.0
-    decapsulate: 234.0
-    derive_keys: 22.3
+    kem_keygen: 369.0
+    encapsulate: 193.0
+    decapsulate: 131.0
+    derive_keys: 12.7
   rsa:
-    kem_keygen: 684000.0
-    encapsulate: 99.5
-    decapsulate: 1900.0
-    derive_keys: 21.1
+    kem_keygen: 94800.0
+    encapsulate: 60.6
+    decapsulate: 708.0
+    derive_keys: 13.0
   none:
     kem_keygen: 0.0
     encapsulate: 0.0
@@ -161,11 +161,11 @@ suites:
     derive_keys: 0.0
 signatures:
   falcon-512:
-    sign: 17500.0
-    verify: 78.4
+    sign: 269.0
+    verify: 54.6
   ml-dsa-44:
-    sign: 1640.0
-    verify: 126.0
+    sign: 382.0
+    verify: 43.3
   ml-dsa-65:
-    sign: 2210.0
-    verify: 182.0
+    sign: 128.0
+    verify: 67.3
