@@ -318,9 +318,17 @@ def test_keys_inspect_and_revoke_go_to_the_host(install, capfd):
     assert main(["keys", "revoke", "k", "17"]) == 2
     assert install.events()[-1]["arguments"] == [f"{Path.cwd()}/k", "17"]
     assert tuple(capfd.readouterr()) == (
-        "kind: trust\n---\nkind: trust\n",
+        "--- # 'a'\nkind: trust\n--- # 'b'\nkind: trust\n",
         "error: no such serial\n",
     )
+
+
+@pytest.mark.parametrize(("serial", "warned"), [("170", False), ("17", True)])
+def test_revoking_a_serial_that_no_file_has_is_warned_about(install, capfd, serial, warned):
+    Path("tmc.key").touch()
+    install.play({"revoke": {"exit": 0}, "inspect": {"exit": 0, "stdout": "- {serial: 170}"}})
+    assert main(["keys", "revoke", ".", serial]) == 0
+    assert ("check it for a typo" in capfd.readouterr().err) == warned
 
 
 def test_starting_imports_no_plotting_or_data_frames():

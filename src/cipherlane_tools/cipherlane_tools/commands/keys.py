@@ -3,10 +3,13 @@
 """`cipherlane keys`."""
 
 import argparse
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from cipherlane_tools import host, terminal
 from cipherlane_tools.commands import Subcommands, add_set_option, path
+from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import check_free, make_folder
 from cipherlane_tools.keyfiles import files_by_role, make_keys
 from cipherlane_tools.plan import make_plan
@@ -69,14 +72,24 @@ def _discard(folder: Path, *, keep_folder: bool) -> None:
 
 
 def inspect(arguments: argparse.Namespace) -> int:
-    for index, file in enumerate(arguments.files):
+    for file in arguments.files:
         text = host.call("inspect", file.absolute()).rstrip()
-        terminal.say(f"---\n{text}" if index else text)
+        terminal.say(f"--- # {str(file)!r}\n{text}" if len(arguments.files) > 1 else text)
     return 0
 
 
 def revoke(arguments: argparse.Namespace) -> int:
-    if text := host.call("revoke", arguments.dir.absolute(), arguments.serial).rstrip():
-        terminal.say(text)
-    terminal.say(f"Give the new {arguments.dir / 'trust.pub'} to every role, and restart them.")
+    folder, serial = arguments.dir.absolute(), arguments.serial
+    host.call("revoke", folder, serial)
+    terminal.say(f"Revoked {serial}. Give {folder / 'trust.pub'} to every role, and restart them.")
+    if not _holds_serial(folder, serial):
+        terminal.warn(f"no key file in {folder} has the serial {serial}; check it for a typo")
     return 0
+
+
+def _holds_serial(folder: Path, serial: str) -> bool:
+    for file in [*folder.glob("*.key"), *folder.glob("he.pub")]:
+        with suppress(UserError):  # A stray file is not this command's concern.
+            if re.search(rf"\bserial: {re.escape(serial)}\b", host.call("inspect", file)):
+                return True
+    return False

@@ -20,6 +20,7 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_VALUES = 200_000
 MAX_DEPTH = 16
 
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 _NULLS = ("", "~", "null", "Null", "NULL")
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -84,6 +85,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> str:
     mark = error.problem_mark
     if mark is None:
         return f"not valid YAML: {error.problem}"
+    if "nesting depth" in str(error.problem):  # A newer PyYAML reads ahead to a limit of its own.
+        return f"line {mark.line + 1}: {_TOO_DEEP}"
     lines = [*text.split("\n"), "", ""]
     if re.match(" *\t", lines[mark.line]):
         return f"line {mark.line + 1}: indented with a tab; YAML needs spaces"
@@ -117,7 +120,7 @@ class _Builder:
 
     def _value(self, event: Any, path: tuple[str, ...]) -> Any:
         if len(path) > MAX_DEPTH:
-            raise _problem(event, f"nested deeper than the limit of {MAX_DEPTH} levels")
+            raise _problem(event, _TOO_DEEP)
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event)
         if event.tag not in (None, "tag:yaml.org,2002:str"):
@@ -167,7 +170,7 @@ class _Builder:
         try:
             return copy.deepcopy(value)
         except RecursionError:
-            raise _problem(event, f"nested deeper than the limit of {MAX_DEPTH} levels") from None
+            raise _problem(event, _TOO_DEEP) from None
 
     def _until(self, end: type) -> Iterator[Any]:
         while not isinstance(event := next(self._events), end):
