@@ -4,9 +4,11 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from xml.etree import ElementTree
 
 from project import CHECKOUT, JOBS, run, run_installed, sources
 from tally import Tally
@@ -56,8 +58,10 @@ def ctest(workspace: Path) -> Tally:
         outputs = ["--quiet", "--output-log", str(log), "--output-junit", str(report)]
         succeeded = run_installed(workspace, *command, *outputs, "--test-dir", folder)
         result = Tally.from_junit(report, succeeded)
-        if result.failed or result.skipped:
+        if result.failed:
             _print_all_but_passes(log)
+        if result.skipped:
+            _print_skips(report)
         if result != Tally():
             print(f"{folder.name}: {result}")
         tally += result
@@ -83,6 +87,13 @@ def _print_all_but_passes(log: Path) -> None:
     for line in log.read_text(errors="replace").splitlines() if log.exists() else ():
         if " Passed " not in line and not line.lstrip().startswith("Start "):
             print(line)
+
+
+def _print_skips(report: Path) -> None:
+    """CTest keeps GoogleTest's reason only in the test's output."""
+    for case in ElementTree.parse(report).iterfind("testcase[skipped]"):
+        reason = re.search(r": Skipped\n(.*)", case.findtext("system-out", ""))
+        print(f"SKIPPED {case.get('name')}: {reason[1] if reason else 'it did not run'}")
 
 
 # In order of running: the quick ones tell first.
