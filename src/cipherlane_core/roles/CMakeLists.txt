@@ -7,3 +7,5 @@ cipherlane_library(roles
     src/messages.cpp src/output.cpp src/port.cpp src/reporter.cpp src/rsu.cpp src/site.cpp
     src/testbed.cpp src/tmc.cpp src/tuning.cpp
   PUBLIC cipherlane::base cipherlane::channel cipherlane::he cipherlane::link cipherlane::pq)
+
+cipherlane_test(roles SOURCES test/links_test.cpp test/rounds_test.cpp LIBRARIES cipherlane::roles)

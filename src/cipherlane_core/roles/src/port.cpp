@@ -106,7 +106,7 @@ void Port::refuse(pq::Refusal reason, std::optional<Duration> clock_offset,
   std::ostringstream text;
   text << "no link with " << other_end << ": ";
   if (clock_offset) {
-    text << "the clocks differ by " << std::abs(to_seconds(*clock_offset))
+    text << "the clocks differ by " << std::round(std::abs(to_seconds(*clock_offset)) * 100) / 100
          << " s, or a handshake was held up that long, and handshake.freshness_s is "
          << to_seconds(handshake.freshness) << "; synchronise the clocks";
   } else {

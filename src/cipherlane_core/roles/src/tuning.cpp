@@ -7,6 +7,7 @@
 
 #include "cipherlane/link/endpoint.hpp"
 #include "cipherlane/pq/aead.hpp"
+#include "messages.hpp"
 
 namespace cipherlane::roles {
 namespace {
@@ -25,6 +26,16 @@ Duration airtime(const channel::Config& channel, std::size_t bytes) {
   const std::size_t packets = bytes / channel.mtu + 1;
   const double bits_us = channel.bit_rate_mbps > 0 ? 8.0 * bytes / channel.bit_rate_mbps : 0;
   return from_seconds((bits_us + channel.overhead_us * packets) / 1e6);
+}
+
+/// Of any suite, so that one of another suite is read far enough to be named.
+std::size_t largest_handshake_message() {
+  std::size_t largest = 0;
+  for (const std::string_view suite : pq::suite_names()) {
+    const pq::MessageSizes sizes = pq::largest_messages(pq::find_suite(suite));
+    largest = std::max({largest, sizes.beacon, sizes.request, sizes.reply});
+  }
+  return largest;
 }
 
 }  // namespace
@@ -83,8 +94,7 @@ Tuning tune(const Config& config, Hop hop) {
   sealed.queue_bytes = 2 * sealed.max_reassemblies * sealed.largest_message;
 
   tuning.open = sealed;
-  tuning.open.largest_message =
-      1 + std::max({handshake.beacon, handshake.request, handshake.reply});
+  tuning.open.largest_message = kTypeBytes + largest_handshake_message();
   tuning.open.max_reassemblies = 1024;
   tuning.open.reassembly_bytes = 16 * kMiB;
 

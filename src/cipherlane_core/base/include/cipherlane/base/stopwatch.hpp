@@ -39,7 +39,7 @@ inline constexpr std::array<std::string_view, 16> kWorkNames = {
 constexpr std::string_view name(Work work) { return kWorkNames[static_cast<std::size_t>(work)]; }
 
 /// Tells how long work took. A real host reads a clock; a simulation looks the work up in a cost
-/// table. Readings are only ever reported: no behaviour depends on them. This base class reads zero.
+/// table. Readings are only reported: no behaviour depends on them. This base class reads zero.
 class Stopwatch {
  public:
   virtual ~Stopwatch() = default;
