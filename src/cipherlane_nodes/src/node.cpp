@@ -141,8 +141,7 @@ void Node::subscribe_counting_losses(
   }
 }
 
-PacketPort::PacketPort(Node& node, std::string_view route, End end, std::function<void()> wake)
-    : depth_(node.settings().burst_packets) {
+PacketPort::PacketPort(Node& node, std::string_view route, End end, std::function<void()> wake) {
   const std::string stem = "/cipherlane/" + std::string(route);
   const bool dials = end == End::kDialer;
   const rclcpp::QoS qos = packet_qos(node.settings());
@@ -168,28 +167,26 @@ void PacketPort::send(std::uint64_t peer, ByteView packet) {
   publisher_->publish(std::move(fragment));
 }
 
-void PacketPort::drain(const Handler& handle) {
-  const auto hand_over_delivered = [&] {
+bool PacketPort::drain(Duration budget, const Handler& handle) {
+  const auto give_way = std::chrono::steady_clock::now() + budget;
+  const auto local = subscription_->get_intra_process_waitable();
+  rclcpp::MessageInfo info;
+  do {
+    if (!delivered_ && local && local->is_ready(nullptr)) {
+      auto data = local->take_data();
+      draining_ = true;
+      local->execute(data);
+      draining_ = false;
+    }
     if (const auto fragment = std::move(delivered_)) {
       handle(fragment->peer, fragment->data);
+    } else if (subscription_->take(taken_, info)) {
+      handle(taken_.peer, taken_.data);
+    } else {
+      return true;
     }
-  };
-  hand_over_delivered();
-
-  if (const auto local = subscription_->get_intra_process_waitable()) {
-    draining_ = true;
-    for (std::size_t i = 0; i < depth_ && local->is_ready(nullptr); ++i) {
-      auto data = local->take_data();
-      local->execute(data);
-      hand_over_delivered();
-    }
-    draining_ = false;
-  }
-
-  rclcpp::MessageInfo info;
-  for (std::size_t i = 0; i < depth_ && subscription_->take(taken_, info); ++i) {
-    handle(taken_.peer, taken_.data);
-  }
+  } while (std::chrono::steady_clock::now() < give_way);
+  return false;
 }
 
 rclcpp::QoS packet_qos(const stations::Settings& settings) {

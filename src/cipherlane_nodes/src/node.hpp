@@ -114,20 +114,23 @@ class PacketPort {
   enum class End { kDialer, kListener };
   using Handler = std::function<void(std::uint64_t peer, ByteView packet)>;
 
+  /// How long to drain before the process's other nodes, such as a bridge, get their turn.
+  static constexpr Duration kTurn = std::chrono::milliseconds(2);
+
   /// The executor calls `wake` when packets wait, and `wake` must call `drain`.
   PacketPort(Node& node, std::string_view route, End end, std::function<void()> wake);
   PacketPort(const PacketPort&) = delete;
   PacketPort& operator=(const PacketPort&) = delete;
 
   void send(std::uint64_t peer, ByteView packet);
-  /// Hands over all that wait, up to the queue's depth, which costs far less than a turn of the
-  /// executor for each. Call it only from the node's callbacks.
-  void drain(const Handler& handle);
+  /// Hands over the packets that wait, which costs far less than a turn of the executor for each.
+  /// Returns false if `budget` ran out first; `wake` is then called again. Call it only from the
+  /// node's callbacks.
+  bool drain(Duration budget, const Handler& handle);
 
  private:
   using Fragment = cipherlane_msgs::msg::Fragment;
 
-  std::size_t depth_;
   bool draining_ = false;
   std::unique_ptr<Fragment> delivered_;
   Fragment taken_;

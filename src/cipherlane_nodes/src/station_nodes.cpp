@@ -20,7 +20,7 @@ using stations::Route;
 
 /// Drives one station from the executor, and is its host.
 ///
-/// Whatever wakes the node, it takes every packet that waits, then serves the station's deadline,
+/// Whatever wakes the node, it takes the packets that wait, then serves the station's deadline,
 /// then sets its one timer to the next. Time is the system's, whatever `use_sim_time` says.
 class StationNode : public Node, public stations::Host {
  public:
@@ -120,8 +120,9 @@ class StationNode : public Node, public stations::Host {
   void wake(Input&& input) {
     guarded([&] {
       std::forward<Input>(input)();
-      take_packets();
-      if (station_->next_deadline() <= now()) {
+      const bool due = station_->next_deadline() <= now();
+      const bool drained = take_packets(due ? kPatience : PacketPort::kTurn);
+      if (due || (drained && station_->next_deadline() <= now())) {
         station_->handle_timeout();
       }
       arm(station_->next_deadline());
@@ -129,25 +130,31 @@ class StationNode : public Node, public stations::Host {
   }
 
  private:
+  /// How long a deadline waits for a backlog of packets: a flood must not hold it off for ever.
+  static constexpr Duration kPatience = 20ms;
+
   enum class RecorderIs { kUnmatched, kProbed, kListening };
 
   void wake() {
     wake([] {});
   }
 
-  void take_packets() {
+  /// Whether it took them all. Each port has the whole budget.
+  bool take_packets(Duration budget) {
+    bool drained = true;
     if (listener_) {
-      listener_->drain([this](std::uint64_t peer, ByteView packet) {
+      drained &= listener_->drain(budget, [this](std::uint64_t peer, ByteView packet) {
         station_->handle_packet({*listens_on_, peer}, packet);
       });
     }
     for (std::size_t index = 0; index < dialers_.size(); ++index) {
-      dialers_[index].drain([this, index](std::uint64_t peer, ByteView packet) {
+      drained &= dialers_[index].drain(budget, [this, index](std::uint64_t peer, ByteView packet) {
         if (peer == peer_) {
           station_->handle_packet({dials_on_, index}, packet);
         }
       });
     }
+    return drained;
   }
 
   /// Setting the timer costs a turn of the executor, so one that would fire early is left alone.

@@ -185,7 +185,7 @@ class UdpBridge final : public Node {
   }
 
   void forward_topic(Lane& lane) {
-    lane.port->drain([&](std::uint64_t peer, ByteView packet) {
+    lane.port->drain(PacketPort::kTurn, [&](std::uint64_t peer, ByteView packet) {
       if (dials_) {
         if (Socket* socket = socket_for(lane, peer)) {
           socket->last_use = ++sent_;
