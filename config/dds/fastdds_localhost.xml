@@ -19,6 +19,15 @@
       <userTransports>
         <transport_id>cipherlane_shm</transport_id>
       </userTransports>
+      <!-- A process that misses a first announcement would wait 3 s for the next. -->
+      <builtin>
+        <discovery_config>
+          <leaseAnnouncement>
+            <sec>0</sec>
+            <nanosec>500000000</nanosec>
+          </leaseAnnouncement>
+        </discovery_config>
+      </builtin>
     </rtps>
   </participant>
 
