@@ -1,0 +1,229 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Drives the command line and the built `cipherlane_host` from outside, as a user does.
+
+Nothing in this folder imports Cipherlane. Figures are compared exactly only on `sim`; tests on
+`udp` use slow rates and long deadlines, and assert nothing that depends on speed.
+"""
+
+import contextlib
+import csv
+import functools
+import itertools
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+import yaml
+from rosbags.rosbag2 import Reader
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+CHECKOUT = Path(__file__).parents[2]
+PACKAGES = [CHECKOUT / "src/cipherlane_tools", CHECKOUT / "src/cipherlane_traffic"]
+PATIENCE_S = 180
+
+
+class Results:
+    """An output folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    @functools.cached_property
+    def summary(self):
+        return json.loads((self.folder / "summary.json").read_text())
+
+    @functools.cached_property
+    def zones(self):
+        with (self.folder / "zones.csv").open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+    @functools.cached_property
+    def topics(self):
+        """The type of each of the bag's topics."""
+        with Reader(self.folder / "bag") as bag:
+            return {connection.topic: connection.msgtype for connection in bag.connections}
+
+    @functools.cached_property
+    def messages(self):
+        """The messages of each topic, decoded with the definitions that the bag brings."""
+        types = get_typestore(Stores.EMPTY)
+        for file in (self.folder / "bag/msg").glob("*.msg"):
+            types.register(get_types_from_msg(file.read_text(), f"cipherlane_msgs/msg/{file.stem}"))
+        messages = defaultdict(list)
+        with Reader(self.folder / "bag") as bag:
+            for connection, _, data in bag.messages():
+                messages[connection.topic].append(types.deserialize_cdr(data, connection.msgtype))
+        return messages
+
+
+class Command(Results):
+    """One `cipherlane` command, which leads a process group as one typed into a terminal does."""
+
+    def __init__(self, arguments, cwd, temp, name, out):
+        super().__init__(out)
+        self._logs = cwd / f"{name}.stdout", cwd / f"{name}.stderr"
+        path = os.pathsep.join(filter(None, [*map(str, PACKAGES), os.environ.get("PYTHONPATH")]))
+        with self._logs[0].open("w") as stdout, self._logs[1].open("w") as stderr:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "cipherlane_tools", *map(str, arguments)],
+                cwd=cwd,
+                env=os.environ | {"PYTHONPATH": path, "TMPDIR": temp, "PYTHONUTF8": "1"},
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,
+                # A shell starts a background job, such as a test run, with Ctrl-C ignored.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+
+    @property
+    def stdout(self):
+        return self._logs[0].read_text(encoding="utf-8", errors="replace")
+
+    @property
+    def stderr(self):
+        return self._logs[1].read_text(encoding="utf-8", errors="replace")
+
+    def wait(self, status=0):
+        self.process.wait(PATIENCE_S)
+        assert self.process.returncode == status, self.stdout + self.stderr
+        assert "Traceback" not in self.stderr
+        return self
+
+    def wait_until(self, condition):
+        give_up = time.monotonic() + PATIENCE_S
+        while True:
+            running = self.process.poll() is None
+            if condition():
+                return self
+            assert running and time.monotonic() < give_up, self.stdout + self.stderr
+            time.sleep(0.05)
+
+    def wait_for_results(self, count=1):
+        """Waits until the TMC has printed so many lines of results."""
+        return self.wait_until(lambda: self.stdout.count(" m/s\n") >= count)
+
+    def refusal(self):
+        """The one message of a command that ends over bad input."""
+        lines = self.wait(status=2).stderr.splitlines()
+        (message,) = (line for line in lines if not line.startswith("warning: "))
+        assert message.startswith("error: ")
+        return message
+
+    def press_ctrl_c(self):
+        os.killpg(self.process.pid, signal.SIGINT)
+        return self
+
+    def descendants(self):
+        """The /proc folders of the processes that it has started, directly or not."""
+        children = defaultdict(list)
+        for folder in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                parent = (folder / "stat").read_text().rpartition(")")[2].split()[1]
+                children[parent].append(folder)
+        found = list(children[str(self.process.pid)])
+        for folder in found:
+            found += children[folder.name]
+        return found
+
+
+class Cli:
+    """Starts commands in one working folder, with a temporary folder of their own."""
+
+    def __init__(self, folder, temp):
+        self.folder = folder
+        self.temp = Path(temp)
+        self._commands = []
+        self._numbers = itertools.count()
+
+    def start(self, *arguments, settings=None, out=None):
+        """`settings` become `--set` options, and `out` becomes `--out`."""
+        for key, value in (settings or {}).items():
+            text = value if isinstance(value, str) else json.dumps(value)
+            arguments += ("--set", f"{key}={text}")
+        if out is not None:
+            out = self.folder / out
+            arguments += ("--out", out)
+        name = f"command-{len(self._commands)}"
+        self._commands.append(Command(arguments, self.folder, str(self.temp), name, out))
+        return self._commands[-1]
+
+    def start_run(self, scenario, settings=None, *, runtime="sim", role=None, out=None):
+        options = ["--runtime", runtime, *(["--role", role] if role else [])]
+        out = out or f"run-{next(self._numbers)}"
+        return self.start("run", scenario, *options, settings=settings, out=out)
+
+    def run(self, scenario, settings=None, **options):
+        return self.start_run(scenario, settings, **options).wait()
+
+    def write(self, scenario, name="scenario.yaml"):
+        file = self.folder / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(yaml.safe_dump(scenario, allow_unicode=True), encoding="utf-8")
+        return file
+
+    def close(self):
+        for command in self._commands:
+            command.process.kill()  # Its children follow.
+            command.process.wait()
+
+
+@contextlib.contextmanager
+def open_cli(folder):
+    if shutil.which("cipherlane_host") is None:
+        pytest.fail("cipherlane_host is not on PATH; use ./cipherlane test", pytrace=False)
+    with tempfile.TemporaryDirectory() as temp, contextlib.closing(Cli(folder, temp)) as cli:
+        yield cli
+
+
+@pytest.fixture
+def cli(tmp_path):
+    with open_cli(tmp_path) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def module_cli(tmp_path_factory):
+    """For runs that several tests look at. Started together, they share the machine's cores."""
+    with open_cli(tmp_path_factory.mktemp("shared")) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def checkout():
+    return CHECKOUT
+
+
+@pytest.fixture(scope="session")
+def outside_data():
+    """Finds a file of the data that is kept outside the repository, or skips the test."""
+
+    def find(name):
+        path = Path(os.environ.get("CIPHERLANE_DATA", CHECKOUT.parent / "shared/data"), name)
+        if not path.exists():
+            pytest.skip(f"{path} is absent; CIPHERLANE_DATA names the folder of outside data")
+        return path.absolute()
+
+    return find
+
+
+@pytest.fixture
+def loopback_hosts():
+    """A `hosts` section for the RSU `crossing` and the TMC, on ports that are free."""
+    with contextlib.ExitStack() as stack:
+        hosts = {}
+        for role in ("tmc", "crossing"):
+            probe = stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
+            probe.bind(("127.0.0.1", 0))
+            hosts[role] = f"127.0.0.1:{probe.getsockname()[1]}"
+        return hosts
