@@ -229,12 +229,17 @@ Duration clock_offset(Time theirs, Time ours) {
   return Duration(ns);
 }
 
-// Measures real messages of the largest shape, so that it cannot drift from the encoders.
 MessageSizes largest_messages(const Suite& suite) {
+  return message_sizes(suite, kSignatureSchemes.back(), kMaxSubjectBytes);
+}
+
+// Measures real messages, so that it cannot drift from the encoders.
+MessageSizes message_sizes(const Suite& suite, const SignatureScheme& signature,
+                           std::size_t subject_bytes) {
   const Time time{};
   Certificate certificate;
-  certificate.scheme = &kSignatureSchemes.back();
-  certificate.subject.resize(kMaxSubjectBytes);
+  certificate.scheme = &signature;
+  certificate.subject.resize(subject_bytes);
   certificate.public_key.resize(certificate.scheme->public_key_bytes);
   certificate.signature.resize(certificate.scheme->signature_bytes);
   if (!suite.encrypted()) {

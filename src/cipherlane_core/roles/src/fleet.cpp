@@ -196,6 +196,14 @@ class Fleet::State {
     return visit.planned.empty() ? kNoRound : visit.planned.front().first;
   }
 
+  /// The first moment from `time` at which a join would not take the air from a round's reports.
+  Time after_reports(const Approach& approach, Time time) const {
+    const Duration busy = std::min<Duration>(
+        garage_.port.tuning.report_airtime * approach.visits.size(), reporting().period / 2);
+    const Round round = reporting().round_at(approach.clock.to_remote(time));
+    return std::max(time, approach.clock.to_local(reporting().start_of(round)) + busy);
+  }
+
   Visit& visit_of(const std::string& vehicle, std::size_t site, Time now) {
     Approach& approach = approaches_[site];
     Visit*& known = approach.by_vehicle[vehicle];
@@ -217,7 +225,7 @@ class Fleet::State {
     visit.site = site;
     visit.vehicle = vehicle;
     visit.present_at = now;
-    visit.join_at = std::max(now, approach.next_join);
+    visit.join_at = after_reports(approach, std::max(now, approach.next_join));
     approach.next_join = visit.join_at + garage_.port.tuning.join_spacing;
     approach.visits.push_back(&visit);
     known = &visit;

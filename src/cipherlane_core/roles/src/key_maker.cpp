@@ -9,11 +9,10 @@
 
 namespace cipherlane::roles {
 
-KeyMaker::KeyMaker(const Config& config, const pq::SignatureScheme& signature,
-                   pq::Validity validity)
+KeyMaker::KeyMaker(const Config& config, pq::Validity validity)
     : sites_(config.sites),
       validity_(validity),
-      authority_(pq::Authority::create(signature)),
+      authority_(pq::Authority::create(*config.handshake.signature)),
       trust_(authority_.trust()) {
   he::KeyPair pair = he::Context(config.he_spec()).generate_keys();
   he_key_ = authority_.certify_he_key(pair.public_key, kTmcSubject, validity);

@@ -51,6 +51,14 @@ struct OpenRound {
   bool surprised = false;
   Time ask_at = kNever;  ///< When to ask for the awaited reports.
   int asked = 0;
+  int asked_in_vain = 0;  ///< Since the last report came.
+
+  /// Loss takes a share of the reports and of the repeats. When nearly all are missing they are
+  /// stuck in a queue, and asking for them would only make it longer.
+  bool congested() const {
+    const std::size_t missing = awaited.values().size();
+    return missing > 4 && (asked_in_vain > 0 || missing > 3 * reports.size());
+  }
 
   bool complete() const { return !reports.empty() && awaited.values().empty() && !surprised; }
 };

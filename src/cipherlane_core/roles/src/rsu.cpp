@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 
 /// After this many rounds without its report, rounds no longer wait for a vehicle.
 constexpr int kRoundsUntilSilent = 3;
-constexpr int kMostRepairRequests = 4;
+constexpr int kMostRepairRequests = 8;
 constexpr Duration kSumLifetime = 5s;
 
 /// A vehicle with a link.
@@ -202,8 +202,8 @@ class Rsu::State final : private Listener::Handler {
     }
     round.surprised |= !round.awaited.erase(session);
     if (round.ask_at != kNever) {
-      // While reports are still coming in, the rest may only be queued behind them.
-      round.ask_at = std::max(round.ask_at, now + air_.tuning.repair_gap);
+      round.ask_at = std::max(round.ask_at, now + air_.tuning.lull);
+      round.asked_in_vain = 0;
     }
     if (!round.sum) {
       round.sum.emplace(key_, site_.fields());
@@ -259,14 +259,16 @@ class Rsu::State final : private Listener::Handler {
   }
 
   void ask_for_reports(Round number, OpenRound& round, Time now) {
+    if (round.congested()) {
+      round.ask_at = now + air_.tuning.repair_time;
+      return;
+    }
     for (const Session session : round.awaited.values()) {
       compose(air_.scratch, Type::kMissing).u64(number);
       vehicles_.send(session, air_.scratch, {link::Priority::kUrgent, round.deadline}, now);
     }
-    ++round.asked;
-    round.ask_at = round.asked < kMostRepairRequests
-                       ? now + (round.asked + 1) * air_.tuning.repair_gap
-                       : kNever;
+    const Duration wait = air_.tuning.repair_time * std::max(1, round.asked_in_vain++);
+    round.ask_at = ++round.asked < kMostRepairRequests ? now + wait : kNever;
   }
 
   /// Only a timeout closes overdue rounds, so that reports that already wait in the host's queue

@@ -22,10 +22,13 @@ constexpr double kBackhaulPaceMbps = 400;
 /// About twice the processor time that a vehicle takes to join.
 constexpr Duration kLeastJoinSpacing = 3ms;
 
-Duration airtime(const channel::Config& channel, std::size_t bytes) {
-  const std::size_t packets = bytes / channel.mtu + 1;
-  const double bits_us = channel.bit_rate_mbps > 0 ? 8.0 * bytes / channel.bit_rate_mbps : 0;
-  return from_seconds((bits_us + channel.overhead_us * packets) / 1e6);
+/// Where the channel loses nothing, a report that is missing is far more often late than lost.
+constexpr Duration kLullWithoutLoss = 15ms;
+constexpr std::size_t kUsualSubjectBytes = 16;
+
+Duration airtime(const channel::Config& channel, const link::Transmission& sent) {
+  const double bits_us = channel.bit_rate_mbps > 0 ? 8.0 * sent.bytes / channel.bit_rate_mbps : 0;
+  return from_seconds((bits_us + channel.overhead_us * sent.packets) / 1e6);
 }
 
 /// Of any suite, so that one of another suite is read far enough to be named.
@@ -56,7 +59,8 @@ Duration Tuning::patience(std::size_t message_bytes) const {
 Tuning tune(const Config& config, Hop hop) {
   const bool air = hop == Hop::kAir;
   const he::Parameters sizes = config.he_parameters();
-  const pq::MessageSizes handshake = pq::largest_messages(*config.handshake.suite);
+  const pq::MessageSizes handshake =
+      pq::message_sizes(*config.handshake.suite, *config.handshake.signature, kUsualSubjectBytes);
   channel::Config channel = config.radio.channel;
   if (!air) {
     channel = {};
@@ -70,12 +74,6 @@ Tuning tune(const Config& config, Hop hop) {
       config.handshake.suite->encrypted() ? pq::Aead::kTagBytes : link::kChecksumSize;
   // Beside those that report, there are the links of vehicles that are arriving or have gone.
   tuning.max_links = 2 * peers + 1024;
-  tuning.repair_gap = flight + 5ms;
-  tuning.retry_after = 2 * flight + 2 * airtime(channel, handshake.request) + 60ms;
-  // A join is a beacon, a request and a pad. Joins leave half of the air to reports.
-  tuning.join_spacing = std::max(
-      kLeastJoinSpacing,
-      2 * airtime(channel, handshake.beacon / 2 + handshake.request / 2 + sizes.pad_bytes));
 
   link::Config& sealed = tuning.sealed;
   sealed.mtu = channel.mtu;
@@ -97,6 +95,17 @@ Tuning tune(const Config& config, Hop hop) {
   tuning.open.largest_message = kTypeBytes + largest_handshake_message();
   tuning.open.max_reassemblies = 1024;
   tuning.open.reassembly_bytes = 16 * kMiB;
+
+  const auto on_air = [&](std::size_t bytes) { return airtime(channel, tuning.plan(bytes)); };
+  tuning.report_airtime = on_air(kReportOverhead + sizes.report_bytes);
+  tuning.retry_after = 2 * flight + 2 * on_air(handshake.request) + 60ms;
+  tuning.lull = from_seconds(channel.jitter_ms / 1e3) + 8 * tuning.report_airtime +
+                (channel.loss > 0 ? 2ms : kLullWithoutLoss);
+  tuning.repair_time = flight + tuning.lull;
+  // The margin is for retries.
+  const Duration join =
+      on_air(handshake.beacon) + on_air(handshake.request) + on_air(sizes.pad_bytes);
+  tuning.join_spacing = std::max(kLeastJoinSpacing, join * 3 / 2);
 
   for (const double mbps : {sealed.pace_mbps, channel.bit_rate_mbps}) {
     const double rate = mbps * 1e6 / 8;

@@ -16,10 +16,17 @@ struct Tuning {
   link::Config open;
   std::size_t tag_bytes = 0;
   std::size_t max_links = 0;
-  Duration retry_after{};   ///< the first wait for an answer to a handshake message or a question
-  Duration repair_gap{};    ///< the least time from asking for a report to its arrival
-  Duration join_spacing{};  ///< between the vehicles of a crowd that reaches one RSU at once
-  double bytes_per_second = 0;  ///< of one sender; 0 for no limit
+  /// The first wait for an answer to a handshake message or a question.
+  Duration retry_after{};
+  /// From asking for a report to its arrival.
+  Duration repair_time{};
+  /// After this long without a report, the rest are not merely queued behind the last.
+  Duration lull{};
+  Duration report_airtime{};
+  /// Between the vehicles of a crowd that reaches one RSU at once.
+  Duration join_spacing{};
+  /// Of one sender; 0 for no limit.
+  double bytes_per_second = 0;
 
   bool repairs() const;
   link::Transmission plan(std::size_t message_bytes) const;

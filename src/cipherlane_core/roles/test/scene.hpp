@@ -34,7 +34,7 @@ inline Config crossing() {
                     {"east", {{0, -10}, {90, -10}, {90, 10}, {0, 10}}}}}};
   config.reporting = {100ms, 80ms, 1, 50, 0.1, 70, 1s};
   config.profile = he::Profile::kStream;
-  config.handshake = {&pq::find_suite("default"), 1s, 60s};
+  config.handshake = {&pq::find_suite("default"), &pq::find_signature("falcon-512"), 1s, 60s};
   config.radio = {{0, 1, 0, 0, 0, 0, 0, 4096, 1400}, link::Recovery::kFecNack, 200, 20ms, 5s};
   return config;
 }
@@ -63,8 +63,7 @@ class Scene : public ::testing::Test {
 
   const KeyMaker& keys() {
     if (!keys_) {
-      keys_.emplace(config, pq::find_signature("falcon-512"),
-                    pq::Validity{kStart - 1h, kStart + 1h});
+      keys_.emplace(config, pq::Validity{kStart - 1h, kStart + 1h});
     }
     return *keys_;
   }

@@ -56,7 +56,7 @@ std::string measure_costs(const Settings& settings, Stopwatch& stopwatch) {
   config.reporting.min_cohort = 1;
   config.reporting.stale_after = 1h;
   const Time start = settings.roles->validity.from;
-  const roles::KeyMaker keys(config, *settings.roles->signature, {start, start + 1h});
+  const roles::KeyMaker keys(config, {start, start + 1h});
 
   Readings readings(stopwatch);
   roles::Testbed testbed(readings, start);

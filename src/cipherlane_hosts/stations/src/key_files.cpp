@@ -145,7 +145,7 @@ void make_keys(const Settings& settings) {
   const auto create_role_key = [&](const std::string& file, const pq::RoleKey& key) {
     create_file(dir / file, pq::encode_role_key(key), Access::kPrivate);
   };
-  const roles::KeyMaker maker(wanted.config, *wanted.signature, wanted.validity);
+  const roles::KeyMaker maker(wanted.config, wanted.validity);
   create_file(dir / kAuthorityFile, pq::encode_authority(maker.authority()), Access::kPrivate);
   create_file(dir / kTrustFile, pq::encode_trust(maker.trust()), Access::kPublic);
   create_file(dir / kHeKeyFile, pq::encode_he_key(maker.he_key()), Access::kPublic);

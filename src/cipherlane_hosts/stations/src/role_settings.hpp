@@ -16,7 +16,6 @@ struct RoleSettings {
   roles::Config config;
 
   // For making keys.
-  const pq::SignatureScheme* signature = nullptr;
   pq::Validity validity;
   std::vector<std::size_t> pseudonyms;  ///< of the fleet, for each RSU
   std::vector<std::string> guests;

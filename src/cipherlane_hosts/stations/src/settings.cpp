@@ -140,6 +140,7 @@ roles::Config read_config(const Field& root) {
   config.scheme = root["encryption"]["scheme"].look_up(he::parse_scheme);
   const Field handshake = root["handshake"];
   config.handshake.suite = &handshake["suite"].look_up(pq::find_suite);
+  config.handshake.signature = &handshake["signature"].look_up(pq::find_signature);
   config.handshake.freshness = from_seconds(handshake["freshness_s"].positive());
   config.handshake.rotation = from_seconds(handshake["rotate_s"].positive());
   config.radio = read_radio(root["link"]);
@@ -158,7 +159,6 @@ void read(const Field& root, Settings& settings) {
   const Field derived = root["derived"];
   auto roles = std::make_shared<RoleSettings>();
   roles->config = read_config(root);
-  roles->signature = &root["handshake"]["signature"].look_up(pq::find_signature);
   roles->validity.from = Time(std::chrono::seconds(derived["keys_from_s"].as<std::int64_t>()));
   roles->validity.until =
       roles->validity.from + from_seconds(root["keys"]["valid_days"].positive() * 24 * 3600);

@@ -45,6 +45,10 @@ struct MessageSizes {
   std::size_t reply;    ///< also covers a refusal
 };
 
+/// What each message takes, where certificates have subjects of `subject_bytes`.
+MessageSizes message_sizes(const Suite& suite, const SignatureScheme& signature,
+                           std::size_t subject_bytes);
+
 /// The most that each message can take, with any signature scheme and subject.
 MessageSizes largest_messages(const Suite& suite);
 

@@ -37,6 +37,7 @@ struct Reporting {
 
 struct Handshake {
   const pq::Suite* suite = nullptr;
+  const pq::SignatureScheme* signature = nullptr;
   Duration freshness{};
   Duration rotation{};
 };

@@ -16,7 +16,7 @@ namespace cipherlane::roles {
 /// A fresh authority and HE key pair, and the keys that it issues to each role.
 class KeyMaker {
  public:
-  KeyMaker(const Config& config, const pq::SignatureScheme& signature, pq::Validity validity);
+  KeyMaker(const Config& config, pq::Validity validity);
 
   const pq::Authority& authority() const { return authority_; }
   const pq::Trust& trust() const { return trust_; }
