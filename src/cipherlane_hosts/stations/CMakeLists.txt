@@ -4,7 +4,8 @@
 cipherlane_library(stations
   SOURCES
     src/costs.cpp src/describe.cpp src/files.cpp src/fleet_station.cpp src/key_files.cpp
-    src/rsu_station.cpp src/scribe.cpp src/settings.cpp src/tmc_station.cpp
+    src/radio_station.cpp src/rsu_station.cpp src/scribe.cpp src/settings.cpp
+    src/tmc_station.cpp
   PUBLIC cipherlane::base cipherlane::records
   PRIVATE cipherlane::roles yaml-cpp Threads::Threads)
 set_source_files_properties(src/describe.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -50,18 +50,18 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   void handle_timeout() override {
     const Time now = host_.now();
     if (now >= status_due()) {
-      finish();
+      tell_status();
     }
     fleet_->handle_timeout(now);
   }
 
   Time next_deadline() const override { return std::min(fleet_->next_deadline(), status_due()); }
 
-  void finish() override {
-    record_status(true, fleet_->counters(), {&fleet_->drops(), &unreadable_});
-  }
+  void finish() override { tell_status(); }
 
  private:
+  void tell_status() { record_status(true, fleet_->counters(), {&fleet_->drops(), &unreadable_}); }
+
   void round_sent(const roles::SentRound& round) override {
     records::ReportsSent sent;
     sent.rsu = settings_.rsus[round.site].name;

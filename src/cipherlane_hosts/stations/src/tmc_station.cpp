@@ -40,15 +40,17 @@ class TmcStation final : public Station, private Scribe, private roles::TmcOutpu
     const Time now = host_.now();
     tmc_->handle_timeout(now);
     if (now >= status_due()) {
-      finish();
+      tell_status();
     }
   }
 
   Time next_deadline() const override { return std::min(tmc_->next_deadline(), status_due()); }
 
-  void finish() override { record_status(true, tmc_->counters(), {&tmc_->drops()}); }
+  void finish() override { tell_status(); }
 
  private:
+  void tell_status() { record_status(true, tmc_->counters(), {&tmc_->drops()}); }
+
   void decrypted(const roles::Result& result) override {
     const roles::Config& config = settings_.roles->config;
     const roles::Site& site = config.sites[result.site];

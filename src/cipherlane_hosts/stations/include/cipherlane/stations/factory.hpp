@@ -19,8 +19,15 @@ std::unique_ptr<FleetStation> make_fleet(const Settings& settings, Host& host);
 /// One of the scenario's `keys.guests`: a vehicle that is not part of its traffic.
 std::unique_ptr<FleetStation> make_vehicle(const Settings& settings, std::string_view name,
                                            Host& host);
+/// An RSU behind the scenario's channel.
 std::unique_ptr<Station> make_rsu(const Settings& settings, std::size_t index, Host& host);
 std::unique_ptr<Station> make_tmc(const Settings& settings, Host& host);
+
+/// Whether the scenario's channel loses or delays anything.
+bool needs_radio(const Settings& settings);
+// The two halves of `make_rsu`, for a host that runs them apart.
+std::unique_ptr<Station> make_radio(const Settings& settings, std::size_t index, Host& host);
+std::unique_ptr<Station> make_bare_rsu(const Settings& settings, std::size_t index, Host& host);
 
 /// Makes a certificate authority and every role's key file in `settings.keys_dir`.
 /// Never overwrites a file.

@@ -11,8 +11,9 @@
 
 namespace cipherlane::stations {
 
-/// Vehicles dial RSUs over the air. RSUs dial the TMC over the backhaul.
-enum class Medium { kAir, kBackhaul };
+/// Vehicles dial RSUs over the air. RSUs dial the TMC over the backhaul. Only a radio has an
+/// antenna: its side towards the RSU, on which peers keep their numbers.
+enum class Medium { kAir, kBackhaul, kAntenna };
 
 /// Where a packet came from or goes to.
 ///

@@ -1,0 +1,141 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include <algorithm>
+#include <memory>
+
+#include "cipherlane/channel/channel.hpp"
+#include "cipherlane/link/packet.hpp"
+#include "cipherlane/stations/factory.hpp"
+#include "role_settings.hpp"
+#include "scribe.hpp"
+
+namespace cipherlane::stations {
+namespace {
+
+using channel::Direction;
+
+/// The air around one RSU. All its vehicles' packets pass here, whichever process sent them, so
+/// this is where they can share one modelled channel.
+class Radio final : public Station, private Scribe {
+ public:
+  Radio(const Settings& settings, std::size_t index, Host& host)
+      : Scribe(settings, host, "radio", settings.rsus.at(index).name),
+        // The multiplier keeps the RSUs of one seed apart from those of the next.
+        channel_(settings.roles->config.radio.channel, settings.seed * 1'000'003 + index, drops_) {}
+
+  void handle_packet(Route route, ByteView packet) override {
+    // A fleet is one peer, so it is the link that tells whose bursts of loss these are.
+    Drops counted_on_arrival;
+    const auto header = link::peek(packet, counted_on_arrival);
+    channel_.offer(route.medium == Medium::kAir ? Direction::kUplink : Direction::kDownlink,
+                   route.peer, header ? header->link_id : 0, packet, host_.now());
+  }
+
+  void handle_timeout() override {
+    const Time now = host_.now();
+    while (const auto delivery = channel_.poll(now)) {
+      const bool uplink = delivery->direction == Direction::kUplink;
+      host_.send({uplink ? Medium::kAntenna : Medium::kAir, delivery->peer}, delivery->packet);
+    }
+    if (now >= status_due()) {
+      tell_status();
+    }
+  }
+
+  Time next_deadline() const override { return std::min(channel_.next_deadline(), status_due()); }
+  void finish() override { tell_status(); }
+
+ private:
+  void tell_status() { record_status(true, {}, {&drops_}); }
+
+  Drops drops_;
+  channel::Channel channel_;
+};
+
+/// Lends a station another host, but hands its packets for one medium to a second station.
+class Splice final : public Host {
+ public:
+  Splice(Host& host, Medium sent_on, Medium heard_on)
+      : host_(host), sent_on_(sent_on), heard_on_(heard_on) {}
+
+  void join(Station& other) { other_ = &other; }
+
+  void send(Route route, ByteView packet) override {
+    if (route.medium == sent_on_) {
+      other_->handle_packet({heard_on_, route.peer}, packet);
+    } else {
+      host_.send(route, packet);
+    }
+  }
+  Time now() override { return host_.now(); }
+  void record(std::string_view topic, ByteView cdr) override { host_.record(topic, cdr); }
+  void log(Level level, std::string_view text) override { host_.log(level, text); }
+  Stopwatch& stopwatch() override { return host_.stopwatch(); }
+
+ private:
+  Host& host_;
+  Medium sent_on_;
+  Medium heard_on_;
+  Station* other_ = nullptr;
+};
+
+/// An RSU and its radio as one station. The radio only queues what it is handed, so the RSU may
+/// answer from inside a delivery.
+class RsuWithRadio final : public Station {
+ public:
+  RsuWithRadio(const Settings& settings, std::size_t index, Host& host)
+      : to_rsu_(host, Medium::kAntenna, Medium::kAir),
+        to_radio_(host, Medium::kAir, Medium::kAntenna),
+        radio_(settings, index, to_rsu_),
+        rsu_(make_bare_rsu(settings, index, to_radio_)) {
+    to_rsu_.join(*rsu_);
+    to_radio_.join(radio_);
+  }
+
+  void handle_packet(Route route, ByteView packet) override {
+    (route.medium == Medium::kAir ? radio_ : *rsu_).handle_packet(route, packet);
+  }
+
+  void handle_timeout() override {
+    radio_.handle_timeout();
+    if (to_radio_.now() >= rsu_->next_deadline()) {
+      rsu_->handle_timeout();
+    }
+  }
+
+  Time next_deadline() const override {
+    return std::min(radio_.next_deadline(), rsu_->next_deadline());
+  }
+
+  void finish() override {
+    radio_.finish();
+    rsu_->finish();
+  }
+
+ private:
+  Splice to_rsu_;
+  Splice to_radio_;
+  Radio radio_;
+  std::unique_ptr<Station> rsu_;
+};
+
+}  // namespace
+
+std::unique_ptr<Station> make_radio(const Settings& settings, std::size_t index, Host& host) {
+  return std::make_unique<Radio>(settings, index, host);
+}
+
+bool needs_radio(const Settings& settings) {
+  Drops none;
+  return !channel::Channel(settings.roles->config.radio.channel, 0, none).transparent();
+}
+
+std::unique_ptr<Station> make_rsu(const Settings& settings, std::size_t index, Host& host) {
+  if (!needs_radio(settings)) {
+    return make_bare_rsu(settings, index, host);
+  }
+  return std::make_unique<RsuWithRadio>(settings, index, host);
+}
+
+}  // namespace cipherlane::stations
