@@ -85,12 +85,18 @@ def _roles(run: PreparedRun) -> list[tuple[str, list[str]]]:
     return [entry for role, entry in roles.items() if run.role in (None, role)]
 
 
-def run_sim(run: PreparedRun, stop: StopRequest) -> UserError | RunError | None:
-    """The traffic, piped into one process that holds every role."""
+def run_sim(
+    run: PreparedRun, stop: StopRequest, *, measure: bool = False
+) -> UserError | RunError | None:
+    """The traffic, piped into one process that holds every role.
+
+    With `measure`, work takes the CPU time that it really uses, and not that of the cost table.
+    """
+    flags = ["--measure"] if measure else []
     with Supervisor() as supervisor:
         sim = supervisor.start(
             "sim",
-            [host.program(), "sim", run.scenario_file, "--bag", run.bag],
+            [host.program(), "sim", run.scenario_file, "--bag", run.bag, *flags],
             ends_itself=True,
             orphan_signal=signal.SIGTERM,
             stdin=subprocess.PIPE,

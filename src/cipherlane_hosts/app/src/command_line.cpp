@@ -16,13 +16,16 @@ namespace {
 struct Grammar {
   std::vector<std::string> positionals;
   std::vector<std::string> options;
+  std::vector<std::string> flags;
 };
 
 Grammar grammar_of(const Command& command) {
   Grammar grammar;
   std::istringstream synopsis{std::string(command.synopsis)};
   for (std::string word; synopsis >> word;) {
-    if (word.front() == '-') {
+    if (word.front() == '[') {
+      grammar.flags.push_back(word.substr(1, word.size() - 2));
+    } else if (word.front() == '-') {
       grammar.options.push_back(word);
       synopsis >> word;  // the placeholder for its value
     } else {
@@ -55,7 +58,7 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   const auto misuse = [&](const std::string& fault) {
     return ConfigError(fault + "; usage: " + form_of(command));
   };
-  const auto [positionals, options] = grammar_of(command);
+  const auto [positionals, options, flags] = grammar_of(command);
 
   Arguments arguments;
   auto positional = positionals.begin();
@@ -63,6 +66,8 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (!options_ended && *word == "--") {
       options_ended = true;
+    } else if (!options_ended && std::count(flags.begin(), flags.end(), *word) != 0) {
+      arguments.emplace(*word, "");
     } else if (!options_ended && std::count(options.begin(), options.end(), *word) != 0) {
       const std::string& option = *word;
       if (++word == words.end()) {

@@ -15,7 +15,8 @@ using Arguments = std::map<std::string, std::string>;
 
 struct Command {
   std::string_view name;
-  /// Such as "RESOLVED NAME --bus SOCKET". It is also the grammar, and all of it is required.
+  /// Such as "RESOLVED NAME --bus SOCKET". It is also the grammar. All of it is required but a
+  /// flag, which is written "[--flag]" and has an empty value.
   std::string_view synopsis;
   std::string_view summary;
   void (*run)(const Arguments&);

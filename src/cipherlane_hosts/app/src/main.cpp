@@ -8,6 +8,7 @@
 
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/process/console.hpp"
+#include "cipherlane/sim/cpu_stopwatch.hpp"
 #include "cipherlane/sim/run.hpp"
 #include "cipherlane/stations/factory.hpp"
 #include "cipherlane/udp/recorder_loop.hpp"
@@ -89,13 +90,17 @@ void fleet(const Arguments& arguments) {
 void simulate(const Arguments& arguments) {
   process::Waiter waiter;
   const Settings settings = settings_of(arguments);
-  const records::RunInfo info = stations::make_run_info(settings, "sim", "");
+  const bool measure = arguments.count("--measure") != 0;
+  sim::CpuStopwatch clock;
+  records::RunInfo info = stations::make_run_info(settings, "sim", "");
+  info.properties.push_back(
+      {"compute_time", measure ? "measured on the thread's CPU clock" : "from the cost table"});
   const sim::Factories factories = {
       [&](Host& host) { return stations::make_fleet(settings, host); },
       [&](std::size_t index, Host& host) { return stations::make_rsu(settings, index, host); },
       [&](Host& host) { return stations::make_tmc(settings, host); }};
   recording::BagWriter bag(arguments.at("--bag"));
-  sim::run(settings, factories, info, STDIN_FILENO, bag, waiter);
+  sim::run(settings, factories, info, STDIN_FILENO, bag, waiter, measure ? &clock : nullptr);
 }
 
 void dispatch(const std::string& name, const std::vector<std::string>& words) {
@@ -110,7 +115,8 @@ void dispatch(const std::string& name, const std::vector<std::string>& words) {
       {"tmc", "RESOLVED --bus SOCKET", "Run the TMC, and print its results.", tmc},
       {"rsu", "RESOLVED NAME --bus SOCKET", "Run one RSU.", rsu},
       {"fleet", "RESOLVED --bus SOCKET", "Run the vehicles of the traffic on the bus.", fleet},
-      {"sim", "RESOLVED --bag DIR", "Run every role in virtual time, on the traffic on stdin.",
+      {"sim", "RESOLVED --bag DIR [--measure]",
+       "Run every role in virtual time, on the traffic on stdin. --measure times the work itself.",
        simulate},
   };
   if (name == "--help" || name == "-h" || words == std::vector<std::string>{"--help"}) {

@@ -25,6 +25,13 @@ TEST(CommandLine, OptionsMayStandAnywhereAndNamesMayLookLikeOptions) {
   EXPECT_EQ(parse_arguments(kRsu, {"--bus", "b", "--", "a.yaml", "--bus"}).at("NAME"), "--bus");
 }
 
+TEST(CommandLine, AFlagIsOptionalAndTakesNoValue) {
+  const Command sim = {"sim", "RESOLVED [--measure]", "", nullptr};
+  EXPECT_EQ(parse_arguments(sim, {"a.yaml"}), (Arguments{{"RESOLVED", "a.yaml"}}));
+  EXPECT_EQ(parse_arguments(sim, {"--measure", "a.yaml"}),
+            (Arguments{{"RESOLVED", "a.yaml"}, {"--measure", ""}}));
+}
+
 TEST(CommandLine, AMistakeIsNamedBesideTheUsage) {
   EXPECT_TRUE(misuse("NAME is missing", {"a.yaml", "--bus", "b"}));
   EXPECT_TRUE(misuse("--bus is missing", {"a.yaml", "north"}));

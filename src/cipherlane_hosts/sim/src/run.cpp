@@ -28,12 +28,13 @@ constexpr Duration kSignalInterval = 20ms;
 class Driver {
  public:
   Driver(const stations::Settings& settings, const Factories& factories,
-         const records::RunInfo& info, recording::BagWriter& bag, process::Waiter& waiter)
+         const records::RunInfo& info, recording::BagWriter& bag, process::Waiter& waiter,
+         Stopwatch* clock)
       : settings_(settings),
         bag_(bag),
         waiter_(waiter),
         recorder_(settings, info, bag, kEpoch),
-        simulation_(settings, factories, recorder_),
+        simulation_(settings, factories, recorder_, clock),
         first_round_(((kEpoch + kWarmUp).time_since_epoch() + settings.period - 1ns) /
                      settings.period) {}
 
@@ -143,8 +144,8 @@ class Driver {
 
 void run(const stations::Settings& settings, const Factories& factories,
          const records::RunInfo& info, int input, recording::BagWriter& bag,
-         process::Waiter& waiter) {
-  Driver driver(settings, factories, info, bag, waiter);
+         process::Waiter& waiter, Stopwatch* clock) {
+  Driver driver(settings, factories, info, bag, waiter, clock);
   const std::optional<std::string> fault = driver.play(input);
   driver.finish();
   bag.close();

@@ -111,8 +111,16 @@ class Simulation::Node final : public stations::Host, private Stopwatch {
   }
 
  private:
+  void start() override {
+    if (simulation_.clock_ != nullptr) {
+      simulation_.clock_->start();
+    }
+  }
+
   Duration stop(Work work) override {
-    const Duration cost = simulation_.costs_[static_cast<std::size_t>(work)];
+    const Duration cost = simulation_.clock_ != nullptr
+                              ? simulation_.clock_->stop(work)
+                              : simulation_.costs_[static_cast<std::size_t>(work)];
     if (processor_) {
       busy_until_[*processor_] = now() + cost;
     }
@@ -146,8 +154,8 @@ class Simulation::Node final : public stations::Host, private Stopwatch {
 };
 
 Simulation::Simulation(const stations::Settings& settings, const Factories& factories,
-                       recording::Recorder& recorder)
-    : recorder_(recorder), rsu_count_(settings.rsus.size()) {
+                       recording::Recorder& recorder, Stopwatch* clock)
+    : recorder_(recorder), clock_(clock), rsu_count_(settings.rsus.size()) {
   for (std::size_t work = 0; work < costs_.size(); ++work) {
     const auto cost = settings.costs.find(kWorkNames[work]);
     if (cost == settings.costs.end() || cost->second < Duration::zero()) {

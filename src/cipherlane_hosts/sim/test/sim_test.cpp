@@ -30,7 +30,10 @@ struct Role : test_support::Script {
     return std::make_unique<test_support::ScriptedStation>(*this);
   }
   /// Takes 1 ms.
-  Duration work() const { return host->stopwatch().stop(Work::kAdd); }
+  Duration work() const {
+    host->stopwatch().start();
+    return host->stopwatch().stop(Work::kAdd);
+  }
   void send(Medium medium, std::uint64_t peer, std::string_view text) const {
     host->send({medium, peer}, bytes_of(text));
   }
@@ -45,9 +48,9 @@ class SimTest : public testing::Test {
     notes.push_back(std::string(what) + "@" + std::to_string((role.host->now() - kEpoch) / 1ms));
   }
 
-  void simulate() {
+  void simulate(Stopwatch* clock = nullptr) {
     recording::Recorder recorder(settings, {}, memory, kEpoch);
-    Simulation simulation(settings, factories, recorder);
+    Simulation simulation(settings, factories, recorder, clock);
     while (simulation.step(kEpoch + 1s)) {
     }
   }
@@ -77,6 +80,22 @@ class SimTest : public testing::Test {
   test_support::ScratchFolder scratch;
   Bytes input;
 };
+
+TEST_F(SimTest, AClocksReadingTakesThePlaceOfTheCostTable) {
+  struct Clock final : Stopwatch {
+    void start() override { reading = 7ms; }
+    Duration stop(Work /*work*/) override { return reading; }
+    Duration reading{};
+  } clock;
+  Time after_work;
+  tmc.deadline = kEpoch + 10ms;
+  tmc.on_timeout = [&] {
+    EXPECT_EQ(tmc.work(), 7ms);
+    after_work = tmc.host->now();
+  };
+  simulate(&clock);
+  EXPECT_EQ(after_work, kEpoch + 17ms);
+}
 
 TEST_F(SimTest, APacketGoesToTheTmcAndBackDelayedOnlyByWork) {
   settings.record_fragments = true;

@@ -31,8 +31,10 @@ struct Factories {
 class Simulation {
  public:
   /// `recorder` must outlive it. Throws ConfigError if a kind of work has no cost.
+  ///
+  /// With a `clock`, work takes as long as that reads instead, so no two runs are quite the same.
   Simulation(const stations::Settings& settings, const Factories& factories,
-             recording::Recorder& recorder);
+             recording::Recorder& recorder, Stopwatch* clock = nullptr);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
   ~Simulation();
@@ -57,6 +59,7 @@ class Simulation {
   void carry(std::size_t sender, Time time, stations::Route route, ByteView packet);
 
   recording::Recorder& recorder_;
+  Stopwatch* clock_;
   std::array<Duration, kWorkNames.size()> costs_{};
   std::size_t rsu_count_;
   Time now_ = kEpoch;
