@@ -48,6 +48,7 @@ build() {
   if [[ -z $previous || -n $(comm -23 <(stamp_paths "$previous") <(stamp_paths "$stamp")) ]]; then
     # These are installed by copying, which would leave deleted files behind.
     rm -rf "${workspace:?}"/{build,install}/cipherlane_{bringup,tools,traffic}
+    rm -rf "$workspace/install/cipherlane_studies"
     selection=()
   fi
   run_colcon "$mode" "${selection[@]}"

@@ -5,6 +5,7 @@
 import argparse
 import signal
 from collections.abc import Sequence
+from types import ModuleType
 
 from cipherlane_tools import terminal
 from cipherlane_tools.commands import keys, report, run
@@ -14,13 +15,13 @@ COMMANDS = (run, report, keys)
 """To add a subcommand, write a module like these and list it here."""
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str] | None = None, commands: Sequence[ModuleType] = COMMANDS) -> int:
     parser = argparse.ArgumentParser(
         prog="cipherlane",
         description="Encrypted vehicle counts and speeds, from traffic to rosbag and report.",
     )
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in COMMANDS:
+    for command in commands:
         command.add_to(subcommands)
     parsed = parser.parse_args(arguments)
 

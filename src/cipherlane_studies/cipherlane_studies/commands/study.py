@@ -1,0 +1,19 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""`cipherlane study`."""
+
+from cipherlane_studies import handshakes
+from cipherlane_tools.commands import Subcommands, path
+
+STUDIES = {"handshakes": handshakes}
+"""To add one, write a package with SUMMARY, `add_options(parser)` and `run(arguments)`."""
+
+
+def add_to(subcommands: Subcommands) -> None:
+    parser = subcommands.add_parser("study", help="repeat a published experiment")
+    studies = parser.add_subparsers(required=True, metavar="NAME")
+    for name, study in STUDIES.items():
+        options = studies.add_parser(name, help=study.SUMMARY, description=study.SUMMARY)
+        options.add_argument("--out", type=path, metavar="DIR", help="a new or empty folder")
+        study.add_options(options)
+        options.set_defaults(action=study.run)

@@ -1,0 +1,136 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""`cipherlane study handshakes`. docs/studies.md gives the method."""
+
+import argparse
+from collections.abc import Sequence
+
+from cipherlane_studies import programs, traces
+from cipherlane_studies.handshakes.figures import Row, make_row
+from cipherlane_studies.handshakes.report import Setting, write_results
+from cipherlane_studies.runs import execute
+from cipherlane_tools import host, terminal
+from cipherlane_tools.commands import add_set_option, path
+from cipherlane_tools.derive import provisional
+from cipherlane_tools.errors import UserError
+from cipherlane_tools.folders import check_free, make_folder
+from cipherlane_tools.locate import config_dir
+from cipherlane_tools.scenario import Scenario, load_scenario
+from cipherlane_tools.scenario.document import format_document
+from cipherlane_tools.scenario.kinds import show
+from cipherlane_tools.scenario.overrides import parse_override
+from cipherlane_tools.scenario.schema import SUITES
+
+SUMMARY = "compare the handshake suites on moving vehicles"
+PROBE = "cipherlane_handshake_probe"
+
+# The paper simulates 802.11p. Reports are kept cheap and rare, since they are not the subject.
+# Joining a whole number of periods ahead would put every handshake into a round's burst of reports.
+_SETTINGS = (
+    "link.preset=dsrc",
+    "encryption.profile=none",
+    "reporting.rate_hz=1",
+    "reporting.join_ahead_s=1.5",
+)
+_MOST_VEHICLES = 10_000
+_OWN_KEYS = {
+    "handshake.suite": "--suites",
+    "traffic": "--traffic",
+    "rsus": "--traffic",
+    "duration_s": "--vehicles",
+}
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--traffic",
+        type=path,
+        metavar="PATH",
+        help="a SUMO configuration, a folder with one, or a trace (default: the demo's town)",
+    )
+    parser.add_argument(
+        "--vehicles",
+        nargs="+",
+        type=_vehicle_count,
+        default=[50, 100, 195],
+        metavar="N",
+        help="take the traffic's first N vehicles (default: 50 100 195)",
+    )
+    parser.add_argument(
+        "--suites",
+        nargs="+",
+        choices=SUITES,
+        default=SUITES,
+        metavar="NAME",
+        help="any of %(choices)s (default: all)",
+    )
+    add_set_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    suites, sizes = list(dict.fromkeys(arguments.suites)), sorted(set(arguments.vehicles))
+    if arguments.out is not None:
+        check_free(arguments.out)
+    scenario = _check(suites, arguments.overrides)
+    traffic = arguments.traffic or config_dir() / "towns/crossroads"
+    points = traces.read_traffic(traffic, sizes[-1], scenario.values["seed"])
+    rsu = traces.covering_rsu(traces.first_vehicles(points, sizes[-1]))
+
+    out = make_folder(arguments.out, "handshakes")
+    runs = out / "runs"
+    runs.mkdir()
+    for size in sizes:
+        traces.write_trace(runs / f"{size}.csv", traces.first_vehicles(points, size))
+        document = {"traffic": {"source": "file", "path": f"{size}.csv"}, "rsus": [rsu]}
+        (runs / f"{size}.yaml").write_text(format_document(document), encoding="utf-8")
+
+    rows: list[Row] = []
+    setting = None
+    try:
+        for suite in suites:
+            probe = programs.call(PROBE, suite, scenario.values["handshake"]["signature"])
+            for size in sizes:
+                terminal.say(
+                    f"[{len(rows) + 1}/{len(suites) * len(sizes)}] {suite}, {size} vehicles"
+                )
+                overrides = _overrides(suite, arguments.overrides)
+                folder = runs / f"{suite}-{size}"
+                outcome = execute(runs / f"{size}.yaml", overrides, "sim", folder, measure=True)
+                setting = Setting.of(outcome, traffic, arguments.overrides)
+                rows.append(make_row(suite, size, outcome, probe))
+    finally:
+        if setting and rows:
+            write_results(out, setting, rows, complete=len(rows) == len(suites) * len(sizes))
+    if wrong := sum(row.wrong_rounds for row in rows):
+        terminal.fail(f"{wrong} rounds have a wrong sum")
+    return 1 if wrong else 0
+
+
+def _overrides(suite: str, given: Sequence[str]) -> list[str]:
+    return [*_SETTINGS, *given, f"handshake.suite={suite}"]
+
+
+def _check(suites: Sequence[str], given: Sequence[str]) -> Scenario:
+    """Refuses what a run would refuse, before anything is made. The traffic is a stand-in."""
+    for text in given:
+        key = ".".join(parse_override(text).path)
+        for own, option in _OWN_KEYS.items():
+            if f"{key}.".startswith(f"{own}."):
+                raise UserError(f"--set {show(text)}: the study sets {own} itself, from {option}")
+    programs.find(PROBE)
+    file = str(config_dir() / "scenarios/trace.yaml")
+    try:
+        for suite in suites:
+            scenario = load_scenario(file, _overrides(suite, given))
+            host.describe(scenario, provisional(scenario.values))
+    except UserError as error:
+        raise UserError(str(error).removeprefix(f"{file}: ")) from None
+    return scenario
+
+
+def _vehicle_count(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= _MOST_VEHICLES):
+        raise argparse.ArgumentTypeError(
+            f"{show(text)} is not a whole number from 1 to {_MOST_VEHICLES}"
+        )
+    return int(text)

@@ -1,0 +1,74 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The forms in which studies and the benchmark give their results."""
+
+import csv
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from cipherlane_tools import terminal
+from cipherlane_tools.analysis import wording
+
+Rows = Sequence[Sequence[str]]
+"""The first is the heading."""
+
+
+def text_table(rows: Rows, left: int = 1) -> str:
+    """The first `left` columns are set to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(widths[index]) if index < left else cell.rjust(widths[index])
+            for index, cell in enumerate(row)
+        ).rstrip()
+        for row in rows
+    )
+
+
+def markdown_table(rows: Rows) -> str:
+    heading, *body = rows
+    return "\n".join(f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *body))
+
+
+def write_csv(file: Path, rows: Iterable[Sequence[object]]) -> None:
+    """For our own names and numbers: a user's text would need guarding against formulas."""
+    with file.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, lineterminator="\n").writerows(map(_plain, rows))
+
+
+def write_json(file: Path, document: Mapping[str, Any]) -> None:
+    file.write_text(json.dumps(_plain(document), indent=2) + "\n", encoding="utf-8")
+
+
+def write_page(file: Path, template: str, **values: Any) -> None:
+    """A template may include the style sheet of a run's report."""
+    packages = ("cipherlane_studies", "cipherlane_tools.analysis")
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in packages]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(figure=wording.figure)
+    file.write_text(environment.get_template(template).render(values), encoding="utf-8")
+
+
+def announce(files: Iterable[Path]) -> None:
+    terminal.say("\n".join(["Results:", *(f"  {file}" for file in files)]))
+
+
+def _plain(value: Any) -> Any:
+    """Seven digits are enough, and a missing number is None."""
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, float):
+        return float(f"{value:.7g}") if math.isfinite(value) else None
+    return value

@@ -1,0 +1,75 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Runs a scenario as `cipherlane run` does, with its messages in a log, and reads its bag."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cipherlane_studies.usage import Sample, UsageMonitor
+from cipherlane_tools import runtimes
+from cipherlane_tools.analysis import analyse, read_run, summarize
+from cipherlane_tools.analysis.summary import Analysis
+from cipherlane_tools.errors import RunError, UserError
+from cipherlane_tools.prepare import prepare_run
+from cipherlane_tools.processes import StopRequest
+
+
+@dataclass(frozen=True)
+class Outcome:
+    analysis: Analysis
+    summary: Mapping[str, Any]
+    wall_s: float
+    """Without making the keys, except on ros, and without reading the bag."""
+    usage: Mapping[str, Sequence[Sample]]
+
+
+def execute(
+    scenario: Path, overrides: Sequence[str], runtime: str, out: Path, *, measure: bool = False
+) -> Outcome:
+    """Makes the folder `out` and the log beside it. `measure` is that of `runtimes.run_sim`."""
+    out.parent.mkdir(parents=True, exist_ok=True)
+    log = out.with_name(f"{out.name}.log")
+    failure: UserError | RunError | None = None
+    with _output_to(log):
+        if runtime == "ros":
+            with StopRequest() as stop, UsageMonitor() as monitor:
+                start = time.monotonic()
+                if runtimes.run_ros(scenario, overrides, out, None, stop) != 0:
+                    failure = RunError(f"ros2 launch failed; see {log}")
+        else:
+            prepared = prepare_run(str(scenario), runtime=runtime, overrides=overrides, out=out)
+            with closing(prepared), StopRequest() as stop, UsageMonitor() as monitor:
+                start = time.monotonic()
+                if runtime == "sim":
+                    failure = runtimes.run_sim(prepared, stop, measure=measure)
+                else:
+                    failure = runtimes.run_udp(prepared, stop)
+    wall_s = time.monotonic() - start
+    if stop.signal is not None:
+        raise SystemExit(128 + stop.signal)
+    if failure is not None:
+        raise failure
+    analysis = analyse(read_run([out / "bag"]))
+    return Outcome(analysis, summarize(analysis), wall_s, monitor.samples)
+
+
+@contextmanager
+def _output_to(log: Path) -> Iterator[None]:
+    """Takes this process's output and that of the children which it starts."""
+    sys.stdout.flush()
+    with log.open("x", encoding="utf-8") as file, redirect_stdout(file), redirect_stderr(file):
+        saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+        try:
+            for descriptor in saved:
+                os.dup2(file.fileno(), descriptor)
+            yield
+        finally:
+            for descriptor, original in saved.items():
+                os.dup2(original, descriptor)
+                os.close(original)
