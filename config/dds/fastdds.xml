@@ -24,8 +24,8 @@
     <rtps>
       <useBuiltinTransports>false</useBuiltinTransports>
       <userTransports>
-        <transport_id>cipherlane_shm</transport_id>
         <transport_id>cipherlane_udp</transport_id>
+        <transport_id>cipherlane_shm</transport_id>
       </userTransports>
       <!-- A process that misses a first announcement would wait 3 s for the next. -->
       <builtin>

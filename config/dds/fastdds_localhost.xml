@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- SPDX-FileCopyrightText: The Cipherlane authors -->
 <!-- SPDX-License-Identifier: Apache-2.0 -->
-<!-- Fast DDS with ROS_LOCALHOST_ONLY=1, under which ROS adds a UDP transport on loopback. -->
+<!-- fastdds.xml, kept to loopback. ROS_LOCALHOST_ONLY=1 does not restrict a profile's transports. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <!-- The default segment, 512 kB, is less than one report of 754 packets. -->
@@ -11,12 +11,23 @@
       <segment_size>4194304</segment_size>
       <port_queue_capacity>4096</port_queue_capacity>
     </transport_descriptor>
+    <!-- Linux cuts these down to net.core.wmem_max and net.core.rmem_max. -->
+    <transport_descriptor>
+      <transport_id>cipherlane_udp</transport_id>
+      <type>UDPv4</type>
+      <sendBufferSize>4194304</sendBufferSize>
+      <receiveBufferSize>8388608</receiveBufferSize>
+      <interfaceWhiteList>
+        <address>127.0.0.1</address>
+      </interfaceWhiteList>
+    </transport_descriptor>
   </transport_descriptors>
 
   <participant profile_name="cipherlane" is_default_profile="true">
     <rtps>
       <useBuiltinTransports>false</useBuiltinTransports>
       <userTransports>
+        <transport_id>cipherlane_udp</transport_id>
         <transport_id>cipherlane_shm</transport_id>
       </userTransports>
       <!-- A process that misses a first announcement would wait 3 s for the next. -->

@@ -41,7 +41,7 @@ def dds_environment(profiles: Path, environ: Mapping[str, str], cwd: Path) -> di
         not any(map(environ.get, _FAST_DDS_VARIABLES))
         and not (cwd / _FAST_DDS_DEFAULT_FILE).exists()
     ):
-        # Humble adds its loopback transport to a profile's, so a UDP one of ours would leak.
+        # Humble adds a loopback transport to those of a profile, and leaves them unrestricted.
         local = environ.get("ROS_LOCALHOST_ONLY") == "1"
         name = "fastdds_localhost.xml" if local else "fastdds.xml"
         added[_FAST_DDS_VARIABLES[0]] = str(profiles / name)

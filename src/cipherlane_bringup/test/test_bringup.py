@@ -4,6 +4,7 @@
 
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -69,9 +70,11 @@ def test_our_dds_profiles_apply_where_the_user_has_none(tmp_path):
     assert Path(added["CYCLONEDDS_URI"].removeprefix("file://")).is_file()
 
 
-def test_on_localhost_only_the_fast_dds_profile_opens_no_interface(tmp_path):
+def test_on_localhost_only_the_fast_dds_profile_keeps_to_loopback(tmp_path):
     added = dds_environment(PROFILES, {"ROS_LOCALHOST_ONLY": "1"}, tmp_path)
-    assert "UDPv4" not in Path(added[FAST_DDS]).read_text()
+    transports = ElementTree.parse(added[FAST_DDS]).iterfind(".//{*}transport_descriptor")
+    (udp,) = (transport for transport in transports if transport.findtext("{*}type") != "SHM")
+    assert [address.text for address in udp.find("{*}interfaceWhiteList")] == ["127.0.0.1"]
 
 
 @pytest.mark.parametrize(
