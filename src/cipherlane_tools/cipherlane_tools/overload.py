@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cipherlane_tools.host import Description
-from cipherlane_tools.scenario.schema import MIN_RATE_HZ
+from cipherlane_tools.scenario.schema import MAX_DEADLINE_PERIODS, MIN_RATE_HZ
 
 PACKETS_PER_S = {"udp": 50_000, "dds": 10_000}
 """What one machine is assumed to pass between its processes. Round figures, not measurements."""
@@ -38,36 +38,49 @@ def overload_warnings(
         limits += load.on_machine(scenario["transport"] if runtime == "ros" else "udp", cores)
     name, round_s = max(limits, key=lambda limit: limit.round_s, default=_Limit("", 0))
 
-    needed_ms = math.ceil(round_s * 1000 / _ADVISED_SHARE)
-    longer = f"--set reporting.deadline_ms={needed_ms}" if round_s * 1000 > deadline_ms else ""
+    delay_ms = scenario["link"]["delay_ms"] + scenario["link"]["jitter_ms"]
+    last_ms = round_s * 1000 + delay_ms  # when a round's last report arrives
+    needed_ms = math.ceil(last_ms / _ADVISED_SHARE) if last_ms > deadline_ms else None
     vehicles = f"{load.vehicles} vehicles at {rate_hz:g} Hz"
     if round_s * rate_hz > 1:
         mbps = load.vehicles * load.bytes * 8 * rate_hz / 1e6
         return [
             f"{vehicles} send {mbps:.{0 if mbps >= 10 else 2}f} Mbit/s and need "
             f"{round_s * rate_hz:.0%} of {name}, so reports will be lost or late; "
-            f"{_advice(round_s, longer)}"
+            f"{_advice(rate_hz, _ADVISED_SHARE / round_s, needed_ms)}"
         ]
-    if longer:
+    if needed_ms:
+        cause = (
+            f"link.delay_ms and link.jitter_ms hold a report up for as much as {delay_ms:g} ms"
+            if delay_ms > round_s * 1000
+            else f"a round's reports need {round_s * 1000:.0f} ms of {name}"
+        )
         return [
-            f"a round's reports need {round_s * 1000:.0f} ms of {name}, so some will miss the "
-            f"deadline of {deadline_ms:g} ms; this fits: {longer}"
+            f"{cause}, so reports will miss the deadline of {deadline_ms:g} ms; "
+            f"{_advice(rate_hz, rate_hz, needed_ms)}"
         ]
     if runtime == "sim" and load.cpu_s * rate_hz > 1:
         return [
             f"{vehicles} need {load.cpu_s * rate_hz:.1f} s of CPU for each simulated second, so "
-            f"the simulation will be slower than real time; {_advice(load.cpu_s, '')}"
+            "the simulation will be slower than real time; "
+            f"{_advice(rate_hz, _ADVISED_SHARE / load.cpu_s, None)}"
         ]
     return []
 
 
-def _advice(round_s: float, also: str) -> str:
-    highest = _ADVISED_SHARE / round_s
-    rates = [step * 10.0**power for power in range(-2, 3) for step in (1, 2, 5)]
-    fitting = [rate for rate in rates if MIN_RATE_HZ <= rate <= highest]
-    if not fitting:
-        return "no rate fits, so use fewer vehicles or a lighter profile"
-    return f"this fits: --set reporting.rate_hz={max(fitting):g} {also}".rstrip()
+def _advice(rate_hz: float, highest_hz: float, deadline_ms: int | None) -> str:
+    """The options that keep the rate to `highest_hz`, and set the deadline if one is given."""
+    options = []
+    if deadline_ms:
+        options.append(f"--set reporting.deadline_ms={deadline_ms}")
+        highest_hz = min(highest_hz, MAX_DEADLINE_PERIODS * 1000 / deadline_ms)
+    if highest_hz < rate_hz:
+        rates = [step * 10.0**power for power in range(-2, 3) for step in (1, 2, 5)]
+        fitting = [rate for rate in rates if MIN_RATE_HZ <= rate <= highest_hz]
+        if not fitting:
+            return "no rate fits, so use fewer vehicles or a lighter profile"
+        options.insert(0, f"--set reporting.rate_hz={max(fitting):g}")
+    return f"this fits: {' '.join(options)}"
 
 
 class _Load:

@@ -203,6 +203,7 @@ def overloads(overrides, *, peaks, sizes=PAPER, runtime="udp", **costs_us):
         ([], {"peaks": [3] * 10, "add": 9000}, "this machine's 2 CPU cores"),
         ([], {"peaks": [20], "encrypt": 9000, "runtime": "sim"}, "slower than real time"),
         (["reporting.deadline_ms=10"], {"peaks": [20]}, "miss the deadline of 10 ms"),
+        (["link.delay_ms=6000"], {"peaks": [3]}, "hold a report up for as much as 6000 ms"),
     ],
 )
 def test_the_tightest_limit_is_named_and_the_advice_removes_the_warning(overrides, load, limit):
