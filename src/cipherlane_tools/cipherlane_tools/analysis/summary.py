@@ -159,7 +159,10 @@ def _notes(analysis: Analysis, summary: dict[str, Any]) -> list[str]:
             "For a run on several hosts, give every host's bag."
         )
     if join is None and has_senders:
-        notes.append("No vehicle came into range of an RSU.")
+        began = bool(run.traffic_time_s)
+        notes.append(
+            "No vehicle came into range of an RSU." if began else "The traffic never began."
+        )
     elif join and not join.complete:
         notes.append(
             f"Not all vehicles had joined after {summary['first_join']['duration_s']:g} s."
@@ -169,7 +172,9 @@ def _notes(analysis: Analysis, summary: dict[str, Any]) -> list[str]:
             "No round was published after the first join, which latency and coverage leave out. "
             "Run for longer."
         )
-    if analysis.outcomes.total and not analysis.outcomes.checked:
+    if not analysis.outcomes.total and (late := summary["drops"].get("rsu", {}).get("late_report")):
+        notes.append(f"No report was counted: {late:,} came after reporting.deadline_ms.")
+    if analysis.outcomes.total and not analysis.outcomes.checked and ("tmc", "tmc") in recorded:
         cause = (
             f"every round had fewer than {run.settings.min_cohort} reports (reporting.min_cohort)"
             if analysis.outcomes.withheld == analysis.outcomes.total

@@ -54,5 +54,12 @@ def headline(summary: Mapping[str, Any]) -> str:
         "Handshakes": f"{percent(handshakes['success_rate'])} of {handshakes['attempts']:,} "
         f"succeeded; first join {figure(summary['first_join']['duration_s'], 's')}{modelled}",
     }
+    # A line without a single figure says less than the note that explains it.
+    if latency["p50"] is None and summary["coverage"] is None:
+        del lines["Latency"]
+    if uplink["packets_per_report"] is None:
+        del lines["Uplink"]
+    if not handshakes["attempts"]:
+        del lines["Handshakes"]
     rows = [*lines.items(), *(("Note", note) for note in summary["notes"])]
     return "\n".join(f"{label:<11}{text}" for label, text in rows)
