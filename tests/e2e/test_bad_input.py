@@ -46,16 +46,18 @@ def test_a_wrong_scenario_gets_one_message_with_the_file_the_key_and_the_limit(c
 
 
 def test_an_overload_is_warned_about_with_a_rate_that_fits(cli):
-    def start(rate_hz):
+    def warnings_at(rate_hz):
         settings = {"encryption.profile": "paper", "traffic.vehicles": 100, "link.preset": "wifi"}
-        run = cli.start_run("profiles", settings | {"reporting.rate_hz": rate_hz})
-        run.wait_until(lambda: "Making keys" in run.stdout).process.kill()
-        return run
+        # So many pseudonyms take minutes to make, so the run itself never begins.
+        settings |= {"reporting.rate_hz": rate_hz, "keys.pseudonyms": 200_000}
+        run = cli.start_run("profiles", settings)
+        run.wait_until(lambda: "Making keys" in run.stdout).press_ctrl_c().wait(status=130)
+        return [line for line in run.stderr.splitlines() if line.startswith("warning: ")]
 
-    warning = start(10).stderr
+    (warning,) = warnings_at(10)
     assert re.match(r"warning: 100 vehicles at 10 Hz send 1\d{3} Mbit/s", warning)
     advised = re.search(r"--set reporting.rate_hz=([\d.]+)", warning)
-    assert start(advised[1]).stderr == ""
+    assert warnings_at(advised[1]) == []
 
 
 def test_a_folder_with_something_in_it_is_never_written_to(cli):

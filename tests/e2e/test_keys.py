@@ -120,6 +120,7 @@ def test_nobody_links_with_a_revoked_rsu(cli, keys):
     run = cli.start_run("profiles", {"keys.dir": "keys"}, runtime="udp")
     run.wait_until(lambda: "revoked" in run.stderr).press_ctrl_c().wait(status=130)
     assert run.zones == []
+    assert "The traffic never began." in run.summary["notes"]
     assert any("revoked" in reason for drops in run.summary["drops"].values() for reason in drops)
 
 

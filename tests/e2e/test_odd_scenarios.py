@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Scenarios that are valid, and at the edge of what is."""
 
+import re
 import shutil
 
 import pytest
@@ -74,3 +75,18 @@ def test_traffic_that_never_comes_in_range_says_where_it_is(cli):
     assert run.zones == []
     assert run.summary["rounds"]["total"] == 0
     assert run.summary["coverage"] is None
+    assert "No vehicle came into range of an RSU." in run.stdout
+    assert "n/a" not in run.stdout.partition("Sums")[2].partition("Results:")[0]
+
+
+def test_a_delay_beyond_the_deadline_is_warned_about_with_a_deadline_that_fits(cli):
+    late = cli.run("trace", {"link.delay_ms": 300})
+    assert late.zones == []
+    assert "came after reporting.deadline_ms" in late.stdout
+
+    advised = re.search(r"deadline of 80 ms; this fits: --set (\S+)=(\d+)", late.stderr)
+    run = cli.run("trace", {"link.delay_ms": 300, advised[1]: advised[2]})
+    assert run.stderr == ""
+    assert run.summary["rounds"]["checked"] > 50
+    assert run.summary["rounds"]["wrong"] == 0
+    assert run.summary["latency_ms"]["p50"] > 300

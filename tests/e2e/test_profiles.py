@@ -68,3 +68,11 @@ def test_a_compact_report_is_at_most_ten_packets(runs, scheme):
 def test_a_stream_report_is_one_packet(runs):
     sent = runs["stream", "bfv"].wait().messages["/cipherlane/reports"]
     assert [packets for record in sent for packets in record.packets] == [1] * 24
+
+
+def test_openfhes_own_serialization_passes_between_processes(cli):
+    settings = {"encryption.profile": "paper", "encryption.scheme": "ckks-mean"}
+    settings |= {"duration_s": 600, "reporting.rate_hz": 0.5, "traffic.vehicles": 3}
+    run = cli.start_run("profiles", settings, runtime="udp")
+    rounds = run.wait_for_results().press_ctrl_c().wait(status=130).summary["rounds"]
+    assert (rounds["wrong"], rounds["implausible"]) == (0, 0)
