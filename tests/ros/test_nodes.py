@@ -2,6 +2,9 @@
 # SPDX-License-Identifier: Apache-2.0
 """The nodes on their own, and the bags of every runtime under ROS's tools."""
 
+import signal
+from pathlib import Path
+
 import pytest
 
 
@@ -47,6 +50,18 @@ def test_a_bad_configuration_is_refused_in_one_line(ros, resolved):
         assert node.wait() == 2, node.output
         (error,) = (line for line in node.output.splitlines() if line.startswith("error: "))
         assert complaint in error
+
+
+def test_a_node_that_is_stopped_while_it_starts_leaves_cleanly(ros, resolved):
+    recorder = ros.node(
+        "recorder", "--ros-args", "-p", f"scenario:={resolved}", "-p", f"bag:={ros.out / 'bag'}"
+    )
+    # The middleware's first thread is the earliest sign that the node is being made.
+    threads = Path(f"/proc/{recorder.process.pid}/task")
+    recorder.wait_until(lambda: len(list(threads.iterdir())) > 1)
+    recorder.signal_group(signal.SIGINT)
+    recorder.succeed()
+    assert (ros.out / "bag/metadata.yaml").exists()
 
 
 @pytest.mark.parametrize("runtime", ["ros", "udp", "sim"])

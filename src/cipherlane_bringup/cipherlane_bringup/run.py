@@ -129,6 +129,8 @@ class _Run:
         from cipherlane_tools.finish import finish_run
 
         self._prepared.close()
+        if not self._prepared.bag.exists():
+            raise RunError(self._failure or "stopped before the recorder had started")
         try:
             wrong = finish_run(self._prepared) != 0
         except UserError as error:

@@ -97,7 +97,7 @@ class Recorder final : public Node {
     run_->publish(serialized(records::to_cdr(info_)));
     // The status comes first: a role that has matched the rest has then matched it too.
     std::vector<records::Topic> topics = recorder_.topics();
-    std::stable_partition(topics.begin(), topics.end(), [](const records::Topic& topic) {
+    std::partition(topics.begin(), topics.end(), [](const records::Topic& topic) {
       return topic.name == records::RoleStatus::kTopic;
     });
     for (const records::Topic& topic : topics) {
@@ -193,4 +193,5 @@ std::shared_ptr<Node> make_recorder_node(const rclcpp::NodeOptions& options) {
 
 }  // namespace cipherlane::nodes
 
+#pragma GCC diagnostic ignored "-Wpedantic"  // The macro uses __COUNTER__.
 RCLCPP_COMPONENTS_REGISTER_NODE(cipherlane::nodes::Recorder)

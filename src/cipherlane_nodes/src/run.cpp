@@ -8,12 +8,41 @@
 #include <map>
 #include <rclcpp/executors/single_threaded_executor.hpp>
 #include <rclcpp/utilities.hpp>
+#include <thread>
 
 #include "cipherlane/base/error.hpp"
 #include "node.hpp"
 
 namespace cipherlane::nodes {
 namespace {
+
+sigset_t stop_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  return signals;
+}
+
+/// Shuts ROS down on a stop signal, which every thread must have blocked, or else on destruction.
+///
+/// rclcpp's own handler may do so while a node is being made, which can hang the process.
+class Stopper {
+ public:
+  Stopper() = default;
+  ~Stopper() {
+    pthread_kill(thread_.native_handle(), SIGINT);
+    thread_.join();
+  }
+
+ private:
+  std::thread thread_{[] {
+    const sigset_t signals = stop_signals();
+    int number = 0;
+    sigwait(&signals, &number);
+    rclcpp::shutdown();
+  }};
+};
 
 using RoutesByMode = std::map<std::string, std::vector<std::string>>;
 
@@ -49,7 +78,17 @@ void spin(std::string_view kind, const RoutesByMode& bridges) {
   for (const auto& node : nodes) {
     executor.add_node(node);
   }
-  executor.spin();
+  {
+    const Stopper stopper;
+    try {
+      executor.spin();
+    } catch (const rclcpp::exceptions::RCLError&) {
+      // Shutting down takes the context away from under an executor that is about to wait.
+      if (rclcpp::ok()) {
+        throw;
+      }
+    }
+  }
   for (const auto& node : nodes) {
     node->rethrow_failure();
   }
@@ -65,17 +104,17 @@ int fail(const std::exception& error, int status) {
 int run(std::string_view kind, int argc, char** argv) {
   // A node must get to finish even when whatever read its log has gone.
   std::signal(SIGPIPE, SIG_IGN);
+  const sigset_t signals = stop_signals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   bool started = false;
   int status = 0;
   try {
-    const auto bridges = bridged_routes(rclcpp::init_and_remove_ros_arguments(argc, argv));
+    rclcpp::init(argc, argv, rclcpp::InitOptions(), rclcpp::SignalHandlerOptions::None);
+    const auto bridges = bridged_routes(rclcpp::remove_ros_arguments(argc, argv));
     started = true;
     spin(kind, bridges);
   } catch (const ConfigError& error) {
     status = fail(error, 2);
-  } catch (const rclcpp::exceptions::RCLError& error) {
-    // A signal takes the context away from under whichever call is using it.
-    status = started && !rclcpp::ok() ? 0 : fail(error, 1);
   } catch (const std::exception& error) {
     status = fail(error, started ? 1 : 2);
   }

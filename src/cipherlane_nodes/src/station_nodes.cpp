@@ -344,6 +344,7 @@ std::shared_ptr<Node> make_tmc_node(const rclcpp::NodeOptions& options) {
 
 }  // namespace cipherlane::nodes
 
+#pragma GCC diagnostic ignored "-Wpedantic"  // The macro uses __COUNTER__.
 RCLCPP_COMPONENTS_REGISTER_NODE(cipherlane::nodes::Vehicle)
 RCLCPP_COMPONENTS_REGISTER_NODE(cipherlane::nodes::Fleet)
 RCLCPP_COMPONENTS_REGISTER_NODE(cipherlane::nodes::Rsu)

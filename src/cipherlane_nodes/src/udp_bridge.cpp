@@ -256,4 +256,5 @@ std::shared_ptr<Node> make_bridge_node(const rclcpp::NodeOptions& options) {
 
 }  // namespace cipherlane::nodes
 
+#pragma GCC diagnostic ignored "-Wpedantic"  // The macro uses __COUNTER__.
 RCLCPP_COMPONENTS_REGISTER_NODE(cipherlane::nodes::UdpBridge)
