@@ -6,7 +6,7 @@
 
 : "${checkout:?}"
 
-# install_apt_packages run|test
+# install_apt_packages run|test|bench
 install_apt_packages() {
   local when package missing=() optional=()
   if ! command -v dpkg-query >/dev/null; then

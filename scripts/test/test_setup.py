@@ -100,6 +100,16 @@ def test_demo_builds_once_and_hands_over_its_arguments(machine):
     assert path.startswith(f"{machine.root}/.cache/cipherlane/")
 
 
+def test_bench_goes_to_the_studies_and_builds_until_it_has_its_kernels(machine):
+    machine.write("src/cipherlane_studies/cipherlane_studies/commands/bench.py")
+    workspace = Path(machine.run("env").stdout.strip()).parent
+    assert "-m colcon" in machine.run("bench").calls
+    kernels = workspace / "install/cipherlane_studies/bin/cipherlane_kernels"
+    kernels.parent.mkdir(parents=True)
+    kernels.touch(0o755)
+    assert machine.run("bench", "--quick").calls == "-m cipherlane_studies bench --quick\n"
+
+
 def test_an_edit_rebuilds_only_from_its_package_up(machine):
     machine.run("setup")
     machine.write("config/demo.yaml", "changed")

@@ -14,6 +14,17 @@ target_link_libraries(cipherlane_handshake_probe
   PRIVATE cipherlane::pq cipherlane::sim Threads::Threads)
 install(TARGETS cipherlane_handshake_probe DESTINATION bin)
 
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(cipherlane_kernels src/kernels.cpp src/he_kernels.cpp src/link_kernels.cpp)
+  target_link_libraries(cipherlane_kernels PRIVATE
+    benchmark::benchmark cipherlane::he cipherlane::link cipherlane::net cipherlane::pq
+    openfhe_vendor::openfhe)
+  install(TARGETS cipherlane_kernels DESTINATION bin)
+else()
+  message(STATUS "Google Benchmark was not found: leaving out cipherlane_kernels")
+endif()
+
 # colcon puts this folder on PYTHONPATH.
 install(DIRECTORY ${PROJECT_NAME}
   DESTINATION lib/python${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR}/site-packages

@@ -1,0 +1,72 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The kernels' times, from Google Benchmark's output."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import median
+from typing import Any
+
+from cipherlane_studies import programs
+
+PROGRAM = "cipherlane_kernels"
+VARIANTS = ("stream", "compact", "none", "paper", "paper_rebuilding")
+RSU_TOTAL = "RSU total, a report"
+
+Kernels = Mapping[str, Mapping[str, float]]
+"""Microseconds by kernel and variant. NaN where a variant has no such step."""
+
+_SUITES = {"stream": "default", "compact": "default", "none": "none", "paper": "kyber-saber"}
+
+
+def measure(*, quick: bool) -> Kernels:
+    seconds, repetitions = (0.005, 1) if quick else (0.2, 3)
+    output = programs.call(
+        PROGRAM,
+        "--benchmark_format=json",
+        f"--benchmark_min_time={seconds}",
+        f"--benchmark_repetitions={repetitions}",
+    )
+    return tabulate(output["benchmarks"])
+
+
+def tabulate(benchmarks: Sequence[Mapping[str, Any]]) -> Kernels:
+    """Takes the median of each benchmark's repetitions."""
+    repetitions = defaultdict(list)
+    for entry in benchmarks:
+        if entry["run_type"] == "iteration":
+            repetitions[entry["run_name"]].append(entry)
+
+    def column(variant: str) -> dict[str, float]:
+        def read(kernel: str, field: str = "cpu_time") -> float:
+            # Rebuilding tables changes only the kernels that read ciphertexts.
+            plain = variant.removesuffix("_rebuilding")
+            names = [_SUITES[plain]] if kernel == "handshake" else [variant, plain]
+            found = next(filter(None, (repetitions[f"{kernel}/{name}"] for name in names)), [])
+            return float(median(entry[field] for entry in found)) if found else math.nan
+
+        reports = read("sum", "reports")
+        pad_share = read("store_pad") / read("store_pad", "reports_per_pad")
+        nanoseconds = {
+            "make a pad": read("make_pad"),
+            "store a pad": read("store_pad"),
+            "encrypt": read("report", "encrypt"),
+            "serialize": read("report", "serialize"),
+            "seal": read("seal"),
+            "open": read("open"),
+            "deserialize": read("sum", "deserialize") / reports,
+            "add": read("sum", "add") / reports,
+            "finish a sum": read("sum", "finish_sum"),
+            "decrypt a sum": read("decrypt"),
+            "FEC encode": read("fec_encode"),
+            "FEC repair": read("fec_repair"),
+            "handshake": read("handshake"),
+            RSU_TOTAL: read("open")
+            + read("sum") / reports
+            + (0 if math.isnan(pad_share) else pad_share),
+        }
+        return {name: time / 1000 for name, time in nanoseconds.items()}
+
+    columns = {variant: column(variant) for variant in VARIANTS}
+    return {name: {each: columns[each][name] for each in VARIANTS} for name in columns["stream"]}

@@ -1,0 +1,50 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "kernels.hpp"
+
+#include <iostream>
+
+#include "handshake_pair.hpp"
+
+namespace cipherlane::studies {
+namespace {
+
+/// Both sides, with the certificate checks and without key generation.
+void handshake(benchmark::State& state, const pq::Suite* suite) {
+  Stopwatch none;
+  WorkTimes times(none);
+  HandshakePair pair(*suite, pq::find_signature("falcon-512"));
+  const pq::Identity pseudonym = pair.issue_pseudonym();
+  pair.rotate(times);
+  for ([[maybe_unused]] auto iteration : state) {
+    pair.connect(pseudonym, times);
+    pair.leave_freshness_window();
+  }
+}
+
+}  // namespace
+}  // namespace cipherlane::studies
+
+int main(int argc, char** argv) {
+  using namespace cipherlane;
+  try {
+    benchmark::Initialize(&argc, argv);
+    if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
+      return 2;
+    }
+    for (const he::Profile profile :
+         {he::Profile::kStream, he::Profile::kCompact, he::Profile::kNone, he::Profile::kPaper}) {
+      studies::add_he_kernels(profile);
+      studies::add_link_kernels(profile);
+    }
+    for (const std::string name : {"default", "none", "kyber-saber"}) {
+      studies::add_kernel("handshake/" + name, studies::handshake, &pq::find_suite(name));
+    }
+    benchmark::RunSpecifiedBenchmarks();
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << "\n";
+    return 1;
+  }
+}
