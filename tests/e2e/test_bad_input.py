@@ -83,11 +83,11 @@ def test_foreign_packets_are_counted_and_harm_no_round(cli, loopback_hosts):
     run.wait_for_results(run.stdout.count(" m/s\n") + 2).press_ctrl_c().wait(status=130)
 
     assert run.summary["rounds"]["wrong"] == 0
+    drops = run.summary["drops"]
     for role in ("rsu", "tmc"):
-        drops = run.summary["drops"][role]
-        assert drops.keys() >= {"link_truncated", "link_foreign", "link_other_version"}
-        assert drops.keys() >= {"link_malformed", "link_bad_checksum", "unknown_link"}
-        assert sum(drops.values()) >= len(garbage)
+        assert drops[role].keys() >= {"link_truncated", "link_foreign", "link_other_version"}
+        assert drops[role].keys() >= {"link_malformed", "link_bad_checksum", "unknown_link"}
+        assert sum(drops[role].values()) >= len(garbage)
 
 
 @pytest.mark.parametrize("runtime", ["sim", "udp"])
