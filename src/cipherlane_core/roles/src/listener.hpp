@@ -35,6 +35,9 @@ class Listener {
 
   Listener(Port& port, pq::Responder responder, Handler& handler);
 
+  /// Makes the KEM keys now, and not while the first dialer waits.
+  void prepare(Time now) { responder_.beacon(now, handshake_times_); }
+
   void handle_packet(std::uint64_t peer, ByteView packet, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;

@@ -216,7 +216,7 @@ void Reporter::handle_missing(Round round, Time now) {
       continue;
     }
     // A request that comes sooner than this has crossed the report on its way.
-    if (now - kept.sent_at >= port_.tuning.repair_time / 2) {
+    if (now - kept.sent_at >= port_.tuning.repair_time - port_.tuning.lull / 2) {
       WorkTimes times = port_.timer();
       dialer_.send(kept.message, report_options(round), now, times);
       kept.sent_at = now;

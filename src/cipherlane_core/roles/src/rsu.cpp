@@ -59,11 +59,12 @@ class Rsu::State final : private Listener::Handler {
                            std::string(kTmcSubject)),
              tmc_clock_, now),
         next_round_(reporting_.round_at(now) + 1) {
+    vehicles_.prepare(now);
     // The link layer repairs reports of several packets by itself.
     const he::Parameters sizes = he::Context(config.he_spec()).parameters(site_.fields());
     if (air_.tuning.repairs() &&
         air_.tuning.plan(kReportOverhead + sizes.report_bytes).packets == 1) {
-      repair_after_ = config.radio.repair_after;
+      repair_after_ = config.radio.repair_after + from_seconds(config.radio.channel.delay_ms / 1e3);
     }
   }
 

@@ -253,6 +253,29 @@ TEST_F(Repair, AReportThatComesTwiceCountsOnce) {
   EXPECT_EQ(bed.rsu().drops()[Drop::kDuplicateReport], 1U);
 }
 
+TEST_F(Repair, TheRsuAllowsForTheChannelsDelayBeforeItAsks) {
+  config.radio.channel.delay_ms = 40;
+  start();
+  withhold(Type::kReport, 1);
+  drive(kRoundsAhead, {{"a", west(10)}});
+  withhold(Type::kMissing, 2);
+  bed.run_for(55ms);
+  EXPECT_EQ(held.size(), 1U);
+  bed.run_for(10ms);
+  EXPECT_EQ(held.size(), 2U);
+}
+
+TEST_F(Repair, TheRsuDoesNotAskWhenNearlyAllReportsAreHeldUp) {
+  start(6);
+  withhold(Type::kReport, 5);
+  Vehicles six = three;
+  six.insert({{"d", west(1)}, {"e", west(1)}, {"f", west(1)}});
+  drive(1, six);
+  drain();
+  EXPECT_EQ(reporters_in(0), 1);
+  EXPECT_EQ(bed.fleet().counters().at("reports_repeated"), 0U);
+}
+
 TEST_F(Repair, ALostAcknowledgementDoesNotSendThePadAgain) {
   start();
   withhold(Type::kPadStored, 2);
