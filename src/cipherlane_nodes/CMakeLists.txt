@@ -28,12 +28,12 @@ target_link_libraries(cipherlane_nodes PRIVATE
   rosbag2_cpp::rosbag2_cpp rosbag2_storage::rosbag2_storage)
 install(TARGETS cipherlane_nodes LIBRARY DESTINATION lib)
 
-foreach(component Vehicle Fleet Rsu Tmc UdpBridge Recorder)
+foreach(component Vehicle Fleet Radio Rsu Tmc UdpBridge Recorder)
   rclcpp_components_register_nodes(cipherlane_nodes cipherlane::nodes::${component})
 endforeach()
 
 # The executables that rclcpp_components generates abort when a node refuses its configuration.
-foreach(node vehicle fleet rsu tmc udp_bridge recorder)
+foreach(node vehicle fleet radio rsu tmc udp_bridge recorder)
   add_executable(${node} src/main.cpp)
   target_compile_definitions(${node} PRIVATE CIPHERLANE_NODE="${node}")
   target_link_libraries(${node} PRIVATE cipherlane_nodes)

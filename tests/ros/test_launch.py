@@ -51,6 +51,19 @@ def test_the_paper_profile_completes_rounds_and_the_run_ends_by_itself(ros, each
     assert sum(count for topic, count in counts.items() if topic.endswith("/uplink")) >= 3 * 95
 
 
+@pytest.mark.parametrize("transport", ["dds", "udp"])
+def test_a_radio_node_loses_and_delays_packets_and_reports_are_repaired(ros, transport):
+    launch = ros.launch(
+        transport=transport, set="link.preset=cv2x link.loss=0.2 link.delay_ms=30 duration_s=4"
+    )
+    launch.succeed()
+    assert_left_everything_in_order(ros, launch)
+    summary = ros.summary()
+    assert summary["drops"]["radio"]["channel_lost"] > 0
+    assert summary["uplink"]["reports_repeated"] > 0
+    assert summary["stages_ms"]["transit"] >= 30  # what the model adds, however fast the machine
+
+
 def test_ctrl_c_leaves_a_whole_bag_the_outputs_and_no_orphans(ros):
     launch = launch_until_results(ros, set="keys.guests=[y,'007']")
     launch.signal_group(signal.SIGINT)

@@ -10,6 +10,7 @@ from typing import Any
 
 _RESULTS = "/cipherlane/results"
 _TMC_ROUTE = "tmc"
+_CHANNEL_KEYS = ("loss", "delay_ms", "jitter_ms", "reorder", "bit_rate_mbps", "overhead_us")
 
 
 @dataclass(frozen=True)
@@ -59,16 +60,17 @@ def _roles(scenario: Mapping[str, Any], shared: Sequence[str]) -> Iterator[tuple
         listens: Sequence[str] = (),
         dials: Sequence[str] = (),
     ) -> tuple[str, Process]:
-        bridges: list[str] = []
+        radio = executable == "rsu" and any(scenario["link"][key] for key in _CHANNEL_KEYS)
+        companions = ["--radio"] if radio else []
         rules = [*shared, *_parameter("wait_for_recorder", True)]
         if name is not None:
             rules += _parameter("name", name)
         if scenario["transport"] == "udp":
             for flag, routes in (("--listen", listens), ("--dial", dials)):
                 for route in routes:
-                    bridges += [flag, route]
+                    companions += [flag, route]
             rules += _private_topics(f"/{namespace}/{node}", dials)
-        process = Process(executable, node, namespace, [*bridges, "--ros-args", *rules])
+        process = Process(executable, node, namespace, [*companions, "--ros-args", *rules])
         return name or executable, process
 
     slugs = [rsu["slug"] for rsu in scenario["derived"]["rsus"]]

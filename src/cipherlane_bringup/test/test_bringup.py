@@ -15,8 +15,10 @@ PROFILES = Path(__file__).parents[3] / "config/dds"
 FAST_DDS = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 
-def plan(transport="dds", role=None):
+def plan(transport="dds", role=None, **link):
+    keys = ("loss", "delay_ms", "jitter_ms", "reorder", "bit_rate_mbps", "overhead_us")
     scenario = {
+        "link": dict.fromkeys(keys, 0.0) | link,
         "rsus": [{"name": 'Rue "A": é'}, {"name": "no"}],
         "keys": {"guests": ["ego", "007"]},
         "transport": transport,
@@ -56,6 +58,14 @@ def test_a_lone_role_keeps_its_records_to_itself_but_the_tmc_shares_its_results(
 def test_names_are_quoted_so_that_ros_reads_them_as_text():
     assert 'name:="no"' in plan()["/cipherlane/rsu_no"]
     assert r'name:="Rue \"A\": é"' in plan()["/cipherlane/rsu_rue_a"]
+
+
+def test_each_rsu_has_a_radio_unless_the_channel_is_ideal():
+    def with_radio(**link):
+        return [node for node, arguments in plan(**link).items() if "--radio" in arguments]
+
+    assert with_radio() == []
+    assert with_radio(loss=0.1) == ["/cipherlane/rsu_rue_a", "/cipherlane/rsu_no"]
 
 
 def test_over_udp_no_two_dialers_share_a_topic():

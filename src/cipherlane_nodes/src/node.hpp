@@ -106,6 +106,10 @@ class Node : public rclcpp::Node {
 /// A route is the way to one listener: "rsu/<slug>" or "tmc".
 inline constexpr std::string_view kTmcRoute = "tmc";
 inline std::string route_to(const stations::RsuSettings& rsu) { return "rsu/" + rsu.slug; }
+/// From a radio on to its RSU.
+inline std::string antenna_of(const stations::RsuSettings& rsu) {
+  return route_to(rsu) + "/antenna";
+}
 
 /// One end of a route's two packet topics.
 class PacketPort {
@@ -151,7 +155,7 @@ rclcpp::SerializedMessage serialized(ByteView cdr);
 std::uint64_t random_peer();
 
 using MakeNode = std::shared_ptr<Node>(const rclcpp::NodeOptions& options);
-MakeNode make_vehicle_node, make_fleet_node, make_rsu_node, make_tmc_node, make_bridge_node,
-    make_recorder_node;
+MakeNode make_vehicle_node, make_fleet_node, make_radio_node, make_rsu_node, make_tmc_node,
+    make_bridge_node, make_recorder_node;
 
 }  // namespace cipherlane::nodes

@@ -44,35 +44,52 @@ class Stopper {
   }};
 };
 
-using RoutesByMode = std::map<std::string, std::vector<std::string>>;
+/// The nodes that share the process with the main one.
+struct Companions {
+  std::map<std::string, std::vector<std::string>> routes_by_bridge_mode;
+  bool radio = false;
+};
 
-RoutesByMode bridged_routes(const std::vector<std::string>& arguments) {
-  RoutesByMode routes;
-  for (std::size_t i = 1; i < arguments.size(); i += 2) {
+Companions parse_companions(std::string_view kind, const std::vector<std::string>& arguments) {
+  Companions companions;
+  for (std::size_t i = 1; i < arguments.size(); ++i) {
     const std::string& flag = arguments[i];
-    if ((flag != "--dial" && flag != "--listen") || i + 1 == arguments.size()) {
-      throw ConfigError("unexpected argument '" + flag +
-                        "': expected [--dial ROUTE | --listen ROUTE]... --ros-args ...");
+    if (flag == "--radio" && kind == "rsu") {
+      companions.radio = true;
+    } else if ((flag == "--dial" || flag == "--listen") && i + 1 < arguments.size()) {
+      companions.routes_by_bridge_mode[flag.substr(2)].push_back(arguments[++i]);
+    } else {
+      throw ConfigError("unexpected argument '" + flag + "': expected " +
+                        (kind == "rsu" ? "[--radio] " : "") +
+                        "[--dial ROUTE | --listen ROUTE]... --ros-args ...");
     }
-    routes[flag.substr(2)].push_back(arguments[i + 1]);
   }
-  return routes;
+  return companions;
 }
 
-void spin(std::string_view kind, const RoutesByMode& bridges) {
+void spin(std::string_view kind, const Companions& companions) {
   const std::map<std::string_view, MakeNode*> makers = {
-      {"vehicle", make_vehicle_node},   {"fleet", make_fleet_node},
-      {"rsu", make_rsu_node},           {"tmc", make_tmc_node},
-      {"udp_bridge", make_bridge_node}, {"recorder", make_recorder_node}};
+      {"vehicle", make_vehicle_node},  {"fleet", make_fleet_node}, {"radio", make_radio_node},
+      {"rsu", make_rsu_node},          {"tmc", make_tmc_node},     {"udp_bridge", make_bridge_node},
+      {"recorder", make_recorder_node}};
 
   rclcpp::NodeOptions options;
-  options.use_intra_process_comms(!bridges.empty());
+  options.use_intra_process_comms(companions.radio || !companions.routes_by_bridge_mode.empty());
+  if (companions.radio) {
+    options.parameter_overrides({{"external_radio", true}});
+  }
   std::vector<std::shared_ptr<Node>> nodes = {makers.at(kind)(options)};
-  for (const auto& [mode, routes] : bridges) {
-    const std::string name = nodes.front()->get_name() + ("_udp_" + mode);
-    options.arguments({"--ros-args", "-r", "__node:=" + name});
-    options.parameter_overrides({{"mode", mode}, {"routes", routes}});
-    nodes.push_back(make_bridge_node(options));
+  const auto add = [&](MakeNode* make, const std::string& suffix,
+                       const std::vector<rclcpp::Parameter>& parameters) {
+    options.arguments({"--ros-args", "-r", "__node:=" + (nodes.front()->get_name() + suffix)});
+    options.parameter_overrides(parameters);
+    nodes.push_back(make(options));
+  };
+  if (companions.radio) {
+    add(make_radio_node, "_radio", {});
+  }
+  for (const auto& [mode, routes] : companions.routes_by_bridge_mode) {
+    add(make_bridge_node, "_udp_" + mode, {{"mode", mode}, {"routes", routes}});
   }
   rclcpp::executors::SingleThreadedExecutor executor;
   for (const auto& node : nodes) {
@@ -110,9 +127,9 @@ int run(std::string_view kind, int argc, char** argv) {
   int status = 0;
   try {
     rclcpp::init(argc, argv, rclcpp::InitOptions(), rclcpp::SignalHandlerOptions::None);
-    const auto bridges = bridged_routes(rclcpp::remove_ros_arguments(argc, argv));
+    const Companions companions = parse_companions(kind, rclcpp::remove_ros_arguments(argc, argv));
     started = true;
-    spin(kind, bridges);
+    spin(kind, companions);
   } catch (const ConfigError& error) {
     status = fail(error, 2);
   } catch (const std::exception& error) {

@@ -10,7 +10,7 @@ namespace cipherlane::nodes {
 /// and 1 for any other failure, each after one line on stderr.
 ///
 /// `--dial ROUTE` and `--listen ROUTE`, each as often as needed, add a `udp_bridge` of that mode to
-/// the process. Packets then pass between it and the node without DDS.
+/// the process, and `--radio` adds an RSU's `radio`. Packets pass between these without DDS.
 int run(std::string_view kind, int argc, char** argv);
 
 }  // namespace cipherlane::nodes

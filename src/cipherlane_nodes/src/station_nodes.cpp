@@ -30,6 +30,8 @@ class StationNode : public Node, public stations::Host {
   void send(Route route, ByteView packet) override {
     if (route.medium == listens_on_) {
       listener_->send(route.peer, packet);
+    } else if (route.medium == Medium::kAntenna) {
+      dialers_.front().send(route.peer, packet);
     } else {
       dialers_.at(route.peer).send(peer_, packet);
     }
@@ -90,7 +92,8 @@ class StationNode : public Node, public stations::Host {
     listener_.emplace(*this, route, PacketPort::End::kListener, [this] { wake(); });
   }
 
-  /// The order of the calls gives the station's peer numbers.
+  /// The order of the calls gives the station's peer numbers. An antenna speaks for many peers, and
+  /// keeps their numbers.
   void dial(Medium medium, std::string_view route) {
     dials_on_ = medium;
     dialers_.emplace_back(*this, route, PacketPort::End::kDialer, [this] { wake(); });
@@ -149,7 +152,9 @@ class StationNode : public Node, public stations::Host {
     }
     for (std::size_t index = 0; index < dialers_.size(); ++index) {
       drained &= dialers_[index].drain(budget, [this, index](std::uint64_t peer, ByteView packet) {
-        if (peer == peer_) {
+        if (dials_on_ == Medium::kAntenna) {
+          station_->handle_packet({dials_on_, peer}, packet);
+        } else if (peer == peer_) {
           station_->handle_packet({dials_on_, index}, packet);
         }
       });
@@ -306,15 +311,32 @@ class Fleet final : public StationNode {
   rclcpp::SubscriptionBase::SharedPtr frames_;
 };
 
+/// The channel between one RSU and its vehicles.
+class Radio final : public StationNode {
+ public:
+  explicit Radio(const rclcpp::NodeOptions& options) : StationNode("radio", options, {}) {
+    const std::size_t index =
+        settings().rsu_index(require_text("name", "The name in the scenario of the radio's RSU"));
+    listen(Medium::kAir, route_to(settings().rsus[index]));
+    dial(Medium::kAntenna, antenna_of(settings().rsus[index]));
+    drive(stations::make_radio(settings(), index, *this));
+  }
+};
+
 class Rsu final : public StationNode {
  public:
   explicit Rsu(const rclcpp::NodeOptions& options)
       : StationNode("rsu", options, {records::RsuRound::kTopic, records::LinkEvent::kTopic}) {
     const std::size_t index =
         settings().rsu_index(require_text("name", "The RSU's name in the scenario"));
-    listen(Medium::kAir, route_to(settings().rsus[index]));
+    const stations::RsuSettings& rsu = settings().rsus[index];
+    const bool external =
+        declare("external_radio", rclcpp::ParameterValue(false),
+                "Leave the channel to a radio node, and hear vehicles on the antenna topics")
+            .get<bool>();
+    listen(Medium::kAir, external ? antenna_of(rsu) : route_to(rsu));
     dial(Medium::kBackhaul, kTmcRoute);
-    drive(stations::make_rsu(settings(), index, *this));
+    drive((external ? stations::make_bare_rsu : stations::make_rsu)(settings(), index, *this));
   }
 };
 
@@ -335,6 +357,9 @@ std::shared_ptr<Node> make_vehicle_node(const rclcpp::NodeOptions& options) {
 std::shared_ptr<Node> make_fleet_node(const rclcpp::NodeOptions& options) {
   return std::make_shared<Fleet>(options);
 }
+std::shared_ptr<Node> make_radio_node(const rclcpp::NodeOptions& options) {
+  return std::make_shared<Radio>(options);
+}
 std::shared_ptr<Node> make_rsu_node(const rclcpp::NodeOptions& options) {
   return std::make_shared<Rsu>(options);
 }
@@ -347,5 +372,6 @@ std::shared_ptr<Node> make_tmc_node(const rclcpp::NodeOptions& options) {
 #pragma GCC diagnostic ignored "-Wpedantic"  // The macro uses __COUNTER__.
 RCLCPP_COMPONENTS_REGISTER_NODE(cipherlane::nodes::Vehicle)
 RCLCPP_COMPONENTS_REGISTER_NODE(cipherlane::nodes::Fleet)
+RCLCPP_COMPONENTS_REGISTER_NODE(cipherlane::nodes::Radio)
 RCLCPP_COMPONENTS_REGISTER_NODE(cipherlane::nodes::Rsu)
 RCLCPP_COMPONENTS_REGISTER_NODE(cipherlane::nodes::Tmc)

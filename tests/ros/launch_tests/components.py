@@ -77,7 +77,8 @@ class InOneContainer(Probe):
         self.assertIn("elsewhere", response.error_message)
 
     def test_2_an_rsu_warns_until_it_has_a_tmc(self):
-        self.load("Rsu", name="1e3")
+        self.load("Radio", name="1e3")
+        self.load("Rsu", name="1e3", external_radio=True)
         self.wait_for_health("/rsu", DiagnosticStatus.WARN, "waiting for a link to the TMC")
         self.load("Tmc")
         self.wait_for_health("/rsu", DiagnosticStatus.OK, "running")
@@ -110,7 +111,8 @@ class InOneContainer(Probe):
 
     def test_5_every_node_has_diagnostics_and_described_read_only_parameters(self):
         self.load("UdpBridge", mode="listen", routes=["tmc"])
-        for node in ("/forward/vehicle", "/fleet", "/rsu", "/tmc", "/udp_bridge", "/recorder"):
+        roles = ("/forward/vehicle", "/fleet", "/radio", "/rsu", "/tmc")
+        for node in (*roles, "/udp_bridge", "/recorder"):
             self.wait_until(lambda n=node: n in self.health)
             names = self.call(ListParameters, f"{node}/list_parameters").result.names
             ours = [name for name in names if not name.startswith(("use_sim_time", "qos_"))]

@@ -126,13 +126,9 @@ std::unique_ptr<Station> make_radio(const Settings& settings, std::size_t index,
   return std::make_unique<Radio>(settings, index, host);
 }
 
-bool needs_radio(const Settings& settings) {
-  Drops none;
-  return !channel::Channel(settings.roles->config.radio.channel, 0, none).transparent();
-}
-
 std::unique_ptr<Station> make_rsu(const Settings& settings, std::size_t index, Host& host) {
-  if (!needs_radio(settings)) {
+  Drops none;
+  if (channel::Channel(settings.roles->config.radio.channel, 0, none).transparent()) {
     return make_bare_rsu(settings, index, host);
   }
   return std::make_unique<RsuWithRadio>(settings, index, host);

@@ -152,7 +152,7 @@ def _notes(analysis: Analysis, summary: dict[str, Any]) -> list[str]:
         absent.append("the vehicles")
 
     if run.settings.modelled:
-        notes.append("All times are modelled by the simulation, not measured.")
+        notes.append("Latencies and durations are modelled by the simulation, not measured.")
     if absent:
         notes.append(
             f"Nothing was recorded from {', '.join(absent)}. "

@@ -23,8 +23,6 @@ std::unique_ptr<FleetStation> make_vehicle(const Settings& settings, std::string
 std::unique_ptr<Station> make_rsu(const Settings& settings, std::size_t index, Host& host);
 std::unique_ptr<Station> make_tmc(const Settings& settings, Host& host);
 
-/// Whether the scenario's channel loses or delays anything.
-bool needs_radio(const Settings& settings);
 // The two halves of `make_rsu`, for a host that runs them apart.
 std::unique_ptr<Station> make_radio(const Settings& settings, std::size_t index, Host& host);
 std::unique_ptr<Station> make_bare_rsu(const Settings& settings, std::size_t index, Host& host);
