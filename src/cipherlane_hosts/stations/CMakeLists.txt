@@ -10,3 +10,5 @@ cipherlane_library(stations
   PRIVATE cipherlane::roles yaml-cpp Threads::Threads)
 set_source_files_properties(src/describe.cpp PROPERTIES COMPILE_DEFINITIONS
   "CIPHERLANE_VERSION=\"${PROJECT_VERSION}\";CIPHERLANE_BUILD_TYPE=\"${CMAKE_BUILD_TYPE}\";CIPHERLANE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+
+cipherlane_test(stations SOURCES test/stations_test.cpp LIBRARIES cipherlane::stations cipherlane::roles)

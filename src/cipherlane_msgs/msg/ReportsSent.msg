@@ -5,7 +5,7 @@ string rsu
 uint64 round
 uint32 in_range      # vehicles that were in range, with a link or without
 uint32[] link
-int64[] sampled_ns   # when the vehicle took its sample
+int64[] sampled_ns   # when the vehicle was to take its sample: the start of the round
 uint32[] encrypt_ns
 uint32[] serialize_ns
 uint32[] fragment_ns

@@ -23,14 +23,20 @@ constexpr Duration kClockInterval = 10s;
 }  // namespace
 
 Dialer::Dialer(Port& port, std::uint64_t peer, std::string_view rsu, pq::Initiator initiator,
-               ClockOffset& clock, Time now)
+               ClockOffset& clock)
     : port_(port),
       peer_(peer),
       rsu_(rsu),
       initiator_(std::move(initiator)),
       clock_(clock),
-      backoff_(port.tuning.retry_after) {
-  begin_attempt(now);
+      backoff_(port.tuning.retry_after) {}
+
+void Dialer::dial(Time now) {
+  // Not from a seed: whoever could predict the ids could follow a vehicle from link to link.
+  link_id_ = static_cast<std::uint32_t>(pq::random_u64());
+  attempt_.emplace(port_.output.stopwatch(), now);
+  make_request(now);
+  transmit(now);
 }
 
 std::optional<ByteView> Dialer::handle_packet(const link::Header& header, ByteView packet,
@@ -57,8 +63,6 @@ void Dialer::handle_timeout(Time now) {
   if (link_ && now >= lost_at()) {
     port_.output.link_event(event(Step::kLost));
     link_.reset();
-    begin_attempt(now);
-    make_request(now);
   }
   if (link_) {
     link_->endpoint.handle_timeout(now);
@@ -67,17 +71,11 @@ void Dialer::handle_timeout(Time now) {
     if (now >= ping_due()) {
       ping(now);
     }
-    return;
-  }
-  if (now >= give_up_at()) {
+  } else if (attempt_ && now >= give_up_at()) {
     end_attempt(Step::kFailed, now);
-    begin_attempt(now);
-  }
-  if (now >= attempt_->retry_at) {
-    if (attempt_->traffic.packets > 0) {
-      ++attempt_->retries;
-      backoff_ = std::max(backoff_, std::min(backoff_ * 3 / 2, kLongestBackoff));
-    }
+  } else if (attempt_ && now >= attempt_->retry_at) {
+    ++attempt_->retries;
+    backoff_ = std::max(backoff_, std::min(backoff_ * 3 / 2, kLongestBackoff));
     // A request that has gone stale is not replaced until a beacon shows that the other end is
     // there: each new one costs a signature or a step of the ticket.
     if (now - attempt_->requested_at >= port_.handshake.freshness / 2) {
@@ -88,6 +86,9 @@ void Dialer::handle_timeout(Time now) {
 }
 
 Time Dialer::next_deadline() const {
+  if (idle()) {
+    return kNever;
+  }
   return link_ ? std::min({link_->endpoint.next_deadline(), ping_due(), lost_at()})
                : std::min(attempt_->retry_at, give_up_at());
 }
@@ -110,7 +111,7 @@ void Dialer::close(Time now) {
     compose(port_.scratch, Type::kClose);
     send_scratch(now);
     port_.output.link_event(event(Step::kLeft));
-  } else {
+  } else if (attempt_) {
     end_attempt(Step::kAbandoned, now);
   }
 }
@@ -127,12 +128,6 @@ LinkEvent Dialer::event(Step step) const {
 
 std::string Dialer::other_end() const {
   return port_.hop == Hop::kAir ? "RSU " + std::string(rsu_) : "the TMC";
-}
-
-void Dialer::begin_attempt(Time now) {
-  // Not from a seed: whoever could predict the ids could follow a vehicle from link to link.
-  link_id_ = static_cast<std::uint32_t>(pq::random_u64());
-  attempt_.emplace(port_.output.stopwatch(), now);
 }
 
 void Dialer::end_attempt(Step step, Time now) {

@@ -15,14 +15,18 @@ namespace cipherlane::roles {
 
 /// The end of a link that asks for it: a vehicle's towards an RSU, an RSU's towards the TMC.
 ///
-/// It shakes hands, retries with back-off, notices when the other end falls silent, and then
-/// resumes. Each attempt, and so each link, has a random id of its own.
+/// It shakes hands, retries with back-off and notices when the other end falls silent. After a lost
+/// link or a failed attempt it is idle until its owner dials again, and then resumes if it can.
+/// Each attempt, and so each link, has a random id of its own.
 class Dialer {
  public:
-  /// Starts at the first `handle_timeout`. `rsu` names the link in events. `port`, `rsu` and
+  /// Starts idle. `rsu` names the link in events. `port`, `rsu` and
   /// `clock`, which follows the other end's, outlive the dialer.
   Dialer(Port& port, std::uint64_t peer, std::string_view rsu, pq::Initiator initiator,
-         ClockOffset& clock, Time now);
+         ClockOffset& clock);
+
+  /// Starts an attempt. Call only while `idle()`.
+  void dial(Time now);
 
   /// The message for the role that `packet` completes.
   std::optional<ByteView> handle_packet(const link::Header& header, ByteView packet, Time now);
@@ -37,6 +41,7 @@ class Dialer {
   /// Says goodbye. The last call.
   void close(Time now);
 
+  bool idle() const { return !attempt_ && !link_; }
   bool connected() const { return link_.has_value(); }
   std::uint32_t link_id() const { return link_id_; }
   LinkEvent event(LinkEvent::Step step) const;
@@ -44,7 +49,7 @@ class Dialer {
 
  private:
   struct Attempt {
-    Attempt(Stopwatch& stopwatch, Time now) : started(now), retry_at(now), times(stopwatch) {}
+    Attempt(Stopwatch& stopwatch, Time now) : started(now), times(stopwatch) {}
 
     Time started;
     Time retry_at;
@@ -62,7 +67,6 @@ class Dialer {
     Time clock_due;  ///< When the other end's clock is next to be read.
   };
 
-  void begin_attempt(Time now);
   void end_attempt(LinkEvent::Step step, Time now);
   void make_request(Time now);
   void transmit(Time now);
@@ -83,7 +87,7 @@ class Dialer {
   std::uint32_t link_id_ = 0;
   Duration backoff_;
   std::optional<Time> heard_at_;  ///< Over this link or the one before.
-  // Exactly one of these two is set.
+  // At most one of these two is set.
   std::optional<Attempt> attempt_;
   std::optional<Link> link_;
 };

@@ -12,6 +12,7 @@
 
 #include "alarms.hpp"
 #include "he_key.hpp"
+#include "join_queue.hpp"
 #include "reporter.hpp"
 
 namespace cipherlane::roles {
@@ -21,6 +22,8 @@ using namespace std::chrono_literals;
 
 /// Bounds the memory that frames can take.
 constexpr Duration kFurthestFrame = 120s;
+/// After a longer stall, or a step of the clock, the rounds in between are not even counted.
+constexpr Duration kLongestCatchUp = 60s;
 /// A link's timer can mean a millisecond's work. Between batches, a round that is due goes first.
 constexpr int kAlarmsAtOnce = 2;
 
@@ -38,7 +41,8 @@ struct Visit {
   std::optional<Motion> live;
   Time live_until;
   Time present_at;  ///< The last time that it was in range, or known to be coming.
-  Time join_at;
+  bool queued = false;
+  Time queue_at;  ///< Later, if it has found no pseudonym.
   std::optional<pq::Identity> pseudonym;
   std::optional<Reporter> reporter;
   std::optional<std::uint32_t> link;  ///< The id under which its packets find it.
@@ -47,9 +51,11 @@ struct Visit {
 
 /// The fleet's view of one RSU.
 struct Approach {
+  explicit Approach(const Tuning& tuning) : joins(tuning.join_spacing, tuning.most_joins) {}
+
   ClockOffset clock;
   Round next_round = 0;
-  Time next_join;
+  JoinQueue joins;
   std::deque<pq::Identity> pseudonyms;  ///< The free ones, longest unused first.
   std::size_t unused_pseudonyms = 0;
   std::vector<Visit*> visits;
@@ -62,7 +68,8 @@ struct Approach {
 class Fleet::State {
  public:
   State(const Config& config, FleetKeys keys, FleetOutput& output, std::uint64_t seed, Time now)
-      : garage_(config, std::move(keys.trust), output, seed), approaches_(config.sites.size()) {
+      : garage_(config, std::move(keys.trust), output, seed),
+        approaches_(config.sites.size(), Approach(garage_.port.tuning)) {
     if (keys.he_key) {
       garage_.key = open_he_key(config, garage_.trust, *keys.he_key, now);
     }
@@ -138,6 +145,9 @@ class Fleet::State {
       if (now >= round_due(approaches_[site])) {
         run_round(site, now);
       }
+      if (now >= approaches_[site].joins.next_turn()) {
+        admit(approaches_[site], now);
+      }
     }
     for (int i = 0; i < kAlarmsAtOnce; ++i) {
       Visit* visit = alarms_.pop(visits_, now);
@@ -145,7 +155,7 @@ class Fleet::State {
         break;
       }
       garage_.output.at_work(visit->number);
-      if (visit->reporter || join(*visit, now)) {
+      if (visit->reporter) {
         visit->reporter->handle_timeout(now);
       }
       settle(*visit, now);
@@ -155,7 +165,7 @@ class Fleet::State {
   Time next_deadline() const {
     Time deadline = alarms_.next();
     for (const Approach& approach : approaches_) {
-      deadline = std::min(deadline, round_due(approach));
+      deadline = std::min({deadline, round_due(approach), approach.joins.next_turn()});
     }
     return deadline;
   }
@@ -164,6 +174,10 @@ class Fleet::State {
     const auto links = std::count_if(visits_.begin(), visits_.end(), [](const auto& entry) {
       return entry.second.reporter && entry.second.reporter->connected();
     });
+    std::size_t waiting = 0;
+    for (const Approach& approach : approaches_) {
+      waiting += approach.joins.waiting();
+    }
     return {{"uplink_packets", garage_.port.sent.packets},
             {"uplink_bytes", garage_.port.sent.bytes},
             {"downlink_packets", garage_.port.received.packets},
@@ -174,6 +188,7 @@ class Fleet::State {
             {"speeds_clamped", speeds_clamped_},
             {"pseudonyms_reused", pseudonyms_reused_},
             {"vehicles", visits_.size()},
+            {"waiting_to_join", waiting},
             {"links", links}};
   }
 
@@ -225,25 +240,37 @@ class Fleet::State {
     visit.site = site;
     visit.vehicle = vehicle;
     visit.present_at = now;
-    visit.join_at = after_reports(approach, std::max(now, approach.next_join));
-    approach.next_join = visit.join_at + garage_.port.tuning.join_spacing;
     approach.visits.push_back(&visit);
     known = &visit;
     settle(visit, now);
     return visit;
   }
 
-  bool join(Visit& visit, Time now) {
-    Approach& approach = approaches_[visit.site];
-    if (now < visit.join_at) {
-      return false;
+  /// Lets the next vehicle in the queue dial.
+  void admit(Approach& approach, Time now) {
+    if (const Time clear = after_reports(approach, now); clear > now) {
+      approach.joins.postpone(clear);
+      return;
     }
+    Visit& visit = visits_.at(approach.joins.open_turn(now));
+    visit.queued = false;
+    garage_.output.at_work(visit.number);
+    if (visit.reporter || take_pseudonym(visit, now)) {
+      visit.reporter->dial(now);
+    } else {
+      approach.joins.end_turn(visit.number);
+      visit.queue_at = now + 1s;
+    }
+    settle(visit, now);
+  }
+
+  bool take_pseudonym(Visit& visit, Time now) {
+    Approach& approach = approaches_[visit.site];
     if (approach.pseudonyms.empty()) {
       garage_.drops.count(Drop::kNoPseudonym);
       garage_.output.warn(name(Drop::kNoPseudonym),
                           "vehicles cannot join RSU " + garage_.config.sites[visit.site].name +
                               ": no pseudonym for it is free; make keys with more keys.pseudonyms");
-      visit.join_at = now + 1s;
       return false;
     }
     if (approach.unused_pseudonyms > 0) {
@@ -258,11 +285,19 @@ class Fleet::State {
     return true;
   }
 
-  /// Brings the RSU, the table of links and the alarm up to date with what a visit has just done.
+  /// Brings the queue, the RSU, the table of links and the alarm up to date with a visit.
   void settle(Visit& visit, Time now) {
-    if (!visit.reporter) {
-      alarms_.set(visit.number, visit.armed, visit.join_at);
+    JoinQueue& joins = approaches_[visit.site].joins;
+    if (!visit.reporter || visit.reporter->idle()) {
+      if (now < visit.queue_at) {
+        alarms_.set(visit.number, visit.armed, visit.queue_at);
+      } else if (!std::exchange(visit.queued, true)) {
+        joins.wait(visit.number);
+      }
       return;
+    }
+    if (visit.reporter->ready()) {
+      joins.end_turn(visit.number);
     }
     visit.reporter->announce(next_present(visit), now);
     if (visit.link != visit.reporter->link_id()) {
@@ -284,10 +319,12 @@ class Fleet::State {
 
   void run_round(std::size_t site, Time now) {
     Approach& approach = approaches_[site];
+    if (now > round_due(approach) + reporting().deadline + kLongestCatchUp) {
+      approach.next_round = reporting().round_at(approach.clock.to_remote(now));
+    }
     const bool missed = now >= round_due(approach) + reporting().deadline;
     sent_.site = site;
     sent_.round = approach.next_round++;
-    sent_.sampled_at = approach.clock.to_remote(now);
     sent_.in_range = 0;
     sent_.reports.clear();
     for (Visit* visit : approach.visits) {
@@ -359,6 +396,7 @@ class Fleet::State {
       approach.pseudonyms.push_back(std::move(*visit.pseudonym));
     }
     unlist(visit);
+    approach.joins.remove(visit.number);
     approach.by_vehicle.erase(visit.vehicle);
     free_numbers_.push_back(visit.number);
     visits_.erase(free_numbers_.back());

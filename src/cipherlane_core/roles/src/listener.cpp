@@ -93,7 +93,8 @@ void Listener::handle_request(std::uint64_t peer, std::uint32_t link_id, ByteVie
     }
   } else if (const auto* repeated = std::get_if<pq::Responder::Repeated>(&outcome)) {
     port_.drops.count(pq::Refusal::kRepeated);
-    if (by_id_.count(link_id) > 0) {
+    const auto link = by_id_.find(link_id);
+    if (link != by_id_.end() && link->second->reply == repeated->reply) {
       reply = repeated->reply;
     }
   } else {
@@ -122,7 +123,7 @@ bool Listener::open(std::uint64_t peer, std::uint32_t link_id,
     return false;
   }
   Link& link = links_
-                   .emplace(session, Link{session, peer, accepted.peer,
+                   .emplace(session, Link{session, peer, accepted.peer, accepted.reply,
                                           port_.make_endpoint(link_id, accepted.keys), now})
                    .first->second;
   by_id_[link_id] = &link;

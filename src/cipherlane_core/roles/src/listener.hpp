@@ -53,6 +53,7 @@ class Listener {
     Session session;
     std::uint64_t peer;
     pq::Peer certified;
+    Bytes reply;  ///< That of the handshake that made it.
     link::Endpoint endpoint;
     Time heard_at;
     Time heartbeat_at = kNever;  ///< None before the dialer has shown that it has the keys.

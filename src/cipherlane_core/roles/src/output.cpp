@@ -27,6 +27,8 @@ std::string_view name(Drop reason) {
       return "no_backhaul";
     case Drop::kUnknownRsu:
       return "unknown_rsu";
+    case Drop::kEarlySum:
+      return "early_sum";
     case Drop::kDuplicateSum:
       return "duplicate_sum";
     case Drop::kBadCohort:

@@ -105,11 +105,14 @@ void Port::refuse(pq::Refusal reason, std::optional<Duration> clock_offset,
   }
   std::ostringstream text;
   text << "no link with " << other_end << ": ";
-  if (clock_offset && std::chrono::abs(*clock_offset) < handshake.freshness / 2) {
+  const double apart_s = std::abs(to_seconds(clock_offset.value_or(Duration::zero())));
+  // A beacon shows only how long ago it expired.
+  const bool exact = reason == pq::Refusal::kStale;
+  if (exact && apart_s < to_seconds(handshake.freshness) / 2) {
     text << "a handshake was held up for longer than handshake.freshness_s; the channel or a "
             "machine is overloaded";
   } else if (clock_offset) {
-    text << "the clocks differ by " << std::round(std::abs(to_seconds(*clock_offset)) * 100) / 100
+    text << "the clocks differ by " << (exact ? "" : "at least ") << std::round(apart_s * 100) / 100
          << " s, or a handshake was held up that long, and handshake.freshness_s is "
          << to_seconds(handshake.freshness) << "; synchronise the clocks";
   } else {

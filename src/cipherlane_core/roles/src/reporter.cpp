@@ -31,7 +31,7 @@ Reporter::Reporter(Garage& garage, std::size_t site_index, std::string_view vehi
       dialer_(port_, site_, site().name,
               pq::Initiator(*garage.config.handshake.suite, std::move(pseudonym), garage.trust,
                             pq::Kind::kRsu, site().name),
-              clock, now) {}
+              clock) {}
 
 void Reporter::handle_packet(const link::Header& header, ByteView packet, Time now) {
   const std::optional<ByteView> message = dialer_.handle_packet(header, packet, now);
@@ -55,7 +55,9 @@ void Reporter::handle_timeout(Time now) {
     // Asking is cheap. Sending the pad again would add to the congestion that may be the cause.
     compose(port_.scratch, Type::kPadQuery).u32(link_->upload->id);
     dialer_.send_scratch(now);
-    link_->upload->query_at = now + 2 * port_.tuning.retry_after;
+    link_->upload->query_wait =
+        std::min<Duration>(link_->upload->query_wait * 3 / 2, 16 * port_.tuning.retry_after);
+    link_->upload->query_at = now + link_->upload->query_wait;
   }
 }
 
@@ -260,7 +262,7 @@ void Reporter::work(Time now) {
   } else if (link_->encryptor->wants_pad()) {
     WorkTimes times = port_.timer();
     const he::Pad pad = link_->encryptor->make_pad(times);
-    link_->upload = Upload{pad.id, {}, now, now};
+    link_->upload = Upload{pad.id, {}, now, 2 * port_.tuning.retry_after, now};
     compose(link_->upload->message, Type::kPad).raw(pad.bytes);
     upload_pad(now);
   }
@@ -269,7 +271,7 @@ void Reporter::work(Time now) {
 void Reporter::upload_pad(Time now) {
   Upload& upload = *link_->upload;
   upload.expires = now + port_.tuning.patience(upload.message.size());
-  upload.query_at = now + 2 * port_.tuning.retry_after;
+  upload.query_at = now + upload.query_wait;
   WorkTimes times = port_.timer();
   dialer_.send(upload.message, {link::Priority::kBulk, upload.expires}, now, times);
   ++garage_.pads_sent;

@@ -38,6 +38,8 @@ class Reporter {
   Reporter(Garage& garage, std::size_t site, std::string_view vehicle, pq::Identity pseudonym,
            ClockOffset& clock, Time now);
 
+  /// Starts a link. Call only while `idle()`.
+  void dial(Time now) { dialer_.dial(now); }
   void handle_packet(const link::Header& header, ByteView packet, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;
@@ -52,6 +54,7 @@ class Reporter {
   void close(Time now) { dialer_.close(now); }
 
   bool ready() const { return link_ && link_->encryptor && link_->encryptor->ready(); }
+  bool idle() const { return dialer_.idle(); }
   bool connected() const { return dialer_.connected(); }
   std::uint32_t link_id() const { return dialer_.link_id(); }
 
@@ -60,6 +63,7 @@ class Reporter {
     he::PadId id;
     Bytes message;
     Time query_at;
+    Duration query_wait;
     Time expires;
   };
 

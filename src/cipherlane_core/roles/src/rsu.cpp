@@ -57,7 +57,7 @@ class Rsu::State final : private Listener::Handler {
         tmc_(backhaul_, 0, site_.name,
              pq::Initiator(*config.handshake.suite, keys.identity, keys.trust, pq::Kind::kTmc,
                            std::string(kTmcSubject)),
-             tmc_clock_, now),
+             tmc_clock_),
         next_round_(reporting_.round_at(now) + 1) {
     vehicles_.prepare(now);
     // The link layer repairs reports of several packets by itself.
@@ -89,9 +89,15 @@ class Rsu::State final : private Listener::Handler {
     }
     vehicles_.handle_timeout(now);
     tmc_.handle_timeout(now);
+    if (tmc_.idle()) {
+      tmc_.dial(now);
+    }
   }
 
   Time next_deadline() const {
+    if (tmc_.idle()) {
+      return Time();
+    }
     Time deadline = std::min(
         {reporting_.start_of(next_round_), vehicles_.next_deadline(), tmc_.next_deadline()});
     for (const auto& [number, round] : rounds_) {

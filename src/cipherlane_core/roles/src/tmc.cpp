@@ -97,6 +97,9 @@ class Tmc::State final : private Listener::Handler {
     } else if (result.reporters < config_.reporting.min_cohort ||
                result.reporters > config_.reporting.capacity) {
       drops_.count(Drop::kBadCohort);
+    } else if (result.round >
+               config_.reporting.round_at(now + 2 * config_.handshake.freshness) + 1) {
+      drops_.count(Drop::kEarlySum);
     } else if (!source.first_time(result.round)) {
       drops_.count(Drop::kDuplicateSum);
     } else {

@@ -106,6 +106,7 @@ Tuning tune(const Config& config, Hop hop) {
   const Duration join =
       on_air(handshake.beacon) + on_air(handshake.request) + on_air(sizes.pad_bytes);
   tuning.join_spacing = std::max(kLeastJoinSpacing, join * 3 / 2);
+  tuning.most_joins = 6 * tuning.retry_after / tuning.join_spacing + 2;
 
   for (const double mbps : {sealed.pace_mbps, channel.bit_rate_mbps}) {
     const double rate = mbps * 1e6 / 8;

@@ -25,6 +25,7 @@ struct Tuning {
   Duration report_airtime{};
   /// Between the vehicles of a crowd that reaches one RSU at once.
   Duration join_spacing{};
+  std::size_t most_joins = 0;  ///< that are under way at once
   /// Of one sender; 0 for no limit.
   double bytes_per_second = 0;
 

@@ -219,6 +219,32 @@ TEST_F(Links, VehiclesShakeHandsAgainWithARestartedRsu) {
   EXPECT_EQ(events(Step::kEstablished).size(), 6U);
 }
 
+TEST_F(Links, ACrowdComesBackToARestartedRsuInTurnsThatTheAirCanCarry) {
+  config.radio.channel.bit_rate_mbps = 6;
+  Vehicles crowd;
+  for (int i = 0; i < 40; ++i) {
+    crowd[std::to_string(i)] = west(i);
+  }
+  start(crowd.size());
+  drive(25, crowd);
+  bed.filter = [](const Packet& packet) { return packet.hop != Hop::kAir; };
+  drive(40, crowd);
+  bed.start_rsu(config, keys().rsu(0));
+  // The time by which the air would have sent all that was offered.
+  Time busy_until = bed.now();
+  Duration longest_queue{};
+  bed.filter = [&](const Packet& packet) {
+    if (packet.hop == Hop::kAir) {
+      busy_until = std::max(busy_until, bed.now()) + from_seconds(packet.bytes.size() * 8 / 6e6);
+      longest_queue = std::max(longest_queue, busy_until - bed.now());
+    }
+    return true;
+  };
+  drive(50, crowd);
+  EXPECT_EQ(bed.log.results.back().reporters, 40U);
+  EXPECT_LT(longest_queue, 150ms);
+}
+
 TEST_F(Links, TheRsuShakesHandsAgainWithARestartedTmc) {
   start();
   drive(20, three);
@@ -417,6 +443,9 @@ TEST_F(Rogue, TheTmcDecryptsOneSumOfARoundAndNoMore) {
   compose(sum, Type::kSum).u64(round_of(0)).u32(3).text("no ciphertext");
   say(endpoint, sum);
   say(endpoint, sum);
+  compose(sum, Type::kSum).u64(kNoRound).u32(3);
+  say(endpoint, sum);
+  EXPECT_EQ(bed.tmc().drops()[Drop::kEarlySum], 1U);
   EXPECT_EQ(bed.tmc().drops()[he::Drop::kMalformedSum], 1U);
   EXPECT_EQ(bed.tmc().drops()[Drop::kDuplicateSum], 1U);
   ASSERT_EQ(bed.log.results.size(), 1U);

@@ -154,6 +154,15 @@ TEST_F(Rounds, AFleetThatWakesAfterTheDeadlineSendsNothingForThatRound) {
   EXPECT_EQ(bed.fleet().counters().at("reports_sent"), sent);
 }
 
+TEST_F(Rounds, AFleetThatHasSleptForHoursDoesNotGoThroughTheRoundsThatItMissed) {
+  config.reporting.stale_after = 24h;
+  start();
+  bed.fleet().handle_sample("ego", east(1), bed.now());
+  bed.fleet().handle_timeout(bed.now() + 8h);
+  ASSERT_EQ(bed.log.sent.size(), 1U);
+  EXPECT_EQ(bed.log.sent[0].round, config.reporting.round_at(bed.now() + 8h));
+}
+
 TEST_F(Rounds, AdvisoriesReachTheVehicles) {
   config.reporting.min_cohort = 2;
   start();
@@ -182,8 +191,8 @@ TEST_F(Rounds, VehiclesFollowTheRsusClock) {
   for (int frame = 0; frame < 10; ++frame) {
     EXPECT_EQ(reporters_in(frame), 3) << frame;
   }
-  const SentRound& last = bed.log.sent.back();
-  EXPECT_EQ(last.sampled_at, config.reporting.start_of(last.round));
+  const ClosedRound& last = bed.log.closed.back();
+  EXPECT_EQ(last.reports[0].arrived_at, config.reporting.start_of(last.round) + Testbed::kFlight);
 }
 
 TEST_F(Rounds, AVehicleWithNoPseudonymWaitsForOneToComeFree) {
@@ -295,6 +304,7 @@ TEST_F(Repair, RoundsStopWaitingForAVehicleThatHasFallenSilent) {
   };
   drive(6, three);
   std::vector<bool> complete;
+  complete.reserve(bed.log.closed.size());
   for (const ClosedRound& closed : bed.log.closed) {
     complete.push_back(closed.complete);
   }

@@ -67,7 +67,9 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
     sent.rsu = settings_.rsus[round.site].name;
     sent.round = round.round;
     sent.in_range = round.in_range;
-    sent.sampled_ns.assign(round.reports.size(), to_ns(round.sampled_at));
+    // From the round's start, so that a fleet that wakes late pays for it in latency.
+    const Time start = settings_.roles->config.reporting.start_of(round.round);
+    sent.sampled_ns.assign(round.reports.size(), to_ns(start));
     for (const roles::SentReport& report : round.reports) {
       sent.link.push_back(report.link);
       sent.encrypt_ns.push_back(to_u32_ns(report.encrypt));

@@ -4,6 +4,7 @@
 #include "scribe.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 namespace cipherlane::stations {
@@ -14,6 +15,7 @@ using Step = roles::LinkEvent::Step;
 
 constexpr Duration kStatusInterval = 500ms;
 constexpr Duration kWarningInterval = 30s;
+constexpr Duration kLargestStepBack = 5s;
 
 static_assert(static_cast<int>(Step::kEstablished) == records::LinkEvent::ESTABLISHED &&
               static_cast<int>(Step::kResumed) == records::LinkEvent::RESUMED &&
@@ -78,8 +80,18 @@ void Scribe::warn(std::string_view subject, std::string_view text) {
   }
 }
 
+Time Scribe::status_due() const {
+  const Time now = host_.now();
+  return status_due_ > now + kStatusInterval + kLargestStepBack ? now : status_due_;
+}
+
 void Scribe::record_status(bool ready, const roles::Counters& counters,
                            std::initializer_list<const Drops*> drops) {
+  if (const Duration step = status_due_ - kStatusInterval - host_.now(); step > kLargestStepBack) {
+    status_due_ = host_.now();
+    throw std::runtime_error("the clock was set back by " + std::to_string(step / 1s) +
+                             " s; start " + name_ + " again");
+  }
   roles::Counters dropped;
   for (const Drops* each : drops) {
     for (const auto& [name, value] : each->all()) {

@@ -34,7 +34,8 @@ class Scribe : public virtual roles::Output {
     host_.record(Record::kTopic, cdr_);
   }
 
-  Time status_due() const { return status_due_; }
+  Time status_due() const;
+  /// Throws if the clock has been set back, which would leave the role waiting for as long.
   void record_status(bool ready, const roles::Counters& counters,
                      std::initializer_list<const Drops*> drops);
 

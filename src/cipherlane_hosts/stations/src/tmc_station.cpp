@@ -70,8 +70,8 @@ class TmcStation final : public Station, private Scribe, private roles::TmcOutpu
         print(results);
       }
     } else {
-      warn("refused_sum",
-           "withheld a sum from RSU " + site.name + " that no honest cohort could give");
+      warn("refused_sum", "withheld a sum from RSU " + site.name +
+                              " that cannot be right; the drop counters say why");
     }
     if (settings_.record_truth) {
       record(records::SumTruth{site.name, result.round, published, result.sums});

@@ -32,7 +32,6 @@ struct SentReport {
 struct SentRound {
   std::size_t site = 0;
   Round round = 0;
-  Time sampled_at;  ///< On the RSU's clock.
   std::uint32_t in_range = 0;
   std::vector<SentReport> reports;
 };

@@ -31,6 +31,7 @@ enum class Drop {
   kDuplicateReport,
   kNoBackhaul,  ///< a sum, while the RSU had no link to the TMC
   kUnknownRsu,  ///< a certified RSU that is not in the scenario
+  kEarlySum,
   kDuplicateSum,
   kBadCohort,  ///< a sum of fewer reports than `min_cohort`, or of more than the capacity
   kBadHeKey,

@@ -1,0 +1,73 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include <gtest/gtest.h>
+
+#include <stdexcept>
+#include <vector>
+
+#include "cipherlane/stations/factory.hpp"
+#include "role_settings.hpp"
+
+namespace cipherlane::stations {
+namespace {
+
+using namespace std::chrono_literals;
+
+class RadioStation : public ::testing::Test, public Host {
+ protected:
+  RadioStation() {
+    auto roles = std::make_shared<RoleSettings>();
+    roles->config.radio.channel = {0, 1, /*delay_ms=*/5, 0, 0, 0, 0, 16, /*mtu=*/256};
+    Settings settings;
+    settings.rsus = {{"crossing", "crossing", {}}};
+    settings.roles = roles;
+    radio = make_radio(settings, 0, *this);
+    radio->handle_timeout();
+  }
+
+  Time now() override { return time; }
+  void send(Route route, ByteView) override { sent.emplace_back(route.medium, route.peer); }
+  void record(std::string_view, ByteView cdr) override {
+    status = records::from_cdr<records::RoleStatus>(cdr).value();
+  }
+  void log(Level, std::string_view) override {}
+  Stopwatch& stopwatch() override { return untimed; }
+
+  Time time{1'000'000s};
+  Stopwatch untimed;
+  std::vector<std::pair<Medium, std::uint64_t>> sent;
+  records::RoleStatus status;
+  std::unique_ptr<Station> radio;
+};
+
+TEST_F(RadioStation, PassesPacketsBothWaysAfterTheDelayAndKeepsTheirPeers) {
+  radio->handle_packet({Medium::kAir, 7}, Bytes(20));
+  radio->handle_packet({Medium::kAntenna, 9}, Bytes(20));
+  ASSERT_EQ(radio->next_deadline(), time + 5ms);
+  time += 5ms;
+  radio->handle_timeout();
+  EXPECT_EQ(sent, (decltype(sent){{Medium::kAntenna, 7}, {Medium::kAir, 9}}));
+}
+
+TEST_F(RadioStation, RecordsItsDropsUnderItsOwnRole) {
+  radio->handle_packet({Medium::kAir, 7}, Bytes(257));
+  radio->finish();
+  EXPECT_EQ(status.role, "radio");
+  ASSERT_EQ(status.drops.size(), 1U);
+  EXPECT_EQ(status.drops[0].name, "channel_over_mtu");
+}
+
+TEST_F(RadioStation, StopsWithAMessageWhenTheClockIsSetFarBack) {
+  time -= 1h;
+  ASSERT_EQ(radio->next_deadline(), time);
+  try {
+    radio->handle_timeout();
+    FAIL() << "it would have waited for an hour";
+  } catch (const std::runtime_error& error) {
+    EXPECT_STREQ(error.what(), "the clock was set back by 3600 s; start crossing again");
+  }
+}
+
+}  // namespace
+}  // namespace cipherlane::stations
