@@ -143,7 +143,9 @@ class UdpBridge final : public Node {
     std::uint64_t last_use = 0;
   };
 
-  net::Burst burst() const { return {settings().burst_packets, settings().mtu}; }
+  net::Burst burst() const {
+    return {settings().burst_packets, settings().mtu, settings().burst_bytes};
+  }
 
   Socket& open(Lane& lane, std::uint64_t peer, net::UdpSocket udp) {
     if (udp.buffer_warning()) {

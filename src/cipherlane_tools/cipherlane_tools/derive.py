@@ -37,6 +37,7 @@ def derive(
     start_s: float,
     pseudonyms: Sequence[int],
     burst_packets: int,
+    burst_bytes: int,
     costs_us: Mapping[str, float],
 ) -> dict[str, Any]:
     """`start_s` is the Unix time at which the run starts on its own clock."""
@@ -52,6 +53,7 @@ def derive(
         "keys_dir": str(keys_dir),
         "keys_from_s": int(start_s) - _BACKDATE_S,
         "burst_packets": min(max(burst_packets, _MIN_BURST_PACKETS), _MAX_BURST_PACKETS),
+        "burst_bytes": burst_bytes,
         "costs_us": dict(costs_us),
     }
 
@@ -64,6 +66,7 @@ def provisional(scenario: Mapping[str, Any]) -> dict[str, Any]:
         start_s=SIM_EPOCH_S,
         pseudonyms=[1] * len(scenario["rsus"]),
         burst_packets=0,
+        burst_bytes=0,
         costs_us={name: 0.0 for names in WORK.values() for name in names},
     )
 

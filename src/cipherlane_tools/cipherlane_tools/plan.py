@@ -22,6 +22,8 @@ from cipherlane_traffic.survey import Survey, survey
 SURVEY_BUDGET_S = 5.0
 
 _HANDSHAKE_PACKETS = 4
+_JOINS_AT_ONCE = 4  # joins and pads are spread over time, while all report together
+_PACKET_OVERHEAD_BYTES = 512  # what a socket's buffer is charged beside the payload
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,18 @@ class Plan:
             start_s=derive.SIM_EPOCH_S if runtime == "sim" else time.time(),
             pseudonyms=derive.count_pseudonyms(values, self.survey) if self.survey else [1] * rsus,
             burst_packets=max(vehicles, rsus) * from_each,
+            burst_bytes=self._burst_bytes(vehicles, rsus),
             costs_us=self.costs_us,
         )
+
+    def _burst_bytes(self, vehicles: int, rsus: int) -> int:
+        """The receive buffer for a round's reports and a few joins, or for the RSUs' sums."""
+        sizes = self.description
+        report = sizes.report_bytes + sizes.report_packets * _PACKET_OVERHEAD_BYTES
+        full_packet: int = self.scenario.values["link"]["mtu"] + _PACKET_OVERHEAD_BYTES
+        pad = sizes.pad_packets * full_packet
+        joins = min(vehicles, _JOINS_AT_ONCE) * (pad + _HANDSHAKE_PACKETS * full_packet)
+        return max(vehicles * report + joins, rsus * (report + pad))
 
     def warnings(self, runtime: str) -> list[str]:
         """What is likely to make the run disappoint."""
@@ -123,6 +135,6 @@ def _traffic_warnings(scenario: Mapping[str, Any], seen: Survey) -> Iterator[str
         )
     if derive.is_estimate(scenario, seen) and scenario["keys"]["pseudonyms"] is None:
         yield (
-            f"the number of pseudonyms is estimated from {surveyed}; if they run out, vehicles "
-            "cannot join: set keys.pseudonyms"
+            f"the number of pseudonyms is estimated from {surveyed}; if they run out, free ones "
+            "are reused, which lets an RSU link visits: set keys.pseudonyms"
         )

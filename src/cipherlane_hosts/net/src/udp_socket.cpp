@@ -101,11 +101,12 @@ UdpSocket::UdpSocket(int family, Burst burst)
       static_cast<int>(std::min(burst.packets * (burst.mtu + kPacketOverhead), kMaxBufferBytes));
   request_buffer(fd(), SO_SNDBUFFORCE, SO_SNDBUF, wanted);
   request_buffer(fd(), SO_RCVBUFFORCE, SO_RCVBUF, wanted);
-  if (const int granted = receive_buffer(fd()); granted < wanted) {
-    buffer_warning_ = "the kernel limits a receive buffer to " + std::to_string(granted) +
-                      " bytes, so part of a burst of " + std::to_string(burst.packets) +
-                      " packets could be lost; to lift the limit: sudo sysctl -w " +
-                      "net.core.rmem_max=" + std::to_string(wanted);
+  const int granted = receive_buffer(fd());
+  if (granted < wanted && static_cast<std::size_t>(granted) < burst.enough_bytes) {
+    buffer_warning_ =
+        "the kernel limits a receive buffer to " + std::to_string(granted) +
+        " bytes, so part of a burst could be lost; to lift the limit: sudo sysctl -w " +
+        "net.core.rmem_max=" + std::to_string(wanted);
   }
 }
 

@@ -185,6 +185,7 @@ void read(const Field& root, Settings& settings) {
   settings.record_fragments = root["record"]["fragments"].as<bool>();
   settings.mtu = roles->config.radio.channel.mtu;
   settings.burst_packets = derived["burst_packets"].as<std::size_t>();
+  settings.burst_bytes = derived["burst_bytes"].as<std::size_t>();
   settings.keys_dir = derived["keys_dir"].text();
   for (const std::string_view work : kWorkNames) {
     const std::string name(work);

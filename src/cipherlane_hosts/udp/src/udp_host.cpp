@@ -64,7 +64,7 @@ UdpHost::UdpHost(const stations::Settings& settings, const Wiring& wiring, bus::
       burst_packets_(settings.burst_packets),
       bus_(std::move(bus)),
       drop_report_(wiring.name) {
-  const net::Burst burst{settings.burst_packets, settings.mtu};
+  const net::Burst burst{settings.burst_packets, settings.mtu, settings.burst_bytes};
   for (const stations::Address& address : wiring.dials) {
     sockets_.push_back(net::UdpSocket::dial(resolve(address), burst));
   }

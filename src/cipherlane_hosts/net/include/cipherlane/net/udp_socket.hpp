@@ -28,6 +28,8 @@ std::string_view name(SocketDrop reason);
 struct Burst {
   std::size_t packets = 0;
   std::size_t mtu = 0;
+  /// A receive buffer of this size draws no warning, even if it holds fewer than `packets`.
+  std::size_t enough_bytes = SIZE_MAX;
 };
 
 struct Datagram {

@@ -43,6 +43,8 @@ struct Settings {
   std::size_t mtu = 0;
   /// The most packets that may reach one role at once: size queues and buffers from it.
   std::size_t burst_packets = 0;
+  /// The receive buffer that the scenario's usual burst fills.
+  std::size_t burst_bytes = 0;
   std::filesystem::path keys_dir;
   /// The modelled time of each kind of work, by the names in `kWorkNames`.
   std::map<std::string, Duration, std::less<>> costs;
