@@ -58,6 +58,14 @@ def test_recovery_buys_coverage_with_packets_and_time(runs):
     assert repaired["latency_ms"]["p99"] > ideal["latency_ms"]["p99"]
 
 
+def test_an_overloaded_channel_lowers_coverage_and_says_so(cli):
+    slow = {"link.preset": "dsrc", "link.overhead_us": 9000, "link.queue_packets": 20}
+    summary = cli.run("synthetic", LOAD | slow | {"duration_s": 25}).summary
+    assert summary["rounds"]["wrong"] == 0
+    assert summary["coverage"] < 0.9
+    assert any(note.startswith("The radio was overloaded") for note in summary["notes"])
+
+
 def test_the_resolved_scenario_repeats_a_lossy_run_exactly(runs, cli):
     first = runs["harsh"]
     again = cli.run(first.folder / "scenario.yaml")
