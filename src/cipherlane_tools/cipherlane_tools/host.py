@@ -34,17 +34,19 @@ class Description:
     pad_packets: int
 
 
-def program() -> str:
-    if (path := shutil.which(PROGRAM)) is None:
+def program(name: str = PROGRAM) -> str:
+    if (path := shutil.which(name)) is None:
         raise UserError(
-            f"{PROGRAM} is not on PATH; start through ./cipherlane, or source install/setup.bash"
+            f"{name} is not on PATH; start through ./cipherlane, or source install/setup.bash"
         )
     return path
 
 
-def call(*arguments: str | Path, progress: Callable[[int], None] | None = None) -> str:
-    """Returns the program's output. While it works, `progress` is given the seconds so far."""
-    command = [program(), *arguments]
+def call(
+    *arguments: str | Path, name: str = PROGRAM, progress: Callable[[int], None] | None = None
+) -> str:
+    """Returns the output of the program `name`. While it works, `progress` gets its seconds."""
+    command = [program(name), *arguments]
     with spawn(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             stdout, stderr = _communicate(process, progress)
@@ -58,7 +60,7 @@ def call(*arguments: str | Path, progress: Callable[[int], None] | None = None) 
     message = " ".join(line.removeprefix("error: ") for line in lines)
     if process.returncode == 2:
         raise UserError(message)
-    failure = f"{PROGRAM} {arguments[0]} {ending(process.returncode)}"
+    failure = f"{name} {arguments[0]} {ending(process.returncode)}"
     raise RunError(f"{failure}: {message}" if message else failure)
 
 

@@ -46,6 +46,7 @@ def test_the_resolved_file_holds_the_scenario_and_what_follows_from_it(write_sce
     assert derived["rsus"][0]["host"] == "127.0.0.1"
     assert derived["rsus"][0]["pseudonyms"] == 228
     assert derived["keys_from_s"] <= time.time() - 3600
+    assert 200 * 60 < derived["burst_bytes"] <= 212_992  # the default of net.core.rmem_max
     assert list(derived["costs_us"]) == WORK_NAMES
     assert list(run.out.iterdir()) == [run.scenario_file]
     printed = capsys.readouterr()

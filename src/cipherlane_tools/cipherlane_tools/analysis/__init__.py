@@ -6,7 +6,6 @@ from __future__ import annotations
 
 import json
 import math
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -38,10 +37,7 @@ def write_outputs(bags: Sequence[Path], out: Path) -> dict[str, Any]:
     analysis = analyse(read_run(bags))
     summary: dict[str, Any] = _for_json(summarize(analysis))
 
-    with warnings.catch_warnings():
-        # pip's matplotlib says this when apt's is installed too. No chart here is in 3D.
-        warnings.filterwarnings("ignore", "Unable to import Axes3D")
-        from cipherlane_tools.analysis.report import render_report  # slow to import
+    from cipherlane_tools.analysis.report import render_report  # slow to import
 
     page = render_report(analysis, summary)
     try:

@@ -5,18 +5,23 @@
 from __future__ import annotations
 
 import io
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from cipherlane_tools.analysis.geometry import Floats
 from cipherlane_tools.analysis.wording import figure as in_words
+
+with warnings.catch_warnings():
+    # pip's matplotlib says this when apt's is installed too. No chart here is in 3D.
+    warnings.filterwarnings("ignore", "Unable to import Axes3D")
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
 
 # Told apart with any colour vision: Okabe and Ito's palette, with grey for its yellow.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#8c8c8c")

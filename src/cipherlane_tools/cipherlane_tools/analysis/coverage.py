@@ -52,6 +52,30 @@ def find_first_join(run: Run) -> FirstJoin | None:
     return FirstJoin(occupied[0], min(limit, occupied[-1] + 1), complete=False)
 
 
+def join_duration_s(run: Run, join: FirstJoin) -> float:
+    """From the first handshake until the last vehicle of the first complete round had joined.
+
+    If the join was cut off, or the bags lack those events, it is counted in rounds.
+    """
+    events = [event for event in run.link_events if event.dialer and not event.backhaul]
+    joined_ns: dict[tuple[str, int], int] = {}
+    for event in sorted(events, key=lambda event: event.time_ns):
+        if event.event == event.JOINED:
+            joined_ns.setdefault((event.rsu, event.link), event.time_ns)
+    links = {
+        (entry.rsu, int(link))
+        for entry in run.rounds()
+        if entry.number == join.end_round
+        for sent in entry.sent
+        for link in sent.link
+    }
+    if join.complete and links and links <= joined_ns.keys():
+        start_ns: int = min(event.time_ns - event.duration_ns for event in events)
+        return (max(joined_ns[link] for link in links) - start_ns) / 1e9
+    rounds = join.end_round - join.first_round
+    return run.settings.join_ahead_s + rounds * run.settings.period_ns / 1e9
+
+
 def round_coverages(run: Run) -> Iterator[RoundCoverage]:
     """Every round with ground truth and somebody in range that had time to close.
 

@@ -67,9 +67,9 @@ def summarize_handshakes(run: Run) -> dict[str, Any]:
 
     return {
         "suite": run.settings.suite,
-        "attempts": succeeded + outcomes["failed"],
+        "attempts": outcomes.total(),
         **{name.lower(): outcomes[name.lower()] for name in _OUTCOMES},
-        "success_rate": ratio(succeeded, succeeded + outcomes["failed"]),
+        "success_rate": ratio(succeeded, outcomes.total()),
         "retries": int(table["retries"].sum()),
         **_cost(table, full),
         "compute_ms": {side: _compute_ms(table, side, full) for side in ("vehicle", "rsu")},

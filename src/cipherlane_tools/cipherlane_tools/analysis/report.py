@@ -9,11 +9,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import jinja2
 import numpy as np
 from markupsafe import Markup
 
 from cipherlane_tools.analysis import charts, wording
+from cipherlane_tools.analysis.pages import render_page
 from cipherlane_tools.analysis.run import CHARTED_RSUS, CHARTED_ZONES
 from cipherlane_tools.analysis.series import Series
 from cipherlane_tools.analysis.summary import Analysis
@@ -50,15 +50,9 @@ def render_report(analysis: Analysis, summary: Mapping[str, Any]) -> str:
             counts, speeds = series.zones(rsu.name)
             zones.append((rsu, over_time(counts, "vehicles"), over_time(speeds, "m/s")))
 
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("cipherlane_tools.analysis"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(figure=wording.figure, percent=wording.percent)
-    return environment.get_template("report.html.j2").render(
+    return render_page(
+        "cipherlane_tools.analysis",
+        "report.html.j2",
         s=summary,
         settings=settings,
         verdict=wording.verdict(summary),

@@ -27,6 +27,7 @@ class Settings:
     rsus: dict[str, Rsu]
     period_ns: int
     deadline_ns: int
+    join_ahead_s: float
     min_cohort: int
     speed_step_mps: float
     suite: str
@@ -53,6 +54,7 @@ class Settings:
                 rsus={rsu.name: rsu for rsu in rsus},
                 period_ns=int(scenario["derived"]["period_ns"]),
                 deadline_ns=round(reporting["deadline_ms"] * 1e6),
+                join_ahead_s=float(reporting["join_ahead_s"]),
                 min_cohort=int(reporting["min_cohort"]),
                 speed_step_mps=float(reporting["speed_step_mps"]),
                 suite=str(scenario["handshake"]["suite"]),

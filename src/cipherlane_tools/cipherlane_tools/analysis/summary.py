@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from cipherlane_tools.analysis.coverage import (
     FirstJoin,
     RoundCoverage,
     find_first_join,
+    join_duration_s,
     round_coverages,
 )
 from cipherlane_tools.analysis.handshakes import summarize_handshakes
@@ -64,7 +66,7 @@ def summarize(analysis: Analysis) -> dict[str, Any]:
         "duration_s": (max(numbers) - min(numbers) + 1) * period_s if numbers else 0.0,
         "rounds": _rounds(analysis.outcomes),
         "first_join": {
-            "duration_s": (join.end_round - join.first_round) * period_s if join else None,
+            "duration_s": join_duration_s(run, join) if join else None,
             "complete": join.complete if join else None,
         },
         **_timeliness(analysis, list(settings.rsus)),
@@ -167,13 +169,30 @@ def _notes(analysis: Analysis, summary: dict[str, Any]) -> list[str]:
         notes.append(
             f"Not all vehicles had joined after {summary['first_join']['duration_s']:g} s."
         )
+    if join and (ahead_s := run.settings.join_ahead_s):
+        notes.append(
+            f"Vehicles start to join {ahead_s:g} s before they are in range "
+            "(reporting.join_ahead_s), which hides that much of a join from coverage."
+        )
+    if reused := run.counter("pseudonyms_reused", *_SENDERS):
+        notes.append(
+            f"{reused:,} visits reused a pseudonym, so an RSU could link them to earlier ones. "
+            "Raise keys.pseudonyms."
+        )
     if summary["latency_ms"]["p50"] is None and any(s.rounds for s in analysis.latencies.values()):
         notes.append(
             "No round was published after the first join, which latency and coverage leave out. "
             "Run for longer."
         )
-    if not analysis.outcomes.total and (late := summary["drops"].get("rsu", {}).get("late_report")):
+    late = summary["drops"].get("rsu", {}).get("late_report", 0)
+    if late and not analysis.outcomes.total:
         notes.append(f"No report was counted: {late:,} came after reporting.deadline_ms.")
+    elif late > (summary["uplink"]["reports_sent"] or math.inf) / 100:
+        notes.append(
+            f"{late:,} reports came after reporting.deadline_ms: the link or a machine is too slow."
+        )
+    if full := summary["drops"].get("radio", {}).get("channel_queue_full"):
+        notes.append(f"The radio was overloaded: {full:,} packets found its queue full.")
     if analysis.outcomes.total and not analysis.outcomes.checked and ("tmc", "tmc") in recorded:
         cause = (
             f"every round had fewer than {run.settings.min_cohort} reports (reporting.min_cohort)"

@@ -26,7 +26,13 @@ SCENARIO = {
             "zones": [{"name": "all", "polygon": None}, {"name": "east", "polygon": EAST}],
         }
     ],
-    "reporting": {"rate_hz": 10.0, "deadline_ms": 80.0, "min_cohort": 2, "speed_step_mps": 0.1},
+    "reporting": {
+        "rate_hz": 10.0,
+        "deadline_ms": 80.0,
+        "min_cohort": 2,
+        "speed_step_mps": 0.1,
+        "join_ahead_s": 0.0,
+    },
     "encryption": {"profile": "stream", "scheme": "bfv"},
     "handshake": {"suite": "default"},
     "derived": {"period_ns": 100 * MS},

@@ -64,6 +64,28 @@ def test_latency_and_coverage_leave_out_the_first_join(recording, summary_of):
     assert summary["rounds"]["total"] == 3
 
 
+def test_the_first_join_counts_from_the_first_handshake_ahead_of_the_rounds(recording, summary_of):
+    def event(kind, link, at_ms, **fields):
+        fields |= {"event": kind, "rsu": "main", "link": link, "time_ns": at_ms * MS}
+        recording.add("LinkEvent", 0, dialer=True, **fields)
+
+    recording.scenario["reporting"]["join_ahead_s"] = 2.0
+    event(FAILED, 0, 1500, duration_ns=500 * MS)
+    for link, at_ms in ((7, 1600), (3, 1700), (5, 2250), (11, 2900)):  # 11 is not in range yet
+        event(JOINED, link, at_ms)
+    recording.round(0)
+    summary = summary_of(recording.write())
+    assert summary["first_join"] == {"duration_s": 1.25, "complete": True}
+    assert summary["coverage"] == 1
+    assert "start to join 2 s before" in " ".join(summary["notes"])
+
+
+def test_reused_pseudonyms_get_a_note(recording, summary_of):
+    recording.round(0)
+    recording.status("fleet", 500, {"pseudonyms_reused": 3})
+    assert "3 visits reused a pseudonym" in " ".join(summary_of(recording.write())["notes"])
+
+
 def test_the_first_join_ends_after_ten_seconds_at_the_latest(recording, summary_of):
     for number in (0, 99, 100, 101):
         recording.round(number, sent="ab")
@@ -198,7 +220,7 @@ def test_handshakes_are_counted_at_the_vehicle_and_costed_at_both_ends(recording
     bag = recording.write()
 
     found = summary_of(bag)["handshakes"]
-    assert (found["attempts"], found["success_rate"], found["abandoned"]) == (4, 0.75, 1)
+    assert (found["attempts"], found["success_rate"], found["abandoned"]) == (5, 0.6, 1)
     assert (found["time_ms"]["p50"], found["bytes"], found["packets"]) == (6, 6000, 5.5)
     assert (found["retries"], found["resumed"], found["resumption"]["bytes"]) == (6, 1, 200)
     assert found["compute_ms"]["vehicle"]["sign"] == pytest.approx(0.4)
