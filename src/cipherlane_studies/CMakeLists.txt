@@ -16,7 +16,8 @@ install(TARGETS cipherlane_handshake_probe DESTINATION bin)
 
 find_package(benchmark QUIET)
 if(benchmark_FOUND)
-  add_executable(cipherlane_kernels src/kernels.cpp src/he_kernels.cpp src/link_kernels.cpp)
+  add_executable(cipherlane_kernels
+    src/kernels.cpp src/he_kernels.cpp src/link_kernels.cpp src/stock_kernels.cpp)
   target_link_libraries(cipherlane_kernels PRIVATE
     benchmark::benchmark cipherlane::he cipherlane::link cipherlane::net cipherlane::pq
     openfhe_vendor::openfhe)

@@ -9,10 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from cipherlane_tools import terminal
-from cipherlane_tools.analysis import wording
+from cipherlane_tools.analysis.pages import render_page
 
 Rows = Sequence[Sequence[str]]
 """The first is the heading."""
@@ -46,17 +44,7 @@ def write_json(file: Path, document: Mapping[str, Any]) -> None:
 
 
 def write_page(file: Path, template: str, **values: Any) -> None:
-    """A template may include the style sheet of a run's report."""
-    packages = ("cipherlane_studies", "cipherlane_tools.analysis")
-    environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in packages]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(figure=wording.figure)
-    file.write_text(environment.get_template(template).render(values), encoding="utf-8")
+    file.write_text(render_page("cipherlane_studies", template, **values), encoding="utf-8")
 
 
 def announce(files: Iterable[Path]) -> None:

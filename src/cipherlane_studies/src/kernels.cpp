@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
       studies::add_he_kernels(profile);
       studies::add_link_kernels(profile);
     }
+    studies::add_stock_kernels();
     for (const std::string name : {"default", "none", "kyber-saber"}) {
       studies::add_kernel("handshake/" + name, studies::handshake, &pq::find_suite(name));
     }

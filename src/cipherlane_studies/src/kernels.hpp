@@ -32,5 +32,6 @@ void add_kernel(const std::string& name, Kernel kernel, Arguments... arguments) 
 
 void add_he_kernels(he::Profile profile);
 void add_link_kernels(he::Profile profile);
+void add_stock_kernels();
 
 }  // namespace cipherlane::studies

@@ -57,7 +57,8 @@ def test_every_kernel_is_timed_for_the_variants_that_have_it(bench, needs):
         if time is None
     }
     without_pads = {(k, v) for k in ("make a pad", "store a pad") for v in kernels.VARIANTS[1:]}
-    assert absent == without_pads | {("FEC encode", "none"), ("FEC repair", "none")}
+    not_stock = {(kernels.STOCK_REPORT, variant) for variant in ("stream", "compact", "none")}
+    assert absent == without_pads | not_stock | {("FEC encode", "none"), ("FEC repair", "none")}
 
 
 def test_without_google_benchmark_the_kernels_are_left_out(bench, monkeypatch):
@@ -88,22 +89,22 @@ def test_targets_differ_at_their_limit():
     assert met == [False, True, True]
 
 
-def test_the_rsus_total_shares_out_sums_and_pads_and_takes_medians():
+def test_the_work_for_a_report_has_a_share_of_a_pad_but_not_the_finish():
     def entry(name, cpu_time, **counters):
         return {"run_type": "iteration", "run_name": name, "cpu_time": cpu_time, **counters}
 
-    steps = {"reports": 200, "deserialize": 0, "add": 0, "finish_sum": 0}
+    steps = {"reports": 200, "deserialize": 0, "add": 0, "finish_sum": 200_000}
     table = kernels.tabulate(
         [
             *(entry("open/stream", time) for time in (9000, 1000, 900)),
-            entry("sum/stream", 400_000, **steps),
+            entry("sum/stream", 600_000, **steps),
             entry("store_pad/stream", 128_000, reports_per_pad=256),
             entry("open/paper", 50_000),
-            entry("sum/paper_rebuilding", 2_000_000, **steps),
+            entry("stock/paper_rebuilding", 10_000),
         ]
     )
-    assert table[kernels.RSU_TOTAL]["stream"] == 1 + 2 + 0.5
-    assert table[kernels.RSU_TOTAL]["paper_rebuilding"] == 50 + 10
+    assert table[kernels.RSU_REPORT]["stream"] == 1 + 2 + 0.5
+    assert table[kernels.STOCK_REPORT]["paper_rebuilding"] == 50 + 10
 
 
 @pytest.mark.parametrize(

@@ -2,17 +2,20 @@
 # SPDX-License-Identifier: Apache-2.0
 """The kernels' times, from Google Benchmark's output."""
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import Any
 
-from cipherlane_studies import programs
+from cipherlane_tools import host
 
 PROGRAM = "cipherlane_kernels"
 VARIANTS = ("stream", "compact", "none", "paper", "paper_rebuilding")
-RSU_TOTAL = "RSU total, a report"
+FINISH = "finish a sum"
+RSU_REPORT = "RSU work for a report"
+STOCK_REPORT = "RSU work for a report, stock OpenFHE"
 
 Kernels = Mapping[str, Mapping[str, float]]
 """Microseconds by kernel and variant. NaN where a variant has no such step."""
@@ -22,13 +25,13 @@ _SUITES = {"stream": "default", "compact": "default", "none": "none", "paper": "
 
 def measure(*, quick: bool) -> Kernels:
     seconds, repetitions = (0.005, 1) if quick else (0.2, 3)
-    output = programs.call(
-        PROGRAM,
+    output = host.call(
         "--benchmark_format=json",
         f"--benchmark_min_time={seconds}",
         f"--benchmark_repetitions={repetitions}",
+        name=PROGRAM,
     )
-    return tabulate(output["benchmarks"])
+    return tabulate(json.loads(output)["benchmarks"])
 
 
 def tabulate(benchmarks: Sequence[Mapping[str, Any]]) -> Kernels:
@@ -57,14 +60,15 @@ def tabulate(benchmarks: Sequence[Mapping[str, Any]]) -> Kernels:
             "open": read("open"),
             "deserialize": read("sum", "deserialize") / reports,
             "add": read("sum", "add") / reports,
-            "finish a sum": read("sum", "finish_sum"),
+            FINISH: read("sum", "finish_sum"),
             "decrypt a sum": read("decrypt"),
             "FEC encode": read("fec_encode"),
             "FEC repair": read("fec_repair"),
             "handshake": read("handshake"),
-            RSU_TOTAL: read("open")
-            + read("sum") / reports
+            RSU_REPORT: read("open")
+            + (read("sum") - read("sum", "finish_sum")) / reports
             + (0 if math.isnan(pad_share) else pad_share),
+            STOCK_REPORT: read("open") + read("stock"),
         }
         return {name: time / 1000 for name, time in nanoseconds.items()}
 

@@ -24,7 +24,7 @@ class Measurement:
     coverage: float = math.nan
     wrong_rounds: float = math.nan
     join_s: float = math.nan
-    """From when vehicles start to join. Infinite if the first join's time ran out."""
+    """Infinite if the first join's time ran out."""
     bytes_per_report: float = math.nan
     packets_per_report: float = math.nan
     handshakes: float = math.nan
@@ -39,9 +39,6 @@ class Measurement:
     def of(outcome: Outcome) -> Measurement:
         summary = outcome.summary
         join, handshakes = summary["first_join"], summary["handshakes"]
-        ahead_s = outcome.analysis.run.settings.scenario["reporting"]["join_ahead_s"]
-        succeeded = handshakes["established"] + handshakes["resumed"]
-        attempts = handshakes["attempts"] + handshakes["abandoned"]
         # The summary has no coverage if no sum came out, which for a baseline is the finding.
         start = outcome.analysis.measured_from
         rounds = [each for each in round_coverages(outcome.analysis.run) if each.number >= start]
@@ -50,11 +47,11 @@ class Measurement:
             "p99_ms": summary["latency_ms"]["p99"],
             "coverage": _share(sum(r.counted for r in rounds), sum(r.in_range for r in rounds)),
             "wrong_rounds": summary["rounds"]["wrong"],
-            "join_s": ahead_s + join["duration_s"] if join["complete"] else math.inf,
+            "join_s": join["duration_s"] if join["complete"] else math.inf,
             "bytes_per_report": summary["uplink"]["bytes_per_report"],
             "packets_per_report": summary["uplink"]["packets_per_report"],
-            "handshakes": attempts,
-            "handshake_success": _share(succeeded, attempts),
+            "handshakes": handshakes["attempts"],
+            "handshake_success": handshakes["success_rate"],
             "wall_per_second": _share(outcome.wall_s, summary["duration_s"]),
             **{
                 f"{role}_mb": max(sample.peak_rss_bytes for sample in samples) / _BYTES_PER_MB

@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from cipherlane_studies.bench.kernels import RSU_TOTAL
+from cipherlane_studies.bench.kernels import FINISH, RSU_REPORT, STOCK_REPORT
 from cipherlane_studies.bench.loads import Load
 from cipherlane_studies.bench.session import Session
 from cipherlane_studies.estimates import rate
@@ -27,6 +27,9 @@ class Target:
     def is_met(self, value: float) -> bool:
         """NaN meets none."""
         return bool(_RELATIONS[self.relation](value, self.limit))
+
+
+_COVERAGE = Target("at least", 0.99)
 
 
 @dataclass(frozen=True)
@@ -82,9 +85,7 @@ def _deadline(session: Session, runtime: str) -> Iterator[Figure]:
     light, full = _radio_loads(runtime)
     name = f"Lossy radio, {runtime}"
     yield _figure(f"{name}: p99", "ms", _read(session, light, "p99_ms"), Target("under", 100))
-    yield _figure(
-        f"{name}: coverage", "%", _read(session, full, "coverage"), Target("at least", 0.99)
-    )
+    yield _figure(f"{name}: coverage", "%", _read(session, full, "coverage"), _COVERAGE)
     yield _figure(
         f"{name}: wrong rounds", "", _read(session, light, "wrong_rounds"), Target("at most", 0)
     )
@@ -143,7 +144,7 @@ def compact(session: Session) -> Iterator[Figure]:
     lone = replace(ours, profile="paper", vehicles=1, duration_s=120, recovery="none")
     cells = _read(session, [ours, replace(ours, profile="none"), lone], "coverage")
     label = "compact on the lossy radio: reports that arrive (paper: one sender, no recovery)"
-    yield _figure(label, "%", cells, Target("at least", 0.99))
+    yield _figure(label, "%", cells, _COVERAGE)
 
 
 def _rsu_loads() -> list[Load]:
@@ -151,34 +152,43 @@ def _rsu_loads() -> list[Load]:
     return _with_baselines(ours, paper_vehicles=100, paper_s=15, none_s=20)
 
 
-def _rsu_cpu(name: str, cells: Sequence[Cell], target: Target | None) -> Iterator[Figure]:
-    yield _figure(name, "µs", cells)
-    yield _figure(
-        f"{name}: less than paper", "times", [_ratio(cells[2], cell) for cell in cells], target
-    )
+def _times_less(name: str, cells: Sequence[Cell], target: Target | None = None) -> Figure:
+    return _figure(name, "times", [_ratio(cells[2], cell) for cell in cells], target)
 
 
 def kernels(session: Session) -> Iterator[Figure]:
-    total = session.measure_kernels()[RSU_TOTAL]
-    if session.kernels is not None:
-        ours, none = Cell(total["stream"]), Cell(total["none"])
-        name = "RSU CPU a report, kernels"
-        yield from _rsu_cpu(name, [ours, none, Cell(total["paper"])], Target("at least", 25))
-        rebuilding = Cell(total["paper_rebuilding"])
-        yield from _rsu_cpu(f"{name}, OpenFHE rebuilding tables", [ours, none, rebuilding], None)
+    """The baseline is stock OpenFHE, which is charged nothing for finishing a sum."""
+    times = session.measure_kernels()
+    if session.kernels is None:
+        return
+    for variant, baseline, target in (
+        ("paper", "stock OpenFHE", Target("at least", 25)),
+        ("paper_rebuilding", "stock OpenFHE rebuilding tables", None),
+    ):
+        stock = Cell(times[STOCK_REPORT][variant])
+        cells = [Cell(times[RSU_REPORT][each]) for each in ("stream", "none")]
+        yield _figure(f"RSU CPU a report, beside {baseline}", "µs", [*cells, stock])
+        name = f"RSU CPU a report: less than {baseline}"
+        yield _times_less(name, [*cells, stock], target)
+        for reports in (200, 1000):
+            cells = [
+                Cell(times[RSU_REPORT][each] + times[FINISH][each] / reports)
+                for each in ("stream", "none")
+            ]
+            yield _times_less(f"{name}, with our finish shared by {reports:,}", [*cells, stock])
 
 
 def rsu(session: Session) -> Iterator[Figure]:
     loads, name = _rsu_loads(), "Busy RSU"
     cells = _read(session, loads, "rsu_us_per_report")
-    yield from _rsu_cpu("RSU CPU a report, whole process", cells, Target("at least", 25))
+    yield _figure("RSU CPU a report, whole process, at unequal loads", "µs", cells)
     yield _figure(
         f"{name}: CPU", "cores", _read(session, loads, "rsu_cores"), Target("under", 0.25)
     )
     yield _figure(
         f"{name}: peak memory", "MB", _read(session, loads, "rsu_mb"), Target("under", 100)
     )
-    yield _figure(f"{name}: coverage", "%", _read(session, loads, "coverage"))
+    yield _figure(f"{name}: coverage", "%", _read(session, loads, "coverage"), _COVERAGE)
 
 
 def handshakes(session: Session) -> Iterator[Figure]:
@@ -207,7 +217,7 @@ def city(session: Session) -> Iterator[Figure]:
     time, memory = (_read(session, large, field) for field in ("wall_per_second", "sim_mb"))
     yield _figure(f"{name}: time for a simulated second", "s", time, Target("at most", 1))
     yield _figure(f"{name}: peak memory", "MB", memory)
-    yield _figure(f"{name}: coverage", "%", _read(session, large, "coverage"))
+    yield _figure(f"{name}: coverage", "%", _read(session, large, "coverage"), _COVERAGE)
     for what, field, cells in (("time", "wall_per_second", time), ("memory", "sim_mb", memory)):
         growth = list(map(_ratio, cells, _read(session, small, field)))
         yield _figure(

@@ -3,9 +3,10 @@
 """`cipherlane study handshakes`. docs/studies.md gives the method."""
 
 import argparse
+import json
 from collections.abc import Sequence
 
-from cipherlane_studies import programs, traces
+from cipherlane_studies import traces
 from cipherlane_studies.handshakes.figures import Row, make_row
 from cipherlane_studies.handshakes.report import Setting, write_results
 from cipherlane_studies.runs import execute
@@ -88,7 +89,9 @@ def run(arguments: argparse.Namespace) -> int:
     setting = None
     try:
         for suite in suites:
-            probe = programs.call(PROBE, suite, scenario.values["handshake"]["signature"])
+            probe = json.loads(
+                host.call(suite, scenario.values["handshake"]["signature"], name=PROBE)
+            )
             for size in sizes:
                 terminal.say(
                     f"[{len(rows) + 1}/{len(suites) * len(sizes)}] {suite}, {size} vehicles"
@@ -117,7 +120,7 @@ def _check(suites: Sequence[str], given: Sequence[str]) -> Scenario:
         for own, option in _OWN_KEYS.items():
             if f"{key}.".startswith(f"{own}."):
                 raise UserError(f"--set {show(text)}: the study sets {own} itself, from {option}")
-    programs.find(PROBE)
+    host.program(PROBE)
     file = str(config_dir() / "scenarios/trace.yaml")
     try:
         for suite in suites:

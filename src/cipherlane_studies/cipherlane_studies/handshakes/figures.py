@@ -40,7 +40,7 @@ def make_row(
     table = handshake_table(outcome.analysis.run)
     full = np.isin(table["outcome"], ["established"])
     handshakes = int(full.sum())
-    succeeded = handshakes + int(np.isin(table["outcome"], ["resumed"]).sum())
+    counts = outcome.summary["handshakes"]
 
     def both_sides(*kinds: str) -> Estimate:
         columns = [
@@ -69,7 +69,7 @@ def make_row(
         "bytes": mean(table["bytes"][full]),
         "packets": mean(table["packets"][full]),
         "latency_ms": mean(table["duration_ns"][full]) * _MS_PER_NS,
-        "success_rate": rate(succeeded, len(full)),
+        "success_rate": rate(counts["established"] + counts["resumed"], counts["attempts"]),
     }
     wrong = outcome.summary["rounds"]["wrong"] or 0
     return Row(suite, vehicles, handshakes, generations, wrong, figures)

@@ -5,7 +5,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -220,10 +219,7 @@ def _csv_rows(rows: Sequence[Row]) -> list[list[object]]:
 
 
 def _chart(rows: Sequence[Row], vehicles: int, name: str, unit: str) -> Markup:
-    with warnings.catch_warnings():
-        # pip's matplotlib says this when apt's is installed too. No chart here is in 3D.
-        warnings.filterwarnings("ignore", "Unable to import Axes3D")
-        from cipherlane_tools.analysis import charts  # slow to import
+    from cipherlane_tools.analysis import charts  # slow to import
 
     values = {row.suite: row.figures[name].value for row in rows if row.vehicles == vehicles}
     with charts.style():
