@@ -80,6 +80,10 @@ TEST(UdpSocket, FullBatchesLeaveWithoutAFlushAndKeepTheirOrder) {
   }
 }
 
+TEST(UdpSocket, ABufferThatIsEnoughDrawsNoWarningThoughMoreWasAskedFor) {
+  EXPECT_FALSE(listen_on_loopback({100'000, 1400, 4096}).buffer_warning());
+}
+
 TEST(UdpSocket, APortInUseIsNamed) {
   const UdpSocket first = listen_on_loopback();
   EXPECT_TRUE(refuses(first.local().to_string() + ": the port is in use",
