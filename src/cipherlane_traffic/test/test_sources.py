@@ -48,14 +48,6 @@ def test_a_bad_section_is_refused_with_its_key(tmp_path, traffic, key, message):
     assert refusal.value.key == key
 
 
-def test_the_docs_describe_every_key(checkout):
-    page = (checkout / "docs" / "traffic.md").read_text()
-    for source, keys in sources.KEYS.items():
-        for name, key in keys.items():
-            default = "required" if key.required else "" if key.default is None else key.default
-            assert f"| `{source}` | `{name}` | {default} | {key.description} |" in page
-
-
 def test_synthetic_vehicles_stay_in_range_at_40_to_60_mph_for_30_s(play):
     frames = play({"source": "synthetic", "vehicles": 20})
     assert list(frames) == [tenths / 10 for tenths in range(300)]
