@@ -135,6 +135,16 @@ void append_residues(const Poly& poly, Residues& out) {
   }
 }
 
+Coefficients coefficients_of(std::vector<Poly> pair) {
+  const auto of = [](Poly& poly) {
+    poly.SetFormat(Format::COEFFICIENT);
+    Residues residues;
+    append_residues(poly, residues);
+    return residues;
+  };
+  return {of(pair.at(0)), of(pair.at(1))};
+}
+
 /// Reads one polynomial, and gives it in the form in which OpenFHE computes.
 Poly make_poly(const CryptoContext& context, const std::uint64_t* residues, Format format) {
   Poly poly(context->GetElementParams(), format, true);
@@ -174,14 +184,7 @@ void Ciphertext::multiply(double factor) {
 
 Coefficients Ciphertext::coefficients() const {
   const auto lock = lock_openfhe();
-  const auto of = [&](std::size_t index) {
-    Poly poly = impl_->value->GetElements().at(index);
-    poly.SetFormat(Format::COEFFICIENT);
-    Residues residues;
-    append_residues(poly, residues);
-    return residues;
-  };
-  return {of(0), of(1)};
+  return coefficients_of(impl_->value->GetElements());
 }
 
 Residues Ciphertext::residues() const {
@@ -297,6 +300,12 @@ Ciphertext LatticeKey::encrypt(const Slots& slots) const {
                     : lattice.context->MakeCoefPackedPlaintext(values);
   }
   return wrap(lattice.context->Encrypt(impl_->public_key, plaintext));
+}
+
+Coefficients LatticeKey::encrypt_zero() const {
+  const auto lock = lock_openfhe();
+  const auto scheme = impl_->lattice->context->GetScheme();
+  return coefficients_of(std::move(*scheme->EncryptZeroCore(impl_->public_key)));
 }
 
 Slots LatticeKey::decrypt(const Ciphertext& ciphertext, std::size_t count) const {

@@ -103,6 +103,8 @@ class LatticeKey {
   LatticeKey(const Lattice& lattice, const RawKeys& keys);
 
   Ciphertext encrypt(const Slots& slots) const;
+  /// What `encrypt` gives for zeros, without the six transforms that it spends on the plaintext.
+  Coefficients encrypt_zero() const;
   /// The first `count` slots.
   Slots decrypt(const Ciphertext& ciphertext, std::size_t count) const;
 

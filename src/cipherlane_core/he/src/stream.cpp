@@ -59,7 +59,7 @@ class StreamReporter : public Reporter {
   }
 
   PadId write_pad(Bytes& out) override {
-    Coefficients zero = key_.lattice_key->encrypt(code_.zero()).coefficients();
+    Coefficients zero = key_.lattice_key->encrypt_zero();
     const auto modulus = static_cast<double>(key_.method->lattice()->ring().moduli[0]);
     next_ =
         std::make_unique<SecretPad>(++last_id_, zero.c0, reports_per_pad(code_) * code_.fields(),

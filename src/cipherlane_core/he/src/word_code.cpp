@@ -133,7 +133,7 @@ WordCode::WordCode(const Spec& spec, const Ring& ring, std::size_t fields)
 std::size_t WordCode::packed_bytes() const { return packed_size(dimension_ + c0_words(), width_); }
 
 Slots WordCode::encode(const Values& values) const {
-  Slots slots = zero();
+  Slots slots(slots_);
   for (std::size_t i = 0; i < fields_; ++i) {
     const auto value = static_cast<double>(values[i]);
     if (is_ckks(spec_.scheme)) {

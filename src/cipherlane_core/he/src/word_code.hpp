@@ -31,7 +31,6 @@ class WordCode {
   std::size_t packed_bytes() const;
 
   Slots encode(const Values& values) const;
-  Slots zero() const { return Slots(slots_); }
   /// The sums in a decrypted sum of `count` reports.
   Values decode(const Slots& slots, std::uint32_t count) const;
 

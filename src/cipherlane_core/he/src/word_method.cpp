@@ -24,7 +24,7 @@ void WordAccumulator::write_sum(std::uint32_t count, Bytes& out) const {
   // or left, and the TMC could follow that vehicle.
   Bytes zero;
   zero.reserve(code_.packed_bytes());
-  code_.round(key_.lattice_key->encrypt(code_.zero()).coefficients(), zero);
+  code_.round(key_.lattice_key->encrypt_zero(), zero);
 
   const std::size_t dimension = code_.dimension();
   const auto append_total = [&](Bytes& to) {
