@@ -7,153 +7,153 @@ profiles:
     make_pad: 0.0
     store_pad: 0.0
     encrypt: 0.035
-    serialize: 0.139
-    fragment: 0.121
-    reassemble: 0.09
-    deserialize: 0.079
+    serialize: 0.137
+    fragment: 0.143
+    reassemble: 0.091
+    deserialize: 0.077
     add: 0.034
-    finish_sum: 0.184
-    decrypt: 0.038
+    finish_sum: 0.224
+    decrypt: 0.041
   paper/bfv:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 2460.0
-    serialize: 37.2
-    fragment: 0.303
-    reassemble: 0.517
-    deserialize: 56.4
-    add: 10.7
-    finish_sum: 2490.0
-    decrypt: 382.0
+    encrypt: 2310.0
+    serialize: 26.2
+    fragment: 0.269
+    reassemble: 0.444
+    deserialize: 46.5
+    add: 9.76
+    finish_sum: 2360.0
+    decrypt: 349.0
   paper/bgv:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 3830.0
-    serialize: 69.3
-    fragment: 0.302
-    reassemble: 0.428
-    deserialize: 123.0
-    add: 46.1
-    finish_sum: 3970.0
-    decrypt: 1130.0
+    encrypt: 4090.0
+    serialize: 72.5
+    fragment: 0.324
+    reassemble: 0.476
+    deserialize: 138.0
+    add: 50.9
+    finish_sum: 4380.0
+    decrypt: 1200.0
   paper/ckks:
     make_pad: 0.0
     store_pad: 0.0
     encrypt: 7880.0
-    serialize: 158.0
-    fragment: 0.331
+    serialize: 139.0
+    fragment: 0.324
     reassemble: 0.361
     deserialize: 223.0
-    add: 84.4
-    finish_sum: 8190.0
-    decrypt: 28200.0
+    add: 89.7
+    finish_sum: 8160.0
+    decrypt: 32100.0
   paper/ckks-mean:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 10100.0
-    serialize: 193.0
-    fragment: 0.349
-    reassemble: 0.379
-    deserialize: 295.0
-    add: 120.0
-    finish_sum: 13800.0
-    decrypt: 34700.0
+    encrypt: 9630.0
+    serialize: 184.0
+    fragment: 0.338
+    reassemble: 0.367
+    deserialize: 284.0
+    add: 112.0
+    finish_sum: 13500.0
+    decrypt: 33800.0
   compact/bfv:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 800.0
-    serialize: 82.8
+    encrypt: 804.0
+    serialize: 82.6
     fragment: 0.216
-    reassemble: 0.289
-    deserialize: 2.84
-    add: 0.322
-    finish_sum: 913.0
-    decrypt: 118.0
+    reassemble: 0.273
+    deserialize: 2.58
+    add: 0.249
+    finish_sum: 572.0
+    decrypt: 110.0
   compact/bgv:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 586.0
-    serialize: 84.6
-    fragment: 0.206
-    reassemble: 0.286
-    deserialize: 2.69
-    add: 0.299
-    finish_sum: 688.0
-    decrypt: 105.0
+    encrypt: 606.0
+    serialize: 85.6
+    fragment: 0.214
+    reassemble: 0.258
+    deserialize: 2.48
+    add: 0.229
+    finish_sum: 565.0
+    decrypt: 106.0
   compact/ckks:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 543.0
-    serialize: 91.5
-    fragment: 0.236
-    reassemble: 0.345
-    deserialize: 3.34
-    add: 0.382
-    finish_sum: 735.0
-    decrypt: 71.9
+    encrypt: 522.0
+    serialize: 84.7
+    fragment: 0.218
+    reassemble: 0.265
+    deserialize: 2.57
+    add: 0.24
+    finish_sum: 606.0
+    decrypt: 57.6
   compact/ckks-mean:
     make_pad: 0.0
     store_pad: 0.0
-    encrypt: 494.0
-    serialize: 85.4
-    fragment: 0.209
-    reassemble: 0.271
-    deserialize: 3.24
-    add: 0.568
-    finish_sum: 842.0
-    decrypt: 61.6
+    encrypt: 514.0
+    serialize: 86.6
+    fragment: 0.223
+    reassemble: 0.252
+    deserialize: 3.15
+    add: 0.648
+    finish_sum: 808.0
+    decrypt: 65.2
   stream/bfv:
-    make_pad: 999.0
-    store_pad: 3.54
-    encrypt: 0.178
-    serialize: 0.134
-    fragment: 0.142
-    reassemble: 0.13
-    deserialize: 0.076
-    add: 0.362
-    finish_sum: 872.0
-    decrypt: 98.5
+    make_pad: 693.0
+    store_pad: 4.14
+    encrypt: 0.199
+    serialize: 0.154
+    fragment: 0.166
+    reassemble: 0.145
+    deserialize: 0.083
+    add: 0.369
+    finish_sum: 648.0
+    decrypt: 106.0
 suites:
   default:
-    kem_keygen: 189.0
-    encapsulate: 125.0
-    decapsulate: 69.2
-    derive_keys: 12.2
+    kem_keygen: 193.0
+    encapsulate: 140.0
+    decapsulate: 78.3
+    derive_keys: 13.6
   kyber-saber:
-    kem_keygen: 73.3
-    encapsulate: 51.5
-    decapsulate: 50.2
-    derive_keys: 12.2
+    kem_keygen: 315.0
+    encapsulate: 59.1
+    decapsulate: 54.8
+    derive_keys: 13.7
   ml-kem-512:
-    kem_keygen: 38.6
-    encapsulate: 14.5
-    decapsulate: 16.2
-    derive_keys: 13.1
+    kem_keygen: 40.2
+    encapsulate: 14.1
+    decapsulate: 16.0
+    derive_keys: 13.3
   frodokem:
-    kem_keygen: 421.0
-    encapsulate: 457.0
-    decapsulate: 417.0
-    derive_keys: 17.3
+    kem_keygen: 352.0
+    encapsulate: 472.0
+    decapsulate: 453.0
+    derive_keys: 17.5
   bike:
-    kem_keygen: 291.0
-    encapsulate: 46.4
-    decapsulate: 831.0
-    derive_keys: 13.9
+    kem_keygen: 402.0
+    encapsulate: 64.1
+    decapsulate: 1090.0
+    derive_keys: 22.6
   ntru-prime:
-    kem_keygen: 334.0
-    encapsulate: 32.9
-    decapsulate: 17.2
-    derive_keys: 11.4
+    kem_keygen: 690.0
+    encapsulate: 51.5
+    decapsulate: 26.4
+    derive_keys: 20.8
   ecdh:
-    kem_keygen: 255.0
-    encapsulate: 193.0
-    decapsulate: 131.0
-    derive_keys: 12.5
+    kem_keygen: 510.0
+    encapsulate: 257.0
+    decapsulate: 174.0
+    derive_keys: 19.4
   rsa:
-    kem_keygen: 218000.0
-    encapsulate: 59.7
-    decapsulate: 728.0
-    derive_keys: 13.4
+    kem_keygen: 143000.0
+    encapsulate: 56.2
+    decapsulate: 755.0
+    derive_keys: 13.0
   none:
     kem_keygen: 0.0
     encapsulate: 0.0
@@ -161,11 +161,11 @@ suites:
     derive_keys: 0.0
 signatures:
   falcon-512:
-    sign: 281.0
-    verify: 58.3
+    sign: 276.0
+    verify: 56.7
   ml-dsa-44:
-    sign: 74.8
-    verify: 40.5
+    sign: 120.0
+    verify: 45.5
   ml-dsa-65:
     sign: 132.0
-    verify: 65.7
+    verify: 73.4
