@@ -15,3 +15,15 @@ RoleStatus: {topic: /cipherlane/status}
 LinkEvent: {topic: /cipherlane/links}
 RoundMetrics: {topic: /cipherlane/metrics}
 Advisory: {topic: /cipherlane/advisories}
+FieldResults: {topic: /cipherlane/fields}
+Congestion: {topic: /cipherlane/congestion}
+Queues: {topic: /cipherlane/queues}
+Heatmap: {topic: /cipherlane/heatmap}
+RegionResult: {topic: /cipherlane/regions}
+HardBraking: {topic: /cipherlane/hard_braking}
+SignalPhases: {topic: /cipherlane/signals}
+GreenWindows: {topic: /cipherlane/green_windows}
+AdviceTruth: {topic: /cipherlane/truth/advice, truth: true}
+RoundTrip: {topic: /cipherlane/round_trips}
+RoundTripWork: {topic: /cipherlane/round_trip_work}
+RoundTripTruth: {topic: /cipherlane/truth/round_trips, truth: true}

@@ -3,8 +3,8 @@
 
 cipherlane_library(stations
   SOURCES
-    src/costs.cpp src/describe.cpp src/files.cpp src/fleet_station.cpp src/key_files.cpp
-    src/radio_station.cpp src/rsu_station.cpp src/scribe.cpp src/settings.cpp
+    src/costs.cpp src/describe.cpp src/factory.cpp src/files.cpp src/fleet_station.cpp
+    src/key_files.cpp src/radio_station.cpp src/rsu_station.cpp src/scribe.cpp src/settings.cpp
     src/tmc_station.cpp
   PUBLIC cipherlane::base cipherlane::records
   PRIVATE cipherlane::roles yaml-cpp Threads::Threads)

@@ -15,6 +15,17 @@ NS_PER_S = 1_000_000_000
 Floats = NDArray[np.float64]
 
 
+@dataclass(frozen=True)
+class Signal:
+    """The light of one approach. Times are in traffic seconds from its frame, NaN if unknown."""
+
+    x: float  # on the stop line
+    y: float
+    green_from_s: float  # 0 while it is green
+    green_until_s: float
+    cycle_s: float
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """Parallel arrays, in metres (right-handed map frame) and m/s. Treat them as read-only."""
@@ -24,6 +35,7 @@ class Frame:
     x: Floats
     y: Floats
     speed: Floats
+    signals: Sequence[Signal] = ()  # only where the scenario asks for the traffic's lights
 
 
 def to_ns(seconds: float) -> int:

@@ -8,6 +8,7 @@
 #include "cipherlane/roles/fleet.hpp"
 #include "cipherlane/stations/factory.hpp"
 #include "key_files.hpp"
+#include "reporting.hpp"
 #include "role_settings.hpp"
 #include "scribe.hpp"
 
@@ -107,7 +108,7 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
 
 }  // namespace
 
-std::unique_ptr<FleetStation> make_fleet(const Settings& settings, Host& host) {
+std::unique_ptr<FleetStation> make_reporting_fleet(const Settings& settings, Host& host) {
   return std::make_unique<Vehicles>(settings, std::nullopt, host);
 }
 

@@ -8,6 +8,7 @@
 #include "cipherlane/roles/rsu.hpp"
 #include "cipherlane/stations/factory.hpp"
 #include "key_files.hpp"
+#include "reporting.hpp"
 #include "role_settings.hpp"
 #include "scribe.hpp"
 
@@ -70,7 +71,7 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
 
 }  // namespace
 
-std::unique_ptr<Station> make_bare_rsu(const Settings& settings, std::size_t index, Host& host) {
+std::unique_ptr<Station> make_adding_rsu(const Settings& settings, std::size_t index, Host& host) {
   return std::make_unique<RsuStation>(settings, index, host);
 }
 

@@ -11,6 +11,7 @@
 #include "cipherlane/roles/tmc.hpp"
 #include "cipherlane/stations/factory.hpp"
 #include "key_files.hpp"
+#include "reporting.hpp"
 #include "role_settings.hpp"
 #include "scribe.hpp"
 
@@ -100,7 +101,7 @@ class TmcStation final : public Station, private Scribe, private roles::TmcOutpu
 
 }  // namespace
 
-std::unique_ptr<Station> make_tmc(const Settings& settings, Host& host) {
+std::unique_ptr<Station> make_decrypting_tmc(const Settings& settings, Host& host) {
   return std::make_unique<TmcStation>(settings, host);
 }
 

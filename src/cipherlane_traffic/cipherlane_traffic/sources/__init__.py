@@ -3,9 +3,8 @@
 
 """The traffic sources. Each is a module with its keys and a generator of frames."""
 
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
@@ -14,23 +13,11 @@ from typing import Any
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import Frame, offset_ns, to_ns
 from cipherlane_traffic.sources import file, sumo, synthetic
-from cipherlane_traffic.sources.keys import Key
-
-
-@dataclass(frozen=True)
-class Source:
-    keys: Mapping[str, Key]
-    frames: Callable[[Mapping[str, Any]], Generator[Frame, None, None]]
-    check: Callable[[Mapping[str, Any]], None] | None = None  # of the keys taken together
-    default_duration_s: float | None = None  # for a source that never ends
-
 
 _SOURCES = {
-    "file": Source(file.KEYS, file.frames),
-    "sumo": Source(sumo.KEYS, sumo.frames, check=sumo.check),
-    "synthetic": Source(
-        synthetic.KEYS, synthetic.frames, default_duration_s=synthetic.DEFAULT_DURATION_S
-    ),
+    "file": file.SOURCE,
+    "sumo": sumo.SOURCE,
+    "synthetic": synthetic.SOURCE,
 }
 
 KEYS = {name: source.keys for name, source in _SOURCES.items()}

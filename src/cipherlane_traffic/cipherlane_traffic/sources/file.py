@@ -10,7 +10,7 @@ from typing import Any
 
 from cipherlane_traffic.errors import TrafficError
 from cipherlane_traffic.frame import Frame
-from cipherlane_traffic.sources.keys import Key, existing_file, seconds
+from cipherlane_traffic.sources.keys import Key, Source, existing_file, seconds
 from cipherlane_traffic.traces.csv_steps import read_csv
 from cipherlane_traffic.traces.fcd import read_fcd
 from cipherlane_traffic.traces.resample import resample
@@ -50,3 +50,6 @@ def _read(path: Path) -> Generator[Step, None, None]:
             f"{path} has no vehicles (persons, and rows of SUMO's CSV with no lane, do not count)",
             "traffic.path",
         )
+
+
+SOURCE = Source(KEYS, frames)

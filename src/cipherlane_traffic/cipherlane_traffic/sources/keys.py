@@ -1,14 +1,15 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-"""How a source declares the keys of its `traffic` section."""
+"""How a source declares itself and the keys of its `traffic` section."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cipherlane_traffic.errors import quote
+from cipherlane_traffic.frame import Frame
 
 Check = Callable[[Any, Path], Any]
 """Takes a value and the scenario's folder; returns the resolved value or raises ValueError."""
@@ -20,6 +21,15 @@ class Key:
     check: Check
     default: Any = None
     required: bool = False
+
+
+@dataclass(frozen=True)
+class Source:
+    keys: Mapping[str, Key]
+    frames: Callable[[Mapping[str, Any]], Generator[Frame, None, None]]
+    check: Callable[[Mapping[str, Any]], None] | None = None  # of the keys taken together
+    default_duration_s: float | None = None  # for a source that never ends
+    live: bool = False  # it cannot be read ahead of its rounds, or twice
 
 
 def whole_number(low: int, high: int) -> Check:

@@ -17,7 +17,7 @@ from xml.etree import ElementTree
 
 from cipherlane_traffic.errors import TrafficError
 from cipherlane_traffic.frame import NS_PER_S, Frame, offset_ns, to_ns
-from cipherlane_traffic.sources.keys import Key, existing_files, existing_path, seconds
+from cipherlane_traffic.sources.keys import Key, Source, existing_files, existing_path, seconds
 from cipherlane_traffic.sources.sumo_process import run_sumo
 from cipherlane_traffic.traces.fcd import read_fcd
 from cipherlane_traffic.traces.resample import resample
@@ -169,3 +169,6 @@ def _until_last_vehicle(steps: Iterator[Step], traffic: Mapping[str, Any]) -> It
             f"{traffic['path']} has no vehicles" + (f" from {start_s} s on" if start_s else ""),
             "traffic.start_s" if start_s else "traffic.path",
         )
+
+
+SOURCE = Source(KEYS, frames, check=check)

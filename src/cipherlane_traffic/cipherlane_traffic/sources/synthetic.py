@@ -12,7 +12,7 @@ import numpy as np
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import NS_PER_S, Floats, Frame, offset_ns
 from cipherlane_traffic.geometry import in_polygon, in_range
-from cipherlane_traffic.sources.keys import Key, whole_number
+from cipherlane_traffic.sources.keys import Key, Source, whole_number
 
 KEYS = {"vehicles": Key("How many vehicles there are.", whole_number(1, 100_000), 200)}
 DEFAULT_DURATION_S = 30.0
@@ -64,3 +64,6 @@ def _scatter(
             "rsus",
         )
     return found[:, np.arange(wanted) % found.shape[1]]  # a sliver of a zone repeats its points
+
+
+SOURCE = Source(KEYS, frames, default_duration_s=DEFAULT_DURATION_S)

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "cipherlane/base/bytes.hpp"
 #include "cipherlane/base/stopwatch.hpp"
@@ -43,6 +44,8 @@ class Host {
   /// The work that follows is done by the vehicle with this number. A simulation gives each vehicle
   /// a processor of its own, so that they do not queue for one. Numbers are small and reused.
   virtual void switch_processor(std::uint32_t /*vehicle*/) {}
+  /// The green-light speed for a guest vehicle's own stack, once a round while there is one.
+  virtual void advise(double /*speed_mps*/) {}
 };
 
 /// One role, or a fleet of them, in the form that every runtime drives.
@@ -56,6 +59,8 @@ class Station {
   /// Call it when `next_deadline` has come. Calling it early is harmless.
   virtual void handle_timeout() = 0;
   virtual Time next_deadline() const = 0;
+  /// Takes a serialized SignalPhases. Only the TMC has a use for it.
+  virtual void handle_signals(ByteView /*cdr*/) {}
   /// Records the final counters. The last call.
   virtual void finish() = 0;
 };
@@ -65,6 +70,8 @@ struct Sample {
   double x = 0;
   double y = 0;
   double speed = 0;
+  /// The values of the user's own `reporting.fields`, in their order. Missing ones are 0.
+  std::vector<std::uint32_t> fields{};
 };
 
 /// A station whose vehicles are driven by traffic.
