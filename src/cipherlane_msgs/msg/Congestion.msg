@@ -4,4 +4,4 @@ string rsu
 uint64 round
 string[] zones
 uint32[] count
-bool[] congested
+uint8[] congested  # 1 or 0
