@@ -13,6 +13,7 @@ from typing import Any
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.scenario.schema import MAX_PSEUDONYMS
 from cipherlane_tools.work import WORK
+from cipherlane_traffic.sources import entries, is_guest
 from cipherlane_traffic.survey import Survey
 
 LOOPBACK = "127.0.0.1"
@@ -106,7 +107,8 @@ def count_pseudonyms(scenario: Mapping[str, Any], survey: Survey) -> list[int]:
 
 def is_estimate(scenario: Mapping[str, Any], survey: Survey) -> bool:
     """Whether the traffic may hold visits that the survey did not see."""
-    return not survey.complete and scenario["traffic"]["source"] != "synthetic"
+    names = {entry["source"] for entry in entries(scenario["traffic"]) if not is_guest(entry)}
+    return not survey.complete and not names <= {"synthetic"}
 
 
 def _addresses(roles: Sequence[str], hosts: Mapping[str, str]) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ def test_resolving_fills_in_defaults_and_can_be_repeated(tmp_path):
     (tmp_path / "a.csv").touch()
     resolved = sources.resolve({"source": "file", "path": "a.csv"}, tmp_path)
     path = str(tmp_path / "a.csv")
-    assert resolved == {"source": "file", "path": path, "start_s": None, "max_gap_s": 5.0}
+    assert resolved.items() >= {"path": path, "start_s": None, "max_gap_s": 5.0}.items()
     assert sources.resolve(resolved, tmp_path / "elsewhere") == resolved
 
 
@@ -22,7 +22,11 @@ def test_resolving_fills_in_defaults_and_can_be_repeated(tmp_path):
     [
         ("a.csv", "traffic", "not a mapping"),
         ({}, "traffic.source", "missing"),
-        ({"source": "carla"}, "traffic.source", "not supported.*file, sumo, synthetic"),
+        ({"source": "vissim"}, "traffic.source", "not supported.*file, .*synthetic"),
+        ([], "traffic", "has 0 entries; give 1 to 16"),
+        ([{"source": "synthetic"}] * 17, "traffic", "has 17 entries"),
+        ([{"source": "synthetic"}, "a.csv"], "traffic.1", "not a mapping"),
+        ([{"source": "synthetic"}, {"source": "file"}], "traffic.1.path", "needs this key"),
         ({"source": "SUMO"}, "traffic.source", "did you mean 'sumo'"),
         ({"source": ["file"]}, "traffic.source", "not supported"),
         ({"source": "synthetic", "vehicle": 5}, "traffic.vehicle", "did you mean 'vehicles'"),
@@ -104,3 +108,32 @@ def test_the_survey_counts_peaks_and_entries(make_scenario, tmp_path):
 def test_a_survey_out_of_budget_still_sees_the_first_frame(make_scenario):
     found = survey(make_scenario({"source": "synthetic", "vehicles": 7}), 0)
     assert (found.rounds, found.complete, found.peak) == (1, False, [7])
+
+
+def test_a_list_keeps_equal_ids_apart_and_lasts_as_long_as_its_longest_entry(play, tmp_path):
+    (tmp_path / "a.csv").write_text("time,id,x,y,speed\n7,a,0,0,1\n8,a,1,0,1\n")
+    (tmp_path / "b.csv").write_text("time,id,x,y,speed\n0,a,5,0,2\n2,a,9,0,2\n")
+    traffic = [{"source": "file", "path": name} for name in ("a.csv", "b.csv")]
+    assert play(traffic, rate_hz=1.0) == {
+        7: {"0/a": (0, 0, 1), "1/a": (5, 0, 2)},
+        8: {"0/a": (1, 0, 1), "1/a": (7, 0, 2)},
+        9: {"1/a": (9, 0, 2)},
+    }
+
+
+def test_a_list_takes_its_time_from_the_first_entry_that_has_its_own(play, tmp_path):
+    (tmp_path / "a.csv").write_text("time,id,x,y,speed\n7,a,0,0,1\n8,a,1,0,1\n")
+    traffic = [{"source": "synthetic", "vehicles": 1}, {"source": "file", "path": "a.csv"}]
+    frames = play(traffic, rate_hz=1.0, duration_s=3)
+    assert {time: set(frame) for time, frame in frames.items()} == {
+        7: {"0/v0", "1/a"},
+        8: {"0/v0", "1/a"},
+        9: {"0/v0"},
+    }
+
+
+def test_a_fault_found_while_playing_names_its_entry(play, tmp_path):
+    (tmp_path / "a.csv").write_text("time,id,x,y,speed\n0,a,0,0,fast\n")
+    with pytest.raises(TrafficError) as refusal:
+        play([{"source": "synthetic"}, {"source": "file", "path": "a.csv"}])
+    assert refusal.value.key == "traffic.1.path"

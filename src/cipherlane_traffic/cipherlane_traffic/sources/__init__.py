@@ -3,8 +3,8 @@
 
 """The traffic sources. Each is a module with its keys and a generator of frames."""
 
-from collections.abc import Generator, Iterable, Mapping
-from contextlib import closing
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
@@ -12,7 +12,14 @@ from typing import Any
 
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import Frame, offset_ns, to_ns
+from cipherlane_traffic.merge import merge
 from cipherlane_traffic.sources import file, sumo, synthetic
+
+MAX_ENTRIES = 16
+
+Entry = Mapping[str, Any]
+Traffic = Entry | Sequence[Entry]
+"""A scenario's `traffic` section."""
 
 _SOURCES = {
     "file": file.SOURCE,
@@ -24,8 +31,84 @@ KEYS = {name: source.keys for name, source in _SOURCES.items()}
 """Source -> key -> its description and default."""
 
 
-def resolve(traffic: Mapping[str, Any], base_dir: Path) -> dict[str, Any]:
-    """Checks a scenario's `traffic` section, fills in defaults and makes paths absolute."""
+def entries(traffic: Traffic) -> list[Entry]:
+    """The section as a list, whether it is one mapping or several."""
+    return [traffic] if isinstance(traffic, Mapping) else list(traffic)
+
+
+def keyed_entries(traffic: Traffic) -> dict[str, Entry]:
+    """The entries by their keys in messages: `traffic`, or `traffic.0`, `traffic.1` and so on."""
+    if isinstance(traffic, Mapping):
+        return {"traffic": traffic}
+    return {f"traffic.{index}": entry for index, entry in enumerate(traffic)}
+
+
+def is_guest(entry: Entry) -> bool:
+    """Whether the entry is a vehicle with a node of its own, which is in no frame."""
+    return bool(entry["source"] == "topics")
+
+
+@contextmanager
+def blame(key: str) -> Iterator[None]:
+    """Moves a source's errors, which know only `traffic`, to the key of its entry."""
+    try:
+        yield
+    except TrafficError as error:
+        section, dot, rest = (error.key or "").partition(".")
+        if section == "traffic":
+            error.key = key + dot + rest
+        raise
+
+
+def resolve(traffic: Any, base_dir: Path) -> Any:
+    """Checks a scenario's `traffic` section, fills in defaults and makes paths absolute.
+
+    A mapping gives a mapping, and a list a list.
+    """
+    if not isinstance(traffic, list):
+        return _resolve_entry(traffic, base_dir)
+    if not 1 <= len(traffic) <= MAX_ENTRIES:
+        raise TrafficError(f"has {len(traffic)} entries; give 1 to {MAX_ENTRIES}", "traffic")
+    resolved = []
+    for key, entry in keyed_entries(traffic).items():
+        with blame(key):
+            resolved.append(_resolve_entry(entry, base_dir))
+    roles = [entry["role_name"] for entry in resolved if entry.get("role_name")]
+    for entry in resolved:
+        if entry["source"] == "carla":
+            entry["ignore_roles"] = list(dict.fromkeys([*(entry["ignore_roles"] or []), *roles]))
+    return resolved
+
+
+def frames(scenario: Mapping[str, Any]) -> Generator[Frame, None, None]:
+    """One frame a period of a resolved scenario, until `duration_s` or the traffic's end.
+
+    A list ends with the last of its entries. Guests never end, so they count only if they are all
+    there is. Close the generator to release the sources' files and processes early.
+    """
+    every = keyed_entries(scenario["traffic"])
+    playing = {key: entry for key, entry in every.items() if not is_guest(entry)}
+    playing = playing or dict([next(iter(every.items()))])
+    streams = {
+        key.removeprefix("traffic."): _play(key, {**scenario, "traffic": playing[key]})
+        # The first stream gives the time, and synthetic traffic has none of its own.
+        for key in sorted(playing, key=lambda key: playing[key]["source"] == "synthetic")
+    }
+    return merge(streams, scenario["reporting"]["rate_hz"])
+
+
+def _play(key: str, scenario: Mapping[str, Any]) -> Generator[Frame, None, None]:
+    source = _SOURCES[scenario["traffic"]["source"]]
+    duration_s = scenario["duration_s"] or source.default_duration_s
+    with blame(key), closing(source.frames(scenario)) as traffic:
+        for done, frame in zip(count(1), traffic):
+            yield frame
+            elapsed_ns = offset_ns(done, scenario["reporting"]["rate_hz"])
+            if duration_s is not None and elapsed_ns >= to_ns(duration_s):
+                return
+
+
+def _resolve_entry(traffic: Entry, base_dir: Path) -> dict[str, Any]:
     name = _source_name(traffic)
     source = _SOURCES[name]
     for given in traffic:
@@ -46,21 +129,6 @@ def resolve(traffic: Mapping[str, Any], base_dir: Path) -> dict[str, Any]:
     if source.check:
         source.check(resolved)
     return resolved
-
-
-def frames(scenario: Mapping[str, Any]) -> Generator[Frame, None, None]:
-    """One frame a period of a resolved scenario, until `duration_s` or the traffic's end.
-
-    Close the generator to release the source's file or process early.
-    """
-    source = _SOURCES[scenario["traffic"]["source"]]
-    duration_s = scenario["duration_s"] or source.default_duration_s
-    with closing(source.frames(scenario)) as traffic:
-        for done, frame in zip(count(1), traffic):
-            yield frame
-            elapsed_ns = offset_ns(done, scenario["reporting"]["rate_hz"])
-            if duration_s is not None and elapsed_ns >= to_ns(duration_s):
-                return
 
 
 def _source_name(traffic: object) -> str:

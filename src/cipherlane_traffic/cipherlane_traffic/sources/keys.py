@@ -21,6 +21,7 @@ class Key:
     check: Check
     default: Any = None
     required: bool = False
+    text: bool = False  # its scalars stay text as they were typed: paths, names, columns
 
 
 @dataclass(frozen=True)
