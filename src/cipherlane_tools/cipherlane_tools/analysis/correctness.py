@@ -73,15 +73,17 @@ def is_right(entry: Round, settings: Settings) -> bool | None:
     if entry.results is None:
         return True
     names = [zone.name for zone in settings.rsus[entry.rsu].zones]
+    by_zone = expected.reshape(len(names), -1)
     return (
         entry.results.reporters == entry.counted
         and [zone.name for zone in entry.results.zones] == names
         and all(
             _agrees(zone, count, steps, settings)
             for zone, (count, steps) in zip(
-                entry.results.zones, expected.reshape(-1, 2).tolist(), strict=True
+                entry.results.zones, by_zone[:, :2].tolist(), strict=True
             )
         )
+        and (entry.fields is None or _fields_agree(entry.fields, entry.results, by_zone, settings))
     )
 
 
@@ -104,3 +106,17 @@ def _agrees(zone: Record, count: int, speed_steps: int, settings: Settings) -> b
         return math.isnan(zone.mean_speed_mps)
     published_steps = zone.mean_speed_mps * zone.count / settings.speed_step_mps
     return bool(abs(published_steps - speed_steps) <= tolerance + _ROUNDING_STEPS)
+
+
+def _fields_agree(
+    published: Record, results: Record, by_zone: NDArray[np.int64], settings: Settings
+) -> bool:
+    shown = np.array([zone.count >= settings.min_cohort for zone in results.zones])
+    expected = np.where(shown[:, np.newaxis], by_zone[:, 2:], np.nan).ravel()
+    tolerance = settings.encryption["tolerance"]
+    return (
+        list(published.zones) == [zone.name for zone in results.zones]
+        and tuple(published.fields) == settings.fields
+        and len(published.sums) == len(expected)
+        and np.allclose(published.sums, expected, rtol=0, atol=tolerance, equal_nan=True)
+    )

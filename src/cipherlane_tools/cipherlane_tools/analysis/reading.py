@@ -23,18 +23,7 @@ FORMAT_VERSION = 1  # of RunInfo.msg
 
 _RUN_TOPIC = TOPICS["RunInfo"].name
 # Not RoundMetrics: that is the recorder's own analysis, which is made anew from these.
-_READ = (
-    "TrafficFrame",
-    "TrafficClock",
-    "ReportsSent",
-    "ReportsTruth",
-    "RsuRound",
-    "SumTruth",
-    "ZoneResults",
-    "RoleStatus",
-    "LinkEvent",
-)
-_KINDS = {TOPICS[kind].name: kind for kind in _READ}
+_KINDS = {t.name: kind for kind, t in TOPICS.items() if kind not in ("RunInfo", "RoundMetrics")}
 _ONCE_A_ROUND = ("RsuRound", "ZoneResults")
 _UNDECODABLE = (SerdeError, struct.error, ValueError, IndexError, AssertionError)
 

@@ -23,6 +23,8 @@ Vehicles = NDArray[np.int32]  # numbers that stand for the vehicles' names
 CHARTED_RSUS = 8
 CHARTED_ZONES = 8
 
+_OF_A_ROUND = ("ReportsSent", "ReportsTruth", "RsuRound", "SumTruth", "ZoneResults")
+
 
 @dataclass(slots=True)
 class Plaintexts:
@@ -46,6 +48,7 @@ class Round:
     closed: Record | None = None  # RsuRound
     sum: Record | None = None  # SumTruth
     results: Record | None = None  # ZoneResults
+    fields: Record | None = None  # FieldResults
 
     @property
     def counted(self) -> int:
@@ -61,6 +64,7 @@ class Run:
         self.link_events: list[Record] = []
         self.statuses: dict[tuple[str, str], Record] = {}  # the last of each (role, name)
         self.recorded_until_ns: dict[tuple[str, str], int] = {}  # the end of each role's bag
+        self.records: dict[str, list[Record]] = defaultdict(list)  # all other types, by name
         self._status_times: dict[tuple[str, str], int] = {}
         self._rounds: dict[str, dict[int, Round]] = {name: {} for name in settings.rsus}
         self._vehicle_numbers: dict[str, int] = defaultdict(itertools.count().__next__)
@@ -91,8 +95,12 @@ class Run:
             key = (record.role, record.name)
             if time_ns >= self._status_times.get(key, time_ns):
                 self.statuses[key], self._status_times[key] = record, time_ns
-        else:
+        elif kind in _OF_A_ROUND:
             self._add_to_round(kind, record)
+        else:
+            self.records[kind].append(record)
+            if kind == "FieldResults":
+                self._round(record.rsu, record.round).fields = record
 
     def _add_to_round(self, kind: str, record: Record) -> None:
         entry = self._round(record.rsu, record.round)
@@ -102,7 +110,7 @@ class Run:
             entry.sent.append(record)
         elif kind == "ReportsTruth":
             _require_parallel(record, "link vehicle")
-            width = 2 * len(self.settings.rsus[record.rsu].zones)
+            width = self.settings.values_per_zone * len(self.settings.rsus[record.rsu].zones)
             values = record.values.reshape(len(record.link), width)
             # Copies, so that the serialized message with all its names can be freed.
             plaintexts = Plaintexts(record.link.copy(), self._number(record.vehicle), values.copy())

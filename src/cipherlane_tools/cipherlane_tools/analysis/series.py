@@ -96,7 +96,8 @@ class Series:
             known = entry.in_range if entry.in_range is not None else np.empty(0, np.int32)
             guests = each.values[np.isin(each.vehicles, known, invert=True)]
             if len(guests):
-                rows = guests.sum(axis=0).reshape(-1, 2)[:CHARTED_ZONES]
+                rows = guests.sum(axis=0).reshape(-1, self._settings.values_per_zone)
+                rows = rows[:CHARTED_ZONES, :2]
                 added = rows * np.array([1, self._settings.speed_step_mps])
                 truth = added if truth is None else truth + added
         return truth

@@ -31,6 +31,7 @@ class Settings:
     min_cohort: int
     speed_step_mps: float
     suite: str
+    fields: tuple[str, ...]  # what a report has for each zone after presence and speed
 
     @classmethod
     def from_run_info(cls, info: Any) -> Settings:
@@ -58,9 +59,18 @@ class Settings:
                 min_cohort=int(reporting["min_cohort"]),
                 speed_step_mps=float(reporting["speed_step_mps"]),
                 suite=str(scenario["handshake"]["suite"]),
+                fields=tuple(str(each["name"]) for each in reporting.get("fields") or ()),
             )
         except (yaml.YAMLError, KeyError, TypeError) as error:
             raise ValueError(f"its scenario is not a resolved one: {error!r}") from None
+
+    @property
+    def values_per_zone(self) -> int:
+        return 2 + len(self.fields)
+
+    @property
+    def is_round_trip(self) -> bool:
+        return self.scenario.get("workflow") == "round_trip"
 
     def first_difference(self, other: Settings) -> str | None:
         """The first section of the scenario which shows that `other` is of another run."""

@@ -59,7 +59,7 @@ def summarize(analysis: Analysis) -> dict[str, Any]:
     period_s = settings.period_ns / 1e9
     numbers = [entry.number for entry in run.rounds()]
     join = analysis.join
-    summary = {
+    summary: dict[str, Any] = {
         "format": SUMMARY_FORMAT,
         "runtime": settings.runtime,
         "modelled": settings.modelled,
@@ -78,6 +78,14 @@ def summarize(analysis: Analysis) -> dict[str, Any]:
         "rsus": [{"name": name, **_timeliness(analysis, [name])} for name in settings.rsus],
         "properties": settings.properties,
     }
+    if settings.is_round_trip:
+        from cipherlane_tools.analysis import round_trips
+
+        trips = summary["round_trips"] = round_trips.summarize(run)
+        rounds = summary["rounds"]
+        rounds["checked"] += trips["checked"]
+        if rounds["checked"]:
+            rounds["wrong"] = (rounds["wrong"] or 0) + (trips["wrong"] or 0)
     return {**summary, "notes": _notes(analysis, summary)}
 
 

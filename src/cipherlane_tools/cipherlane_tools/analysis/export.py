@@ -1,0 +1,153 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Tables as CSV and LaTeX, and figures as PDF and SVG. In all of them a name stays text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from cipherlane_tools.analysis import wording
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Rows = Sequence[Sequence[object]]
+"""The first is the heading. A cell is text, a number, or None where there is no value."""
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_WRITTEN_NUMBER = re.compile(r"[+-]?[0-9][0-9,]*(\.[0-9]+)?( ?%)?")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_LATEX = str.maketrans(
+    {
+        **{special: f"\\{special}" for special in "&%$#_{}"},
+        # After the \\ that ends a row, LaTeX would take these for its arguments.
+        **{special: f"{{{special}}}" for special in "[]*"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "'": r"\textquotesingle{}",
+        '"': r"\texttt{\char34}",
+        # Signs that pdfLaTeX does not know.
+        "\N{LESS-THAN OR EQUAL TO}": r"$\leq$",
+        "\N{GREATER-THAN OR EQUAL TO}": r"$\geq$",
+        "\N{ALMOST EQUAL TO}": r"$\approx$",
+        "\N{MINUS SIGN}": "$-$",
+        "\N{GREEK SMALL LETTER MU}": r"\textmu{}",
+    }
+)
+_UNDATED = {
+    "svg": dict.fromkeys(("Creator", "Date", "Format", "Type")),
+    "pdf": {"CreationDate": None},
+}
+
+
+def write_table(stem: Path, rows: Rows) -> list[Path]:
+    """Writes `stem`.csv, with numbers in full, and `stem`.tex, with three digits of each."""
+    files = [Path(f"{stem}.csv"), Path(f"{stem}.tex")]
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    with files[0].open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
+    files[1].write_text(_tabular(rows), encoding="utf-8")
+    return files
+
+
+def write_figure(stem: Path, figure: Figure) -> list[Path]:
+    """Writes `stem`.pdf and `stem`.svg. No label is read as mathematics."""
+    files = [Path(f"{stem}.pdf"), Path(f"{stem}.svg")]
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    for file in files:
+        file.write_bytes(_render(figure, file.suffix[1:]))
+    return files
+
+
+def inline_svg(figure: Figure) -> Markup:
+    """An <svg> element to put inside a page. No label is read as mathematics."""
+    text = _render(figure, "svg").decode()
+    return Markup(text[text.index("<svg") :])
+
+
+def spreadsheet_text(name: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the name as a formula."""
+    name = _CONTROLS.sub(" ", name)
+    return f"'{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name
+
+
+def cell_text(cell: object) -> str:
+    """A cell as a reader sees it, on a page or in print."""
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if isinstance(cell, Integral):
+        return f"{int(cell):,}"
+    if isinstance(cell, Real):
+        return wording.figure(float(cell))
+    return wording.MISSING if cell is None else str(cell)
+
+
+def text_columns(rows: Rows) -> list[bool]:
+    """Which columns hold only words, and so are set to the left."""
+
+    def wordy(cells: Iterable[object]) -> bool:
+        return all(isinstance(cell, str) and not _WRITTEN_NUMBER.match(cell) for cell in cells)
+
+    return [wordy(row[i] for row in rows[1:] if i < len(row)) for i in range(len(rows[0]))]
+
+
+def _csv_cell(cell: object) -> object:
+    if cell is None or isinstance(cell, Integral):
+        return cell
+    if isinstance(cell, Real):
+        return f"{float(cell):.12g}" if math.isfinite(cell) else None
+    text = str(cell)
+    return text if _WRITTEN_NUMBER.fullmatch(text) else spreadsheet_text(text)
+
+
+def _tabular(rows: Rows) -> str:
+    """It needs no package, so that it can go into any document."""
+    columns = "".join("l" if left else "r" for left in text_columns(rows))
+    heading, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in rows)
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", heading, r"\hline", *body, r"\hline"]
+    return "\n".join([*lines, r"\end{tabular}", ""])
+
+
+def _latex_cell(cell: object) -> str:
+    text = _CONTROLS.sub(" ", cell_text(cell)).translate(_LATEX)
+    return re.sub(r"([-,])(?=\1)", r"\1{}", text)  # two of these would join into another sign
+
+
+def _render(figure: Figure, kind: str) -> bytes:
+    import matplotlib  # slow to import, and tables do without
+    from matplotlib.text import Text
+
+    # Only the powers of ten along a logarithmic axis are mathematics.
+    powers = {
+        label
+        for axes in figure.axes
+        for axis in (axes.xaxis, axes.yaxis)
+        if axis.get_scale() != "linear"
+        for label in axis.get_ticklabels(which="both")
+    }
+    for text in figure.findobj(Text):
+        text.set_parse_math(text in powers)
+
+    saved = io.BytesIO()
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rc("svg", fonttype="none", hashsalt="cipherlane")
+        matplotlib.rc("pdf", fonttype=42)  # publishers refuse the default, Type 3
+        if kind == "svg":  # whose viewer brings its own fonts
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure.savefig(saved, format=kind, metadata=_UNDATED[kind])
+    return saved.getvalue()
