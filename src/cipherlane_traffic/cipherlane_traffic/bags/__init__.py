@@ -1,0 +1,8 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The one reader of rosbag2 storage. It needs no ROS, streams, and never writes to a bag."""
+
+from cipherlane_traffic.bags.bag import Bag, open_bag
+from cipherlane_traffic.bags.storage import BagError, Message
+
+__all__ = ["Bag", "BagError", "Message", "open_bag"]

@@ -1,0 +1,84 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""A .db3 file, also with a killed recorder's last commits in a write-ahead log."""
+
+import shutil
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+
+from cipherlane_traffic.bags.salvage import MessageRow, Pages, Salvage
+from cipherlane_traffic.bags.storage import Message, Note, scratch_folder
+
+_LOGS = ("-wal", "-journal")
+
+
+class Sqlite:
+    """Reads through SQLite for as long as that works, and from the bare pages after that."""
+
+    def __init__(self, path: Path, note: Note, stack: ExitStack) -> None:
+        self._note = note
+        self._database: sqlite3.Connection | None = None
+        self._pages = Pages(stack.enter_context(path.open("rb")))
+        path = path.resolve()
+        logs = [Path(f"{path}{suffix}") for suffix in _LOGS]
+        logs = [log for log in logs if log.exists() and log.stat().st_size > 0]
+        if not self._pages.size:
+            note("is empty or no SQLite file")
+            rows = []
+        elif self._pages.cut and not logs:  # SQLite would fill a partial page with zeros
+            note(f"is cut short at {path.stat().st_size} bytes; what came later is lost")
+            rows = self._salvage.topics
+        else:
+            try:
+                database = _connect(path, logs, stack)
+                rows = database.execute("SELECT id, name, type FROM topics").fetchall()
+                self._database = database
+            except sqlite3.Error as error:
+                self._note_damage(error)
+                rows = self._salvage.topics
+        self._names = {key: name for key, name, _ in rows}
+        self.topics = {name: kind for _, name, kind in rows}
+
+    def messages(self, topics: Collection[str]) -> Iterator[Message]:
+        wanted = [key for key, name in self._names.items() if name in topics]
+        if wanted:
+            for _, key, time_ns, data in self._rows(wanted):
+                yield self._names[key], time_ns, data
+
+    @cached_property
+    def _salvage(self) -> Salvage:
+        return Salvage(self._pages)
+
+    def _rows(self, keys: list[int]) -> Iterator[MessageRow]:
+        done = -1
+        if self._database:
+            query = (
+                "SELECT id, topic_id, timestamp, ifnull(CAST(data AS BLOB), x'') FROM messages "
+                f"WHERE topic_id IN ({','.join('?' * len(keys))}) ORDER BY id"
+            )
+            try:
+                for row in self._database.execute(query, keys):
+                    done = row[0]
+                    yield row
+                return
+            except sqlite3.Error as error:
+                self._note_damage(error)
+        yield from (row for row in self._salvage.messages() if row[0] > done and row[1] in keys)
+
+    def _note_damage(self, error: sqlite3.Error) -> None:
+        self._note(f"is damaged ({error}); only its whole records were read")
+
+
+def _connect(path: Path, logs: list[Path], stack: ExitStack) -> sqlite3.Connection:
+    uri = f"{path.as_uri()}?immutable=1"
+    if logs:  # SQLite writes while it replays a log, so it gets a copy
+        folder = scratch_folder(stack)
+        for file in (path, *logs):
+            shutil.copyfile(file, folder / file.name)
+        uri = (folder / path.name).as_uri()
+    database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+    stack.callback(database.close)
+    return database

@@ -1,0 +1,39 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""What the kinds of storage share."""
+
+import sys
+import tempfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Protocol
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+__all__ = ["BagError", "Message", "Note", "Storage", "scratch_folder", "zstd"]
+
+Message = tuple[str, int, bytes]
+"""Topic, receive time in ns, CDR."""
+
+Note = Callable[[str], None]
+"""Takes what is wrong with a file, as the rest of a sentence that begins with its name."""
+
+
+class BagError(Exception):
+    """No bag, or one of which nothing can be read. The message is one line, with the path."""
+
+
+class Storage(Protocol):
+    """One file of a bag. It notes damage instead of raising."""
+
+    topics: dict[str, str]
+
+    def messages(self, topics: Collection[str]) -> Iterator[Message]: ...
+
+
+def scratch_folder(stack: ExitStack) -> Path:
+    return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cipherlane-")))
