@@ -9,7 +9,7 @@ import io
 import math
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -98,12 +98,15 @@ def cell_text(cell: object) -> str:
 
 
 def text_columns(rows: Rows) -> list[bool]:
-    """Which columns hold only words, and so are set to the left."""
+    """Which columns are set to the left: the first, and those that hold only words."""
 
-    def wordy(cells: Iterable[object]) -> bool:
-        return all(isinstance(cell, str) and not _WRITTEN_NUMBER.match(cell) for cell in cells)
+    def is_words(cell: object) -> bool:
+        return isinstance(cell, str) and not _WRITTEN_NUMBER.match(cell)
 
-    return [wordy(row[i] for row in rows[1:] if i < len(row)) for i in range(len(rows[0]))]
+    return [
+        index == 0 or all(is_words(row[index]) for row in rows[1:] if index < len(row))
+        for index in range(len(rows[0]))
+    ]
 
 
 def _csv_cell(cell: object) -> object:
