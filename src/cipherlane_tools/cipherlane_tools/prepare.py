@@ -18,6 +18,7 @@ from cipherlane_tools.keyfiles import make_keys
 from cipherlane_tools.plan import Plan, plan_run
 from cipherlane_tools.scenario import load_scenario
 from cipherlane_tools.scenario.document import format_document
+from cipherlane_traffic.sources import entries
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def _write_new(file: Path, text: str) -> None:
 
 def _settings(plan: Plan, runtime: str, role: str | None) -> str:
     values, sizes = plan.scenario.values, plan.description
-    traffic, reporting, link = values["traffic"], values["reporting"], values["link"]
+    reporting, link = values["reporting"], values["link"]
     profile, scheme = values["encryption"]["profile"], values["encryption"]["scheme"]
     duration_s = values["duration_s"]
     zones = sum(len(rsu["zones"]) for rsu in values["rsus"])
@@ -117,7 +118,7 @@ def _settings(plan: Plan, runtime: str, role: str | None) -> str:
             f"role {role} only" if role else "",
         ],
         "Traffic": [
-            f"{traffic['source']} {traffic.get('path', '')}".rstrip(),
+            " and ".join(map(_source, entries(values["traffic"]))),
             "until it ends" if duration_s is None else f"{duration_s:g} s",
             f"up to {_count(max(plan.survey.peak), 'vehicle')} at an RSU" if plan.survey else "",
         ],
@@ -140,6 +141,11 @@ def _settings(plan: Plan, runtime: str, role: str | None) -> str:
         ],
     }
     return "\n".join(f"{name:<11}{', '.join(filter(None, parts))}" for name, parts in rows.items())
+
+
+def _source(entry: Mapping[str, Any]) -> str:
+    what = entry.get("path") or entry.get("topic") or ""
+    return f"{entry['source']} {' '.join(what) if isinstance(what, list) else what}".rstrip()
 
 
 def _dds_reach() -> str:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from cipherlane_tools.scenario import geometry
+from cipherlane_tools.scenario import applications, geometry, signals, workflow
 from cipherlane_tools.scenario.kinds import BadValueError, child, show, suggest
 from cipherlane_tools.scenario.schema import MAX_DEADLINE_PERIODS, MAX_POINTS, SCHEMES
 
@@ -22,7 +22,10 @@ def check_scenario(scenario: Mapping[str, Any]) -> list[str]:
     _check_link(scenario["link"])
     _check_hosts(scenario)
     _check_validity(scenario)
-    return _check_zones(scenario["rsus"])
+    warnings = _check_zones(scenario["rsus"])
+    for part in (signals, applications, workflow):
+        part.check(scenario)
+    return warnings
 
 
 def _check_names(scenario: Mapping[str, Any]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from cipherlane_tools.scenario.kinds import REQUIRED, ListOf, Rule, Section, child, show
+from cipherlane_tools.scenario.kinds import REQUIRED, ListOf, Rule, Section, SettingsOr, child, show
 from cipherlane_tools.scenario.schema import PRESETS, SCENARIO, Preset
 from cipherlane_traffic import sources
 
@@ -41,8 +41,11 @@ def _key_rows(section: Section, prefix: str) -> Iterator[Sequence[str]]:
             yield from _key_rows(key.kind, name)
             continue
         yield f"`{name}`", key.kind.describe(), _default(key.default), key.description
-        if isinstance(key.kind, ListOf) and isinstance(key.kind.item, Section):
-            yield from _key_rows(key.kind.item, child(name, "N"))
+        listed = key.kind.listed if isinstance(key.kind, SettingsOr) else key.kind
+        if isinstance(listed, ListOf) and isinstance(listed.item, Section):
+            yield from _key_rows(listed.item, child(name, "N"))
+        if isinstance(key.kind, SettingsOr):
+            yield from _key_rows(key.kind.settings, name)
 
 
 def _default(value: Any) -> str:

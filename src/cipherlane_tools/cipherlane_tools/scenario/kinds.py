@@ -68,6 +68,12 @@ def number(value: Any) -> int | float | None:
     return int(value) if _WHOLE.fullmatch(value) else float(value)
 
 
+def guess(value: Plain) -> int | float | bool | str:
+    """An unquoted scalar whose key does not tell its type."""
+    found = number(value)
+    return _TRUTHS.get(value.lower(), str(value)) if found is None else found
+
+
 class Kind(ABC):
     @abstractmethod
     def read(self, value: Any, key: str) -> Any:
@@ -223,29 +229,6 @@ class MapOf(Kind):
         return self.meaning
 
 
-class Traffic(Kind):
-    """The `traffic` section. Its keys are cipherlane_traffic's, so it is only given types here."""
-
-    def read(self, value: Any, key: str) -> dict[str, Any]:
-        if not isinstance(value, dict):
-            raise self.refuse(value, key)
-        return {name: self._typed(item, name) for name, item in value.items() if item is not None}
-
-    def describe(self) -> str:
-        return "a mapping with a source"
-
-    @staticmethod
-    def _typed(value: Any, name: str) -> Any:
-        if isinstance(value, list):
-            return [str(item) if isinstance(item, Plain) else item for item in value]
-        if not isinstance(value, Plain):
-            return value
-        if name in ("source", "path"):
-            return str(value)
-        found = number(value)
-        return _TRUTHS.get(value.lower(), str(value)) if found is None else found
-
-
 @dataclass(frozen=True)
 class Rule:
     """A default that follows from other keys: from constants, and from rules declared earlier."""
@@ -304,3 +287,26 @@ class Section(Kind):
         if isinstance(declared.default, dict | list):
             return declared.kind.read(declared.default, key)
         return declared.default
+
+
+@dataclass(frozen=True)
+class SettingsOr(Kind):
+    """A list, or else the settings by which one is to be made. `word` stands for the defaults."""
+
+    word: str
+    settings: Section
+    listed: ListOf
+
+    def read(self, value: Any, key: str) -> Any:
+        if isinstance(value, list):
+            return self.listed.read(value, key)
+        if isinstance(value, str) and value.lower() == self.word:
+            value = {}
+        if not isinstance(value, dict):
+            raise self.refuse(value, key)
+        if "name" in value:
+            raise BadValueError(key, f"must be {self.describe()}: put a dash before each entry")
+        return self.settings.read(value, key)
+
+    def describe(self) -> str:
+        return f"{self.listed.describe()}, or {self.word}"

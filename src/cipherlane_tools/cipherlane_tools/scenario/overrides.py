@@ -43,10 +43,18 @@ def apply_overrides(document: dict[str, Any], overrides: Sequence[Override]) -> 
 
 def _forget_what_it_outdates(document: dict[str, Any], override: Override) -> None:
     """Removes the file's keys that belong to the source or the profile that is being replaced."""
-    section = document.get(override.path[0])
+    first, *rest = override.path
+    section = document.get(first)
+    if first == "rsus" and isinstance(section, str) and rest and not rest[0].isdecimal():
+        document[first] = {}  # `auto`, with a setting
+    if first == "traffic" and rest and rest[0].isdecimal():
+        if isinstance(section, dict):
+            section = document[first] = [section]
+        entries = dict(enumerate(section)) if isinstance(section, list) else {}
+        section = entries.get(int(rest.pop(0)[:9]))
     if not isinstance(section, dict):
         return
-    if override.path == ("traffic", "source") and section.get("source") != override.value:
+    if first == "traffic" and rest == ["source"] and section.get("source") != override.value:
         section.clear()
     if override.path == ("encryption", "profile"):
         schemes = SCHEMES.get(str(override.value).lower(), ())

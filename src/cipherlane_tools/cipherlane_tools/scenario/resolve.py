@@ -5,17 +5,25 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.locate import find_scenario
+from cipherlane_tools.scenario import applications, placement
 from cipherlane_tools.scenario.checks import check_scenario
-from cipherlane_tools.scenario.document import DocumentError, read_document
+from cipherlane_tools.scenario.document import (
+    DocumentError,
+    format_document,
+    parse_document,
+    read_document,
+)
 from cipherlane_tools.scenario.kinds import BadValueError, Rule, Section, number, show
 from cipherlane_tools.scenario.overrides import Override, apply_overrides, parse_override
-from cipherlane_tools.scenario.schema import FORMAT, SCENARIO
-from cipherlane_traffic import TrafficError, sources
+from cipherlane_tools.scenario.schema import FORMAT, RSUS, SCENARIO
+from cipherlane_tools.scenario.traffic import guest_names, resolve_traffic
+from cipherlane_traffic import TrafficError
 
 
 @dataclass(frozen=True)
@@ -41,9 +49,10 @@ def load_scenario(name_or_file: str, overrides: Sequence[str] = ()) -> Scenario:
         return Scenario(file, values, check_scenario(values))
     except DocumentError as error:
         raise UserError(f"{file}: {error}") from None
-    except BadValueError as error:
-        origin = " (from --set)" if _overridden(error.key, changes) else ""
-        raise UserError(f"{file}: {error}{origin}") from None
+    except (BadValueError, TrafficError) as fault:
+        bad = _as_bad_value(fault) if isinstance(fault, TrafficError) else fault
+        origin = " (from --set)" if _overridden(bad.key, changes) else ""
+        raise UserError(f"{file}: {bad}{origin}") from None
 
 
 def _resolve(document: Any, folder: Path, changes: Sequence[Override]) -> dict[str, Any]:
@@ -59,7 +68,11 @@ def _resolve(document: Any, folder: Path, changes: Sequence[Override]) -> dict[s
     apply_overrides(document, changes)
 
     values = SCENARIO.read(document, "")
-    values["traffic"] = _resolve_traffic(values["traffic"], folder, changes)
+    values["traffic"] = resolve_traffic(
+        values["traffic"], folder, partial(_overridden, changes=changes)
+    )
+    guests = values["keys"]["guests"]
+    guests += [name for name in guest_names(values) if name not in guests]
     if values["keys"]["dir"] is not None:
         base = Path.cwd() if _overridden("keys.dir", changes) else folder
         # Unlike Path's methods, these never raise, whatever the user or the links.
@@ -70,23 +83,16 @@ def _resolve(document: Any, folder: Path, changes: Sequence[Override]) -> dict[s
     for section, name, rule in _rules():
         if _part(values, section)[name] is rule:
             _part(values, section)[name] = rule.compute(values)
+    if isinstance(values["rsus"], dict):
+        values["rsus"] = _place_rsus(values)
+    applications.complete(values)
     return values
 
 
-def _resolve_traffic(
-    traffic: dict[str, Any], folder: Path, changes: Sequence[Override]
-) -> dict[str, Any]:
-    # What --set gave is resolved first, so that its paths start at the working directory.
-    for name, declared in sources.KEYS.get(str(traffic.get("source")), {}).items():
-        if name in traffic and _overridden(f"traffic.{name}", changes):
-            try:
-                traffic[name] = declared.check(traffic[name], Path.cwd())
-            except ValueError as error:
-                raise BadValueError(f"traffic.{name}", str(error)) from None
-    try:
-        return sources.resolve(traffic, folder)
-    except TrafficError as error:
-        raise _as_bad_value(error) from None
+def _place_rsus(values: dict[str, Any]) -> Any:
+    """They are read as if they had been typed, which checks them and fills in defaults."""
+    placed = format_document({"rsus": placement.place(values)})
+    return RSUS.read(parse_document(placed)["rsus"], "rsus")
 
 
 def _forget_computed_defaults(document: dict[str, Any]) -> None:

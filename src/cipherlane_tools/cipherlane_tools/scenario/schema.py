@@ -5,6 +5,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from cipherlane_tools.scenario import applications, placement, signals, workflow
 from cipherlane_tools.scenario.kinds import (
     REQUIRED,
     Address,
@@ -19,9 +20,10 @@ from cipherlane_tools.scenario.kinds import (
     Point,
     Rule,
     Section,
+    SettingsOr,
     Text,
-    Traffic,
 )
+from cipherlane_tools.scenario.traffic import Traffic, default_duration_s, expected_vehicles
 from cipherlane_traffic.sources.synthetic import DEFAULT_DURATION_S
 
 FORMAT = 1
@@ -70,10 +72,6 @@ def _from_preset(name: str) -> Rule:
     return Rule("from the preset", lambda given: getattr(PRESETS[given["link"]["preset"]], name))
 
 
-def _duration_s(given: Mapping[str, Any]) -> float | None:
-    return DEFAULT_DURATION_S if given["traffic"].get("source") == "synthetic" else None
-
-
 def _deadline_ms(given: Mapping[str, Any]) -> float:
     period_ms: float = 1000 / given["reporting"]["rate_hz"]
     by_profile = {"paper": 5000.0, "compact": 800.0}
@@ -89,8 +87,7 @@ def _max_speed_mps(given: Mapping[str, Any]) -> float:
 
 def _capacity(given: Mapping[str, Any]) -> int:
     least = 200 if given["encryption"]["profile"] in ("paper", "compact") else 1000
-    vehicles = given["traffic"].get("vehicles")
-    return max(least, vehicles) if isinstance(vehicles, int) else least
+    return max(least, expected_vehicles(given))
 
 
 def _pace_mbps(given: Mapping[str, Any]) -> float:
@@ -112,6 +109,7 @@ _ZONE = Section(
         None,
         "The zone's outline, in either direction; none means the whole range. Zones may overlap.",
     ),
+    *signals.ZONE_KEYS,
 )
 
 _RSU = Section(
@@ -125,6 +123,8 @@ _RSU = Section(
         "The areas that get a count and a mean speed.",
     ),
 )
+
+RSUS = ListOf(_RSU, 1, 256, "RSUs")
 
 _REPORTING = Section(
     Key("rate_hz", Number(MIN_RATE_HZ, 100), 10.0, "Rounds a second."),
@@ -160,6 +160,7 @@ _REPORTING = Section(
         "Vehicles join an RSU this long before they reach its range.",
     ),
     Key("stale_after_s", Number(0.001, 3600), 1.0, "An older live sample is not reported."),
+    *applications.REPORTING_KEYS,
 )
 
 _ENCRYPTION = Section(
@@ -171,6 +172,7 @@ _ENCRYPTION = Section(
         "`stream` has only `bfv`, and `none` ignores it. `ckks-mean` needs each RSU to have a "
         "single zone with no polygon.",
     ),
+    *workflow.ENCRYPTION_KEYS,
 )
 
 _HANDSHAKE = Section(
@@ -264,12 +266,17 @@ SCENARIO = Section(
     Key(
         "duration_s",
         Number(0.001, 10_000_000),
-        Rule(f"until the traffic ends; `synthetic` {DEFAULT_DURATION_S:g}", _duration_s),
+        Rule(f"until the traffic ends; `synthetic` {DEFAULT_DURATION_S:g}", default_duration_s),
         "Seconds of traffic.",
     ),
     Key("seed", Integer(0, 2**31 - 1), 1, "Of the traffic and the channel, never of keys."),
     Key("traffic", Traffic(), REQUIRED, "Where vehicles come from."),
-    Key("rsus", ListOf(_RSU, 1, 256, "RSUs"), REQUIRED, "The roadside units."),
+    Key(
+        "rsus",
+        SettingsOr("auto", placement.SETTINGS, RSUS),
+        REQUIRED,
+        "The roadside units. `auto`, or a mapping, has them [placed for you](traffic/maps.md).",
+    ),
     Key("reporting", _REPORTING, {}),
     Key("encryption", _ENCRYPTION, {}),
     Key("handshake", _HANDSHAKE, {}),
@@ -283,4 +290,6 @@ SCENARIO = Section(
         "Where roles listen. A role that is not named takes a free port on 127.0.0.1.",
     ),
     Key("keys", _KEYS, {}),
+    *applications.KEYS,
+    *workflow.KEYS,
 )

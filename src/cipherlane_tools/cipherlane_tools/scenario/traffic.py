@@ -1,0 +1,77 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""The `traffic` section. Its keys are cipherlane_traffic's, so they are only given types here."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from cipherlane_tools.scenario.document import Plain
+from cipherlane_tools.scenario.kinds import BadValueError, Kind, child, guess
+from cipherlane_traffic import sources
+from cipherlane_traffic.sources.synthetic import DEFAULT_DURATION_S
+
+
+class Traffic(Kind):
+    def read(self, value: Any, key: str) -> Any:
+        if isinstance(value, list) and value:
+            return [self._entry(item, child(key, index)) for index, item in enumerate(value)]
+        return self._entry(value, key)
+
+    def describe(self) -> str:
+        return "a mapping with a source, or a list of those"
+
+    def _entry(self, value: Any, key: str) -> dict[str, Any]:
+        if not isinstance(value, dict):
+            raise self.refuse(value, key)
+        declared = sources.KEYS.get(str(value.get("source")), {})
+        texts = {"source", "path", *(name for name, each in declared.items() if each.text)}
+        return {
+            name: _typed(item, str if name in texts else guess)
+            for name, item in value.items()
+            if item is not None
+        }
+
+
+def _typed(value: Any, scalar: Callable[[Plain], Any]) -> Any:
+    if isinstance(value, list):
+        return [_typed(item, scalar) for item in value]
+    if isinstance(value, dict):
+        return {name: _typed(item, scalar) for name, item in value.items()}
+    return scalar(value) if isinstance(value, Plain) else value
+
+
+def resolve_traffic(traffic: Any, folder: Path, overridden: Callable[[str], bool]) -> Any:
+    """Raises BadValueError or TrafficError."""
+    # What --set gave is resolved first, so that its paths start at the working directory.
+    for index, entry in enumerate(sources.entries(traffic)):
+        prefix = child("traffic", index) if isinstance(traffic, list) else "traffic"
+        for name, declared in sources.KEYS.get(str(entry.get("source")), {}).items():
+            if name in entry and overridden(key := child(prefix, name)):
+                try:
+                    checked = declared.check(entry[name], Path.cwd())
+                except ValueError as error:
+                    raise BadValueError(key, str(error)) from None
+                entry |= {name: checked}
+    return sources.resolve(traffic, folder)
+
+
+def guest_names(scenario: Mapping[str, Any]) -> list[str]:
+    """The `vehicle` nodes that the traffic brings."""
+    return [entry["name"] for entry in _entries_of(scenario, "topics")]
+
+
+def default_duration_s(scenario: Mapping[str, Any]) -> float | None:
+    return DEFAULT_DURATION_S if _entries_of(scenario, "synthetic") else None
+
+
+def expected_vehicles(scenario: Mapping[str, Any]) -> int:
+    """As far as the sources' keys tell."""
+    counts = (entry.get("vehicles") for entry in sources.entries(scenario["traffic"]))
+    told = sum(count for count in counts if isinstance(count, int))
+    return told + len(_entries_of(scenario, "topics"))
+
+
+def _entries_of(scenario: Mapping[str, Any], source: str) -> list[Mapping[str, Any]]:
+    return [each for each in sources.entries(scenario["traffic"]) if each.get("source") == source]
