@@ -26,6 +26,12 @@ else()
   message(STATUS "Google Benchmark was not found: leaving out cipherlane_kernels")
 endif()
 
+foreach(study congestion mobility schemes)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${study}/CMakeLists.txt)
+    add_subdirectory(${study})
+  endif()
+endforeach()
+
 # colcon puts this folder on PYTHONPATH.
 install(DIRECTORY ${PROJECT_NAME}
   DESTINATION lib/python${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR}/site-packages

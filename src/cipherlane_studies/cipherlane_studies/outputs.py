@@ -36,11 +36,11 @@ def markdown_table(rows: Rows) -> str:
 def write_csv(file: Path, rows: Iterable[Sequence[object]]) -> None:
     """For our own names and numbers: a user's text would need guarding against formulas."""
     with file.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream, lineterminator="\n").writerows(map(_plain, rows))
+        csv.writer(stream, lineterminator="\n").writerows(map(plain, rows))
 
 
 def write_json(file: Path, document: Mapping[str, Any]) -> None:
-    file.write_text(json.dumps(_plain(document), indent=2) + "\n", encoding="utf-8")
+    file.write_text(json.dumps(plain(document), indent=2) + "\n", encoding="utf-8")
 
 
 def write_page(file: Path, template: str, **values: Any) -> None:
@@ -51,12 +51,12 @@ def announce(files: Iterable[Path]) -> None:
     terminal.say("\n".join(["Results:", *(f"  {file}" for file in files)]))
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """Seven digits are enough, and a missing number is None."""
     if isinstance(value, Mapping):
-        return {key: _plain(each) for key, each in value.items()}
+        return {key: plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [plain(each) for each in value]
     if isinstance(value, float):
         return float(f"{value:.7g}") if math.isfinite(value) else None
     return value

@@ -52,15 +52,21 @@ def call(
             stdout, stderr = _communicate(process, progress)
         finally:
             process.kill()
+    check_ending(f"{name} {arguments[0]}", process.returncode, stderr)
+    return stdout.decode(errors="replace")
+
+
+def check_ending(command: str, status: int, stderr: bytes) -> None:
+    """Relays the warnings of a program that succeeded, and raises the error of one that did not."""
     lines = stderr.decode(errors="replace").splitlines()
-    if process.returncode == 0:
+    if status == 0:
         for line in lines:
             terminal.relay(line)
-        return stdout.decode(errors="replace")
+        return
     message = " ".join(line.removeprefix("error: ") for line in lines)
-    if process.returncode == 2:
+    if status == 2:
         raise UserError(message)
-    failure = f"{name} {arguments[0]} {ending(process.returncode)}"
+    failure = f"{command} {ending(status)}"
     raise RunError(f"{failure}: {message}" if message else failure)
 
 

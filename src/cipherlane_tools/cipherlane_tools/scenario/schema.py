@@ -275,7 +275,7 @@ SCENARIO = Section(
         "rsus",
         SettingsOr("auto", placement.SETTINGS, RSUS),
         REQUIRED,
-        "The roadside units. `auto`, or a mapping, has them [placed for you](traffic/maps.md).",
+        "The roadside units. `auto`, or a mapping, [places them](traffic/maps.md).",
     ),
     Key("reporting", _REPORTING, {}),
     Key("encryption", _ENCRYPTION, {}),

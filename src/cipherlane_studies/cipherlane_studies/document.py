@@ -1,0 +1,57 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""A study's report: one offline page, and its tables and figures as files for a paper."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from cipherlane_studies.outputs import Rows, write_page
+from cipherlane_tools.analysis.export import inline_svg, write_figure, write_table
+
+
+@dataclass
+class Document:
+    """Everything that it is given is text, never markup. A `name` is the stem of a file."""
+
+    title: str
+    complete: bool = True
+    _blocks: list[tuple[str, Any]] = field(default_factory=list, init=False)
+    _tables: dict[str, Rows] = field(default_factory=dict, init=False)
+    _figures: dict[str, Figure] = field(default_factory=dict, init=False)
+
+    def heading(self, text: str) -> None:
+        self._blocks.append(("heading", text))
+
+    def text(self, text: str) -> None:
+        self._blocks.append(("text", text))
+
+    def items(self, *texts: str) -> None:
+        self._blocks.append(("items", texts))
+
+    def table(self, name: str, rows: Rows, left: int = 1) -> None:
+        """The first row is the heading. The first `left` columns are labels, not numbers."""
+        self._tables[name] = rows
+        self._blocks.append(("table", (rows, left)))
+
+    def figure(self, name: str, title: str, figure: Figure) -> None:
+        self._figures[name] = figure
+        self._blocks.append(("figure", (title, Markup(inline_svg(figure)))))
+
+    def write(self, folder: Path) -> Path:
+        """Writes report.html, tables/ and figures/, and returns the page."""
+        for name, rows in self._tables.items():
+            (folder / "tables").mkdir(exist_ok=True)
+            write_table(folder / "tables" / name, rows)
+        for name, figure in self._figures.items():
+            (folder / "figures").mkdir(exist_ok=True)
+            write_figure(folder / "figures" / name, figure)
+        file = folder / "report.html"
+        write_page(
+            file, "study.html.j2", title=self.title, complete=self.complete, blocks=self._blocks
+        )
+        return file

@@ -1,0 +1,55 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""A study's rows as they are finished, so that an interruption loses none."""
+
+import csv
+import json
+import subprocess
+import tempfile
+from collections.abc import Generator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cipherlane_studies.outputs import plain
+from cipherlane_tools import host
+from cipherlane_tools.processes import spawn
+
+
+class RowLog:
+    """A CSV file of our own names and numbers. `rows` holds what has been added."""
+
+    def __init__(self, file: Path, columns: Sequence[str]) -> None:
+        self.file = file
+        self.rows: list[Mapping[str, Any]] = []
+        self._columns = columns
+        self._append(columns)
+
+    def add(self, row: Mapping[str, Any]) -> None:
+        """A column that the row lacks stays empty."""
+        self._append([row.get(column) for column in self._columns])
+        self.rows.append(row)
+
+    def _append(self, cells: Sequence[object]) -> None:
+        with self.file.open("a", encoding="utf-8", newline="") as stream:
+            csv.writer(stream, lineterminator="\n").writerow(plain(list(cells)))
+
+
+def program_rows(name: str, *arguments: object) -> Generator[dict[str, Any], None, None]:
+    """Each line of JSON that one of our programs prints, as it comes. Raises as `host.call` does.
+
+    The program ends with this process, or when the generator is closed.
+    """
+    command = [host.program(name), *map(str, arguments)]
+    with (
+        tempfile.TemporaryFile() as errors,
+        spawn(command, stdout=subprocess.PIPE, stderr=errors) as process,
+    ):
+        assert process.stdout is not None
+        try:
+            yield from (json.loads(line) for line in process.stdout if line.endswith(b"\n"))
+            process.wait()
+        finally:
+            process.kill()
+        errors.seek(0)
+        host.check_ending(name, process.returncode, errors.read())
