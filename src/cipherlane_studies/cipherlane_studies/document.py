@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from cipherlane_studies.outputs import Rows, write_page
-from cipherlane_tools.analysis.export import inline_svg, write_figure, write_table
+from cipherlane_studies.outputs import write_page
+from cipherlane_tools.analysis.export import Rows, cell_text, inline_svg, write_figure, write_table
 
 
 @dataclass
@@ -36,19 +35,17 @@ class Document:
     def table(self, name: str, rows: Rows, left: int = 1) -> None:
         """The first row is the heading. The first `left` columns are labels, not numbers."""
         self._tables[name] = rows
-        self._blocks.append(("table", (rows, left)))
+        self._blocks.append(("table", ([list(map(cell_text, row)) for row in rows], left)))
 
     def figure(self, name: str, title: str, figure: Figure) -> None:
         self._figures[name] = figure
-        self._blocks.append(("figure", (title, Markup(inline_svg(figure)))))
+        self._blocks.append(("figure", (title, inline_svg(figure))))
 
     def write(self, folder: Path) -> Path:
         """Writes report.html, tables/ and figures/, and returns the page."""
         for name, rows in self._tables.items():
-            (folder / "tables").mkdir(exist_ok=True)
             write_table(folder / "tables" / name, rows)
         for name, figure in self._figures.items():
-            (folder / "figures").mkdir(exist_ok=True)
             write_figure(folder / "figures" / name, figure)
         file = folder / "report.html"
         write_page(

@@ -108,6 +108,8 @@ def _settings(plan: Plan, runtime: str, role: str | None) -> str:
     profile, scheme = values["encryption"]["profile"], values["encryption"]["scheme"]
     duration_s = values["duration_s"]
     zones = sum(len(rsu["zones"]) for rsu in values["rsus"])
+    round_trip = values.get("workflow") == "round_trip"
+    sent = "ciphertext" if round_trip else "report"
     rows = {
         "Scenario": [str(plan.scenario.file)],
         "Runtime": [
@@ -123,6 +125,7 @@ def _settings(plan: Plan, runtime: str, role: str | None) -> str:
             f"up to {_count(max(plan.survey.peak), 'vehicle')} at an RSU" if plan.survey else "",
         ],
         "Reporting": [
+            "round trips" if round_trip else "",
             _count(len(values["rsus"]), "RSU"),
             _count(zones, "zone"),
             f"{reporting['rate_hz']:g} Hz",
@@ -131,7 +134,8 @@ def _settings(plan: Plan, runtime: str, role: str | None) -> str:
         "Encryption": [
             f"profile {profile}",
             f"scheme {scheme}" if profile != "none" else "",
-            f"a report is {sizes.report_bytes} bytes in {_count(sizes.report_packets, 'packet')}",
+            "the RSU holds the key" if values["encryption"].get("key_holder") == "rsu" else "",
+            f"a {sent} is {sizes.report_bytes} bytes in {_count(sizes.report_packets, 'packet')}",
         ],
         "Link": [
             link["preset"],

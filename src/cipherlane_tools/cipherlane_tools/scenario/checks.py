@@ -25,7 +25,7 @@ def check_scenario(scenario: Mapping[str, Any]) -> list[str]:
     warnings = _check_zones(scenario["rsus"])
     for part in (signals, applications, workflow):
         part.check(scenario)
-    return warnings
+    return [*warnings, *workflow.warnings(scenario)]
 
 
 def _check_names(scenario: Mapping[str, Any]) -> None:

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """`--set KEY=VALUE`: changes to a scenario that are made before it is checked."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,10 +23,14 @@ class Override:
         return f"{key}.".startswith(".".join(self.path) + ".")
 
 
+def key_path(key: str) -> tuple[str, ...]:
+    # An RSU's name, which is a key of `hosts`, may hold dots.
+    return tuple(key.split(".", 1 if key.startswith("hosts.") else -1))
+
+
 def parse_override(text: str) -> Override:
     key, _, value = (part.strip() for part in text.partition("="))
-    # An RSU's name, which is a key of `hosts`, may hold dots.
-    path = tuple(key.split(".", 1 if key.startswith("hosts.") else -1))
+    path = key_path(key)
     if not value or not all(path):
         raise UserError(f"--set {show(text)}: must be KEY=VALUE, such as link.loss=0.1")
     try:
@@ -69,7 +74,7 @@ def _apply(document: dict[str, Any], override: Override) -> None:
         slot = _slot(node, name, key)
         key = child(key, name)
         if following is None:
-            node[slot] = override.value
+            node[slot] = copy.deepcopy(override.value)
         elif node[slot] is None:
             node[slot] = [] if following.isdecimal() and key != "hosts" else {}
         node = node[slot]

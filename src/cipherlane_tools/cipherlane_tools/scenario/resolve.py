@@ -40,12 +40,17 @@ class Scenario:
         return UserError(f"{self.file}: {problem}")
 
 
-def load_scenario(name_or_file: str, overrides: Sequence[str] = ()) -> Scenario:
-    """Raises UserError with one line that names the file, the key and the limit."""
+def load_scenario(
+    name_or_file: str, overrides: Sequence[str | Override] = (), base: Path = Path()
+) -> Scenario:
+    """Paths in `overrides` start at `base`.
+
+    Raises UserError with one line that names the file, the key and the limit.
+    """
     file = find_scenario(name_or_file)
-    changes = [parse_override(text) for text in overrides]
+    changes = [parse_override(each) if isinstance(each, str) else each for each in overrides]
     try:
-        values = _resolve(read_document(file), file.absolute().parent, changes)
+        values = _resolve(read_document(file), file.absolute().parent, changes, base.absolute())
         return Scenario(file, values, check_scenario(values))
     except DocumentError as error:
         raise UserError(f"{file}: {error}") from None
@@ -55,7 +60,9 @@ def load_scenario(name_or_file: str, overrides: Sequence[str] = ()) -> Scenario:
         raise UserError(f"{file}: {bad}{origin}") from None
 
 
-def _resolve(document: Any, folder: Path, changes: Sequence[Override]) -> dict[str, Any]:
+def _resolve(
+    document: Any, folder: Path, changes: Sequence[Override], base: Path
+) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise BadValueError("", f"must be a mapping with traffic and rsus, not {show(document)}")
     if (number(document.get("format")) or 0) > FORMAT:
@@ -69,15 +76,15 @@ def _resolve(document: Any, folder: Path, changes: Sequence[Override]) -> dict[s
 
     values = SCENARIO.read(document, "")
     values["traffic"] = resolve_traffic(
-        values["traffic"], folder, partial(_overridden, changes=changes)
+        values["traffic"], folder, partial(_overridden, changes=changes), base
     )
     guests = values["keys"]["guests"]
     guests += [name for name in guest_names(values) if name not in guests]
     if values["keys"]["dir"] is not None:
-        base = Path.cwd() if _overridden("keys.dir", changes) else folder
+        start = base if _overridden("keys.dir", changes) else folder
         # Unlike Path's methods, these never raise, whatever the user or the links.
         given = os.path.expanduser(values["keys"]["dir"])  # noqa: PTH111
-        values["keys"]["dir"] = os.path.realpath(base / given)
+        values["keys"]["dir"] = os.path.realpath(start / given)
     if values["encryption"]["profile"] == "none":
         values["encryption"]["scheme"] = "bfv"
     for section, name, rule in _rules():

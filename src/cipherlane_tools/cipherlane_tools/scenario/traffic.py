@@ -5,7 +5,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from cipherlane_tools.scenario.document import Plain
 from cipherlane_tools.scenario.kinds import BadValueError, Kind, child, guess
@@ -42,18 +42,20 @@ def _typed(value: Any, scalar: Callable[[Plain], Any]) -> Any:
     return scalar(value) if isinstance(value, Plain) else value
 
 
-def resolve_traffic(traffic: Any, folder: Path, overridden: Callable[[str], bool]) -> Any:
-    """Raises BadValueError or TrafficError."""
-    # What --set gave is resolved first, so that its paths start at the working directory.
-    for index, entry in enumerate(sources.entries(traffic)):
-        prefix = child("traffic", index) if isinstance(traffic, list) else "traffic"
+def resolve_traffic(
+    traffic: Any, folder: Path, overridden: Callable[[str], bool], base: Path
+) -> Any:
+    """Paths start at `folder`, but those of overridden keys at `base`.
+
+    Raises BadValueError or TrafficError.
+    """
+    for prefix, entry in sources.keyed_entries(traffic).items():
         for name, declared in sources.KEYS.get(str(entry.get("source")), {}).items():
             if name in entry and overridden(key := child(prefix, name)):
                 try:
-                    checked = declared.check(entry[name], Path.cwd())
+                    cast(dict[str, Any], entry)[name] = declared.check(entry[name], base)
                 except ValueError as error:
                     raise BadValueError(key, str(error)) from None
-                entry |= {name: checked}
     return sources.resolve(traffic, folder)
 
 

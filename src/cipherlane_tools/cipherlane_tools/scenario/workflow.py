@@ -14,3 +14,7 @@ KEYS: tuple[Key, ...] = ()
 
 def check(scenario: Mapping[str, Any]) -> None:
     """Raises BadValueError."""
+
+
+def warnings(scenario: Mapping[str, Any]) -> list[str]:
+    return []
