@@ -13,7 +13,7 @@ from typing import Any
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import Frame, offset_ns, to_ns
 from cipherlane_traffic.merge import merge
-from cipherlane_traffic.sources import file, sumo, synthetic
+from cipherlane_traffic.sources import file, sumo, synthetic, topics
 
 MAX_ENTRIES = 16
 
@@ -25,6 +25,7 @@ _SOURCES = {
     "file": file.SOURCE,
     "sumo": sumo.SOURCE,
     "synthetic": synthetic.SOURCE,
+    "topics": topics.SOURCE,
 }
 
 KEYS = {name: source.keys for name, source in _SOURCES.items()}
