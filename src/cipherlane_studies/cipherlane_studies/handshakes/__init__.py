@@ -11,7 +11,7 @@ from cipherlane_studies.handshakes.figures import Row, make_row
 from cipherlane_studies.handshakes.report import Setting, write_results
 from cipherlane_studies.runs import execute
 from cipherlane_tools import host, terminal
-from cipherlane_tools.commands import add_set_option, path
+from cipherlane_tools.commands import add_set_option, path, whole_number
 from cipherlane_tools.derive import provisional
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import check_free, make_folder
@@ -52,7 +52,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--vehicles",
         nargs="+",
-        type=_vehicle_count,
+        type=whole_number(1, _MOST_VEHICLES),
         default=[50, 100, 195],
         metavar="N",
         help="take the traffic's first N vehicles (default: 50 100 195)",
@@ -129,11 +129,3 @@ def _check(suites: Sequence[str], given: Sequence[str]) -> Scenario:
     except UserError as error:
         raise UserError(str(error).removeprefix(f"{file}: ")) from None
     return scenario
-
-
-def _vehicle_count(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= _MOST_VEHICLES):
-        raise argparse.ArgumentTypeError(
-            f"{show(text)} is not a whole number from 1 to {_MOST_VEHICLES}"
-        )
-    return int(text)

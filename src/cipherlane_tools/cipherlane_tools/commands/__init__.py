@@ -3,8 +3,11 @@
 """The subcommands. Each module has `add_to(subcommands)`, and is listed in `cli.COMMANDS`."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
+
+from cipherlane_tools.scenario.kinds import show
 
 if TYPE_CHECKING:
     Subcommands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -28,3 +31,16 @@ def path(text: str) -> Path:
     if not text:
         raise argparse.ArgumentTypeError("the path is empty")
     return Path(text)
+
+
+def whole_number(low: int, high: int) -> Callable[[str], int]:
+    """The type of an argument that counts something."""
+
+    def read(text: str) -> int:
+        if not (text.isdecimal() and len(text) < 20 and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(
+                f"{show(text)} is not a whole number from {low} to {high}"
+            )
+        return int(text)
+
+    return read
