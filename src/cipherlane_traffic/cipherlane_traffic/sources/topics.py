@@ -126,7 +126,7 @@ KEYS = {
         "Whether stamps are simulated time, so that one that stands still means a pause.", _flag
     ),
     "external": Key(
-        "The run does not start the node: `vehicle.launch.py` or a node of your own is the vehicle.",
+        "The run does not start the node: `vehicle.launch.py`, or a node of your own, will.",
         _flag,
         False,
     ),
