@@ -11,22 +11,37 @@ if(NOT ament_cmake_FOUND)
   return()
 endif()
 
-foreach(package cipherlane_hosts cipherlane_msgs diagnostic_msgs nav_msgs rclcpp rclcpp_components
-        rosbag2_cpp rosbag2_storage)
+set(public_packages cipherlane_hosts cipherlane_msgs diagnostic_msgs rclcpp std_msgs)
+foreach(package ${public_packages} nav_msgs rclcpp_components rosbag2_cpp rosbag2_storage sensor_msgs)
   find_package(${package} REQUIRED)
 endforeach()
 cipherlane_defaults()
 
+# The parts that need no rclcpp.
+add_library(plain STATIC src/motion.cpp src/scenario.cpp)
+target_link_libraries(plain PUBLIC cipherlane::base cipherlane::records PRIVATE yaml-cpp)
+cipherlane_test(nodes SOURCES test/motion_test.cpp test/scenario_test.cpp LIBRARIES plain)
+
 add_library(cipherlane_nodes SHARED
-  src/node.cpp src/recorder.cpp src/run.cpp src/station_nodes.cpp src/udp_bridge.cpp)
-target_link_libraries(cipherlane_nodes PRIVATE
-  cipherlane::net cipherlane::recording cipherlane::records cipherlane::stations
-  cipherlane_msgs::cipherlane_msgs__rosidl_typesupport_cpp
-  diagnostic_msgs::diagnostic_msgs__rosidl_typesupport_cpp
-  nav_msgs::nav_msgs__rosidl_typesupport_cpp
-  rclcpp::rclcpp rclcpp_components::component
-  rosbag2_cpp::rosbag2_cpp rosbag2_storage::rosbag2_storage)
-install(TARGETS cipherlane_nodes LIBRARY DESTINATION lib)
+  src/node.cpp src/recorder.cpp src/run.cpp src/station_node.cpp src/station_nodes.cpp
+  src/udp_bridge.cpp src/vehicle_node.cpp)
+target_include_directories(cipherlane_nodes PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_compile_features(cipherlane_nodes PUBLIC cxx_std_17)
+target_link_libraries(cipherlane_nodes
+  PUBLIC
+    cipherlane::net cipherlane::records cipherlane::stations rclcpp::rclcpp
+    cipherlane_msgs::cipherlane_msgs__rosidl_typesupport_cpp
+    diagnostic_msgs::diagnostic_msgs__rosidl_typesupport_cpp
+    std_msgs::std_msgs__rosidl_typesupport_cpp
+  PRIVATE
+    plain cipherlane::recording rclcpp_components::component
+    nav_msgs::nav_msgs__rosidl_typesupport_cpp sensor_msgs::sensor_msgs__rosidl_typesupport_cpp
+    rosbag2_cpp::rosbag2_cpp rosbag2_storage::rosbag2_storage)
+install(TARGETS cipherlane_nodes EXPORT cipherlane_nodesTargets LIBRARY DESTINATION lib)
+install(DIRECTORY include/ DESTINATION include)
+ament_export_targets(cipherlane_nodesTargets HAS_LIBRARY_TARGET)
+ament_export_dependencies(${public_packages})
 
 foreach(component Vehicle Fleet Radio Rsu Tmc UdpBridge Recorder)
   rclcpp_components_register_nodes(cipherlane_nodes cipherlane::nodes::${component})
@@ -35,7 +50,7 @@ endforeach()
 # The executables that rclcpp_components generates abort when a node refuses its configuration.
 foreach(node vehicle fleet radio rsu tmc udp_bridge recorder)
   add_executable(${node} src/main.cpp)
-  target_compile_definitions(${node} PRIVATE CIPHERLANE_NODE="${node}")
+  target_compile_definitions(${node} PRIVATE CIPHERLANE_MAKE_NODE=make_${node}_node)
   target_link_libraries(${node} PRIVATE cipherlane_nodes)
   install(TARGETS ${node} DESTINATION lib/${PROJECT_NAME})
 endforeach()

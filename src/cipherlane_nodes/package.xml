@@ -16,6 +16,10 @@
   <depend condition="$ROS_VERSION == 2">rclcpp_components</depend>
   <depend condition="$ROS_VERSION == 2">rosbag2_cpp</depend>
   <depend condition="$ROS_VERSION == 2">rosbag2_storage</depend>
+  <depend condition="$ROS_VERSION == 2">sensor_msgs</depend>
+  <depend condition="$ROS_VERSION == 2">std_msgs</depend>
+  <depend condition="$ROS_VERSION == 2">yaml-cpp</depend>
+  <test_depend condition="$ROS_VERSION == 2">libgtest-dev</test_depend>
   <exec_depend condition="$ROS_VERSION == 2">rosbag2_storage_default_plugins</exec_depend>
 
   <export>

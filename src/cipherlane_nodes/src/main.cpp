@@ -1,6 +1,8 @@
 // SPDX-FileCopyrightText: The Cipherlane authors
 // SPDX-License-Identifier: Apache-2.0
 
-#include "run.hpp"
+#include "makers.hpp"
 
-int main(int argc, char** argv) { return cipherlane::nodes::run(CIPHERLANE_NODE, argc, argv); }
+int main(int argc, char** argv) {
+  return cipherlane::nodes::run(cipherlane::nodes::CIPHERLANE_MAKE_NODE, argc, argv);
+}

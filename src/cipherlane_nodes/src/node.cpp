@@ -1,7 +1,7 @@
 // SPDX-FileCopyrightText: The Cipherlane authors
 // SPDX-License-Identifier: Apache-2.0
 
-#include "node.hpp"
+#include "cipherlane/nodes/node.hpp"
 
 #include <algorithm>
 #include <random>
@@ -109,8 +109,10 @@ void Node::publish_health(const Health& health) {
       dropping += (dropping.empty() ? "dropping: " : ", ") + reason;
     }
   }
-  const std::string trouble =
-      health.waiting_for.empty() ? dropping : "waiting for " + health.waiting_for;
+  std::string trouble = health.trouble;
+  if (trouble.empty()) {
+    trouble = health.waiting_for.empty() ? dropping : "waiting for " + health.waiting_for;
+  }
 
   DiagnosticArray array;
   array.header.stamp = now();

@@ -14,8 +14,9 @@
 
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/net/clock.hpp"
+#include "cipherlane/nodes/node.hpp"
 #include "cipherlane/stations/factory.hpp"
-#include "node.hpp"
+#include "makers.hpp"
 
 namespace cipherlane::nodes {
 namespace {

@@ -1,7 +1,7 @@
 // SPDX-FileCopyrightText: The Cipherlane authors
 // SPDX-License-Identifier: Apache-2.0
 
-#include "run.hpp"
+#include "cipherlane/nodes/run.hpp"
 
 #include <csignal>
 #include <iostream>
@@ -11,7 +11,8 @@
 #include <thread>
 
 #include "cipherlane/base/error.hpp"
-#include "node.hpp"
+#include "cipherlane/nodes/node.hpp"
+#include "makers.hpp"
 
 namespace cipherlane::nodes {
 namespace {
@@ -50,35 +51,30 @@ struct Companions {
   bool radio = false;
 };
 
-Companions parse_companions(std::string_view kind, const std::vector<std::string>& arguments) {
+Companions parse_companions(bool is_rsu, const std::vector<std::string>& arguments) {
   Companions companions;
   for (std::size_t i = 1; i < arguments.size(); ++i) {
     const std::string& flag = arguments[i];
-    if (flag == "--radio" && kind == "rsu") {
+    if (flag == "--radio" && is_rsu) {
       companions.radio = true;
     } else if ((flag == "--dial" || flag == "--listen") && i + 1 < arguments.size()) {
       companions.routes_by_bridge_mode[flag.substr(2)].push_back(arguments[++i]);
     } else {
       throw ConfigError("unexpected argument '" + flag + "': expected " +
-                        (kind == "rsu" ? "[--radio] " : "") +
+                        (is_rsu ? "[--radio] " : "") +
                         "[--dial ROUTE | --listen ROUTE]... --ros-args ...");
     }
   }
   return companions;
 }
 
-void spin(std::string_view kind, const Companions& companions) {
-  const std::map<std::string_view, MakeNode*> makers = {
-      {"vehicle", make_vehicle_node},  {"fleet", make_fleet_node}, {"radio", make_radio_node},
-      {"rsu", make_rsu_node},          {"tmc", make_tmc_node},     {"udp_bridge", make_bridge_node},
-      {"recorder", make_recorder_node}};
-
+void spin(MakeNode* make_main, const Companions& companions) {
   rclcpp::NodeOptions options;
   options.use_intra_process_comms(companions.radio || !companions.routes_by_bridge_mode.empty());
   if (companions.radio) {
     options.parameter_overrides({{"external_radio", true}});
   }
-  std::vector<std::shared_ptr<Node>> nodes = {makers.at(kind)(options)};
+  std::vector<std::shared_ptr<Node>> nodes = {make_main(options)};
   const auto add = [&](MakeNode* make, const std::string& suffix,
                        const std::vector<rclcpp::Parameter>& parameters) {
     options.arguments({"--ros-args", "-r", "__node:=" + (nodes.front()->get_name() + suffix)});
@@ -89,7 +85,7 @@ void spin(std::string_view kind, const Companions& companions) {
     add(make_radio_node, "_radio", {});
   }
   for (const auto& [mode, routes] : companions.routes_by_bridge_mode) {
-    add(make_bridge_node, "_udp_" + mode, {{"mode", mode}, {"routes", routes}});
+    add(make_udp_bridge_node, "_udp_" + mode, {{"mode", mode}, {"routes", routes}});
   }
   rclcpp::executors::SingleThreadedExecutor executor;
   for (const auto& node : nodes) {
@@ -118,7 +114,7 @@ int fail(const std::exception& error, int status) {
 
 }  // namespace
 
-int run(std::string_view kind, int argc, char** argv) {
+int run(MakeNode* make, int argc, char** argv) {
   // A node must get to finish even when whatever read its log has gone.
   std::signal(SIGPIPE, SIG_IGN);
   const sigset_t signals = stop_signals();
@@ -127,9 +123,10 @@ int run(std::string_view kind, int argc, char** argv) {
   int status = 0;
   try {
     rclcpp::init(argc, argv, rclcpp::InitOptions(), rclcpp::SignalHandlerOptions::None);
-    const Companions companions = parse_companions(kind, rclcpp::remove_ros_arguments(argc, argv));
+    const Companions companions =
+        parse_companions(make == make_rsu_node, rclcpp::remove_ros_arguments(argc, argv));
     started = true;
-    spin(kind, companions);
+    spin(make, companions);
   } catch (const ConfigError& error) {
     status = fail(error, 2);
   } catch (const std::exception& error) {

@@ -16,7 +16,8 @@
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/net/peers.hpp"
 #include "cipherlane/net/udp_socket.hpp"
-#include "node.hpp"
+#include "cipherlane/nodes/node.hpp"
+#include "makers.hpp"
 
 namespace cipherlane::nodes {
 namespace {
@@ -252,7 +253,7 @@ class UdpBridge final : public Node {
   Finisher finisher_{*this, [this] { sockets_.clear(); }};
 };
 
-std::shared_ptr<Node> make_bridge_node(const rclcpp::NodeOptions& options) {
+std::shared_ptr<Node> make_udp_bridge_node(const rclcpp::NodeOptions& options) {
   return std::make_shared<UdpBridge>(options);
 }
 

@@ -26,6 +26,7 @@ using Counts = std::map<std::string, std::uint64_t>;
 /// What a node says about itself on /diagnostics. Counts are totals.
 struct Health {
   std::string waiting_for;  ///< empty once the node is ready
+  std::string trouble;      ///< what else keeps the node from its work; it is shown first
   Counts counters;
   Counts drops;
 };
@@ -153,9 +154,5 @@ ByteView view_of(const rclcpp::SerializedMessage& message);
 rclcpp::SerializedMessage serialized(ByteView cdr);
 /// An address on the packet topics that no other node has.
 std::uint64_t random_peer();
-
-using MakeNode = std::shared_ptr<Node>(const rclcpp::NodeOptions& options);
-MakeNode make_vehicle_node, make_fleet_node, make_radio_node, make_rsu_node, make_tmc_node,
-    make_bridge_node, make_recorder_node;
 
 }  // namespace cipherlane::nodes

@@ -1,0 +1,222 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "cipherlane/nodes/station_node.hpp"
+
+#include <algorithm>
+
+#include "scenario.hpp"
+
+namespace cipherlane::nodes {
+namespace {
+
+using namespace std::chrono_literals;
+using stations::Medium;
+using stations::Route;
+
+/// How long a deadline waits for a backlog of packets: a flood must not hold it off for ever.
+constexpr Duration kPatience = 20ms;
+
+}  // namespace
+
+StationNode::StationNode(const std::string& role, const rclcpp::NodeOptions& options)
+    : Node(role, options) {
+  const bool waits =
+      declare("wait_for_recorder", rclcpp::ParameterValue(false),
+              "Hold records back, and show as not ready, until a recorder is subscribed")
+          .get<bool>();
+  for (const std::string_view topic : record_topics(role, settings().text)) {
+    publisher_of(topic);
+  }
+  status_ = create_record_publisher(record_topic(records::RoleStatus::kTopic));
+  if (waits) {
+    recorder_ = RecorderIs::kUnmatched;
+    recorder_timer_ = create_wall_timer(20ms, [this] { guarded([this] { find_recorder(); }); });
+  }
+}
+
+void StationNode::send(Route route, ByteView packet) {
+  if (route.medium == listens_on_) {
+    listener_->send(route.peer, packet);
+  } else if (route.medium == Medium::kAntenna) {
+    dialers_.front().send(route.peer, packet);
+  } else {
+    dialers_.at(route.peer).send(peer_, packet);
+  }
+}
+
+void StationNode::record(std::string_view topic, ByteView cdr) {
+  if (topic == records::RoleStatus::kTopic) {
+    publish_status(records::from_cdr<records::RoleStatus>(cdr).value());
+    return;
+  }
+  rclcpp::GenericPublisher* const publisher = publisher_of(topic);
+  if (publisher == nullptr) {
+    return;
+  }
+  if (recorder_ == RecorderIs::kListening || held_.size() == kRecordDepth) {
+    publisher->publish(serialized(cdr));
+  } else {
+    held_.emplace_back(publisher, cdr.to_bytes());
+  }
+}
+
+void StationNode::log(stations::Level level, std::string_view text) {
+  const std::string line(text);
+  if (level == stations::Level::kInfo) {
+    RCLCPP_INFO(get_logger(), "%s", line.c_str());
+  } else {
+    RCLCPP_WARN(get_logger(), "%s", line.c_str());
+  }
+}
+
+void StationNode::listen(Medium medium, std::string_view route) {
+  listens_on_ = medium;
+  listener_.emplace(*this, route, PacketPort::End::kListener, [this] { wake([] {}); });
+}
+
+void StationNode::dial(Medium medium, std::string_view route) {
+  dials_on_ = medium;
+  dialers_.emplace_back(*this, route, PacketPort::End::kDialer, [this] { wake([] {}); });
+}
+
+void StationNode::dial_every_rsu() {
+  for (const auto& rsu : settings().rsus) {
+    dial(Medium::kAir, route_to(rsu));
+  }
+}
+
+void StationNode::take_records(std::string_view topic, std::function<void(ByteView)> handle) {
+  const records::Topic input = record_topic(topic);
+  record_inputs_.push_back(create_generic_subscription(
+      input.name, input.type, record_qos(input),
+      [this, handle = std::move(handle)](const std::shared_ptr<rclcpp::SerializedMessage>& cdr) {
+        wake([&] { handle(view_of(*cdr)); });
+      }));
+}
+
+void StationNode::start(std::unique_ptr<stations::Station> station) {
+  station_ = std::move(station);
+  timer_ = create_wall_timer(0ns, [this] { wake([this] { armed_for_.reset(); }); });
+  finisher_.emplace(*this, [this] { finish(); });
+}
+
+void StationNode::serve() {
+  const bool due = station_->next_deadline() <= now();
+  const bool drained = take_packets(due ? kPatience : PacketPort::kTurn);
+  if (due || (drained && station_->next_deadline() <= now())) {
+    station_->handle_timeout();
+  }
+  arm(station_->next_deadline());
+}
+
+/// Whether it took them all. Each port has the whole budget.
+bool StationNode::take_packets(Duration budget) {
+  bool drained = true;
+  if (listener_) {
+    drained &= listener_->drain(budget, [this](std::uint64_t peer, ByteView packet) {
+      station_->handle_packet({*listens_on_, peer}, packet);
+    });
+  }
+  for (std::size_t index = 0; index < dialers_.size(); ++index) {
+    drained &= dialers_[index].drain(budget, [this, index](std::uint64_t peer, ByteView packet) {
+      if (dials_on_ == Medium::kAntenna) {
+        station_->handle_packet({dials_on_, peer}, packet);
+      } else if (peer == peer_) {
+        station_->handle_packet({dials_on_, index}, packet);
+      }
+    });
+  }
+  return drained;
+}
+
+/// Setting the timer costs a turn of the executor, so one that would fire early is left alone.
+void StationNode::arm(Time deadline) {
+  if (armed_for_ && *armed_for_ <= deadline) {
+    return;
+  }
+  // The timer runs on the steady clock. The cap bounds the harm when the system's is stepped.
+  const Time from = now();
+  armed_for_ = std::clamp(deadline, from, from + kHealthPeriod);
+  std::int64_t old_period = 0;
+  const rcl_ret_t result = rcl_timer_exchange_period(timer_->get_timer_handle().get(),
+                                                     (*armed_for_ - from).count(), &old_period);
+  if (result != RCL_RET_OK) {
+    rclcpp::exceptions::throw_from_rcl_error(result, "could not set the timer");
+  }
+  timer_->reset();
+}
+
+/// A topic that `record_topics` did not foresee is advertised at its first record, which discovery
+/// may then lose.
+rclcpp::GenericPublisher* StationNode::publisher_of(std::string_view topic) {
+  auto found = publishers_.find(topic);
+  if (found == publishers_.end()) {
+    const records::Topic known = record_topic(topic);
+    const bool wanted = !known.truth || settings().record_truth;
+    found = publishers_.emplace(topic, wanted ? create_record_publisher(known) : nullptr).first;
+  }
+  return found->second.get();
+}
+
+/// A publisher may match a subscription that does not know of it yet, and what it sends until then
+/// can be lost. So a match is confirmed by having a status acknowledged. That speaks for the other
+/// topics too: discovery keeps its order, the status publisher is made last, and the recorder
+/// subscribes to the status first.
+void StationNode::find_recorder() {
+  if (recorder_ == RecorderIs::kUnmatched) {
+    const auto matched = [](const auto& entry) {
+      return !entry.second || entry.second->get_subscription_count() > 0;
+    };
+    if (last_status_ && std::all_of(publishers_.begin(), publishers_.end(), matched)) {
+      recorder_ = RecorderIs::kProbed;
+      publish_status(*last_status_);
+    }
+  } else if (status_->wait_for_all_acked(0ns)) {
+    recorder_timer_->cancel();
+    release_records();
+    publish_status(*last_status_);
+  }
+}
+
+void StationNode::release_records() {
+  recorder_ = RecorderIs::kListening;
+  for (const auto& [publisher, cdr] : std::exchange(held_, {})) {
+    publisher->publish(serialized(cdr));
+  }
+}
+
+void StationNode::publish_status(records::RoleStatus status) {
+  last_status_ = status;
+  Health health;
+  health.trouble = own_health_.trouble;
+  if (recorder_ != RecorderIs::kListening) {
+    health.waiting_for = "a recorder";
+    status.ready = false;
+  } else if (!status.ready) {
+    health.waiting_for = status.role == "rsu" ? "a link to the TMC" : "a link to an RSU";
+  }
+  if (dds_lost() > 0) {
+    status.drops.push_back({kDdsLost, dds_lost()});
+  }
+  for (const auto& [reason, count] : own_health_.drops) {
+    status.drops.push_back({reason, count});
+  }
+  status_->publish(serialized(records::to_cdr(status)));
+
+  for (const auto& counter : status.counters) {
+    health.counters[counter.name] = counter.value;
+  }
+  for (const auto& drop : status.drops) {
+    health.drops[drop.name] = drop.value;
+  }
+  publish_health(health);
+}
+
+void StationNode::finish() {
+  release_records();
+  station_->finish();
+  status_->wait_for_all_acked(300ms);
+}
+
+}  // namespace cipherlane::nodes

@@ -1,0 +1,210 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "cipherlane/nodes/vehicle_node.hpp"
+
+#include <cmath>
+#include <rclcpp_components/register_node_macro.hpp>
+
+#include "cipherlane/base/error.hpp"
+#include "cipherlane/stations/factory.hpp"
+#include "makers.hpp"
+#include "motion.hpp"
+#include "nav_msgs/msg/odometry.hpp"
+#include "scenario.hpp"
+#include "sensor_msgs/msg/nav_sat_fix.hpp"
+
+namespace cipherlane::nodes {
+
+using namespace std::chrono_literals;
+
+VehicleNode::VehicleNode(const rclcpp::NodeOptions& options)
+    : StationNode("vehicle", options),
+      name_(require_text("name", "The vehicle's name: one of the scenario's keys.guests")),
+      stale_after_(stale_after(settings().text)),
+      started_(net::unix_now()),
+      advised_speed_(create_publisher<std_msgs::msg::Float64>("advised_speed", rclcpp::QoS(1))) {
+  dial_every_rsu();
+  own_health_.trouble = "waiting for input";
+  vehicle_ = drive(stations::make_vehicle(settings(), name_, *this));
+  watch_timer_ =
+      create_wall_timer(kHealthPeriod / 2, [this] { guarded([this] { watch_input(); }); });
+}
+
+void VehicleNode::advise(double speed_mps) {
+  std_msgs::msg::Float64 message;
+  message.data = speed_mps;
+  advised_speed_->publish(message);
+}
+
+void VehicleNode::report(const stations::Sample& sample) {
+  if (!std::isfinite(sample.x) || !std::isfinite(sample.y) || !std::isfinite(sample.speed)) {
+    ignore("input_not_finite", "its position or speed is not finite");
+    return;
+  }
+  wake([&] {
+    if (!own_health_.trouble.empty()) {
+      const std::string nearest = out_of_range(settings().text, {sample.x, sample.y});
+      if (nearest.empty()) {
+        RCLCPP_INFO(get_logger(), "reporting from (%.1f, %.1f)", sample.x, sample.y);
+      } else {
+        RCLCPP_WARN(
+            get_logger(),
+            "at (%.1f, %.1f) and out of range: %s. If that is wrong, check offset and origin",
+            sample.x, sample.y, nearest.c_str());
+      }
+    }
+    own_health_.trouble.clear();
+    logged_trouble_.clear();
+    cause_.clear();
+    last_sample_ = now();
+    vehicle_->handle_sample(name_, sample);
+  });
+}
+
+void VehicleNode::ignore(const std::string& reason, const std::string& cause) {
+  guarded([&] {
+    ++own_health_.drops[reason];
+    cause_ = cause;
+    ignored_at_ = now();
+  });
+}
+
+/// The station stops by itself, after the same time. This only says why.
+void VehicleNode::watch_input() {
+  // Discovery and a stack's own start take a while, which is no reason to warn.
+  constexpr Duration kStartGrace = 3s;
+  const Time time = now();
+  if (last_sample_ && time - *last_sample_ <= stale_after_) {
+    return;
+  }
+  std::string& trouble = own_health_.trouble;
+  trouble = (last_sample_ ? "not reporting: stale " : "not reporting: waiting for ") + input_;
+  if (!cause_.empty() && time - ignored_at_ <= stale_after_ + kStartGrace) {
+    trouble += "; " + cause_;
+  } else if (last_sample_) {
+    trouble += "; none came within reporting.stale_after_s";
+  }
+  if (trouble != logged_trouble_ && (last_sample_ || time - started_ > kStartGrace)) {
+    logged_trouble_ = trouble;
+    RCLCPP_WARN(get_logger(), "%s", trouble.c_str());
+  }
+}
+
+/// One vehicle outside the scenario's traffic, moved by odometry or by GNSS fixes.
+class Vehicle final : public VehicleNode {
+ public:
+  explicit Vehicle(const rclcpp::NodeOptions& options)
+      : VehicleNode(options), simulated_(get_parameter("use_sim_time").as_bool()) {
+    const auto type = declare("type", rclcpp::ParameterValue("odometry"),
+                              "The input: odometry, or navsatfix for the topic fix")
+                          .get<std::string>();
+    offset_ = declare_pair("offset", "[x, y] in metres, added to each position").value_or(offset_);
+    const auto origin = declare_pair("origin", "[latitude, longitude] of the map's (0, 0)");
+    if (type == "odometry") {
+      subscribe<Odometry>("odometry");
+    } else if (type != "navsatfix") {
+      throw ConfigError("parameter 'type': '" + type + "' is neither odometry nor navsatfix");
+    } else if (!origin || !Geodetic{origin->x, origin->y}.valid()) {
+      throw ConfigError("parameter 'origin': " + get_parameter("origin").value_to_string() +
+                        " is not the [latitude, longitude] of the map's (0, 0), within 90 and 180 "
+                        "degrees, which type navsatfix needs");
+    } else {
+      plane_.emplace(Geodetic{origin->x, origin->y});
+      subscribe<NavSatFix>("fix");
+    }
+  }
+
+ private:
+  using Odometry = nav_msgs::msg::Odometry;
+  using NavSatFix = sensor_msgs::msg::NavSatFix;
+
+  std::optional<Point> declare_pair(const std::string& name, const std::string& description) {
+    const rclcpp::ParameterValue value =
+        declare(name, rclcpp::ParameterValue(std::vector<double>()), description);
+    const auto& numbers = value.get<std::vector<double>>();
+    if (numbers.empty()) {
+      return std::nullopt;
+    }
+    if (numbers.size() != 2 || !std::isfinite(numbers[0]) || !std::isfinite(numbers[1])) {
+      throw ConfigError("parameter '" + name + "': " + rclcpp::to_string(value) + " is not " +
+                        description);
+    }
+    return Point{numbers[0], numbers[1]};
+  }
+
+  template <typename Message>
+  void subscribe(const std::string& topic) {
+    // Best effort and volatile is the one request that every publisher can meet.
+    subscription_ = create_subscription<Message>(topic, rclcpp::QoS(1).best_effort(),
+                                                 [this](const Message& message) { take(message); });
+    describe_input(std::string(rosidl_generator_traits::name<Message>()) + " on " +
+                   subscription_->get_topic_name());
+  }
+
+  static Duration stamp_of(const std_msgs::msg::Header& header) {
+    return std::chrono::seconds(header.stamp.sec) + Duration(header.stamp.nanosec);
+  }
+
+  /// A paused simulator may go on publishing its last state, which is no news.
+  bool ignore_if_paused(Duration stamp) {
+    const bool paused = std::exchange(last_stamp_, stamp) == stamp;
+    if (paused) {
+      ignore("input_paused", "its stamp stands still");
+    }
+    return paused;
+  }
+
+  void take(const Odometry& odometry) {
+    const Duration stamp = stamp_of(odometry.header);
+    if (simulated_ && stamp != 0s && ignore_if_paused(stamp)) {
+      return;
+    }
+    const auto& position = odometry.pose.pose.position;
+    const auto& velocity = odometry.twist.twist.linear;
+    report({position.x + offset_.x, position.y + offset_.y,
+            std::hypot(velocity.x, velocity.y, velocity.z)});
+  }
+
+  void take(const NavSatFix& fix) {
+    const Geodetic place{fix.latitude, fix.longitude};
+    if (fix.status.status == sensor_msgs::msg::NavSatStatus::STATUS_NO_FIX || !place.valid()) {
+      ignore("input_no_fix", "the receiver has no fix");
+      return;
+    }
+    const std::optional<Point> position = plane_->project(place);
+    if (!position) {
+      ignore("input_off_the_map", "it is more than 500 km from origin");
+      return;
+    }
+    // Speed is measured on the vehicle's own clock, which a simulator may run at any pace.
+    Duration stamp = stamp_of(fix.header);
+    if (stamp == 0s) {
+      stamp = Duration(get_clock()->now().nanoseconds());
+    }
+    if (ignore_if_paused(stamp)) {
+      return;
+    }
+    if (const std::optional<double> speed = speed_.add(stamp, *position)) {
+      report({position->x + offset_.x, position->y + offset_.y, *speed});
+    } else {
+      ignore("input_no_speed", "a speed takes half a second of fixes, at most 5 s apart");
+    }
+  }
+
+  bool simulated_;
+  Point offset_;
+  std::optional<LocalPlane> plane_;
+  SpeedEstimator speed_;
+  std::optional<Duration> last_stamp_;
+  rclcpp::SubscriptionBase::SharedPtr subscription_;
+};
+
+std::shared_ptr<Node> make_vehicle_node(const rclcpp::NodeOptions& options) {
+  return std::make_shared<Vehicle>(options);
+}
+
+}  // namespace cipherlane::nodes
+
+#pragma GCC diagnostic ignored "-Wpedantic"  // The macro uses __COUNTER__.
+RCLCPP_COMPONENTS_REGISTER_NODE(cipherlane::nodes::Vehicle)
