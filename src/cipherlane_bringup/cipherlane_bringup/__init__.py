@@ -1,3 +1,3 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""What scenario.launch.py is made of. Only `run` needs ROS."""
+"""What the launch files are made of. Only `run` and `actions` need ROS."""

@@ -4,13 +4,31 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-_RESULTS = "/cipherlane/results"
+from cipherlane_traffic import sources
+from cipherlane_traffic.records import TOPICS
+from cipherlane_traffic.sources import topics
+
+Scenario = Mapping[str, Any]
+"""A resolved scenario."""
+Remappings = Sequence[tuple[str, str]]
+
 _TMC_ROUTE = "tmc"
+# They only decide whether the channel gets a node of its own. An RSU without one applies it itself.
 _CHANNEL_KEYS = ("loss", "delay_ms", "jitter_ms", "reorder", "bit_rate_mbps", "overhead_us")
+_OUTPUTS = (
+    "ZoneResults",
+    "FieldResults",
+    "Congestion",
+    "Queues",
+    "Heatmap",
+    "RegionResult",
+    "GreenWindows",
+    "HardBraking",
+)
 
 
 @dataclass(frozen=True)
@@ -21,71 +39,114 @@ class Process:
     name: str
     namespace: str
     arguments: Sequence[str]
+    remappings: Remappings = ()
 
 
 def plan_processes(
-    scenario: Mapping[str, Any], scenario_file: Path, bag: Path, role: str | None
+    scenario: Scenario, scenario_file: Path, bag: Path, role: str | None
 ) -> list[Process]:
     """The recorder, then every role of the resolved scenario, or only the one named."""
-    shared = _parameter("scenario", str(scenario_file))
-    recorder = ["--ros-args", *shared, *_parameter("bag", str(bag))]
-    roles = _roles(scenario, shared)
+    parameters = [*_parameter("scenario", str(scenario_file)), *_parameter("bag", str(bag))]
+    recorder = Process("recorder", "recorder", "cipherlane", ["--ros-args", *parameters])
+    roles = dict(_roles(scenario, scenario_file))
+    if role is None:
+        external = [name for name, entry in guest_entries(scenario).items() if entry["external"]]
+        return [recorder, *(process for name, process in roles.items() if name not in external)]
+    holds_key = None
+    if scenario.get("encryption", {}).get("key_holder") == "rsu":
+        holds_key = roles[role].executable == "rsu" and len(scenario["rsus"]) == 1
+    remappings = own_records(roles[role], [topic.name for topic in TOPICS.values()], holds_key)
+    heard = TOPICS["SignalPhases"].name
     return [
-        Process("recorder", "recorder", "cipherlane", recorder),
-        *(process for name, process in roles if role in (None, name)),
+        replace(recorder, remappings=remappings),
+        replace(roles[role], remappings=[rule for rule in remappings if rule[0] != heard]),
     ]
 
 
-def own_records(role: Process, topics: Iterable[str]) -> list[tuple[str, str]]:
+def guest_entries(scenario: Scenario) -> dict[str, sources.Entry]:
+    """The `topics` entry of each guest. One that only `keys.guests` names has the defaults."""
+    traffic = sources.entries(scenario.get("traffic", []))
+    given = {entry["name"]: entry for entry in traffic if sources.is_guest(entry)}
+    return {
+        name: given.get(name) or sources.resolve({"source": "topics", "name": name}, Path())
+        for name in scenario["keys"]["guests"]
+    }
+
+
+def plan_vehicle(scenario: Scenario, scenario_file: Path, entry: sources.Entry) -> Process:
+    """The node of a resolved `topics` entry."""
+    name = entry["name"]
+    rules = _parameter("name", name)
+    for key in ("type", "offset", "origin"):
+        rules += _parameter(key, entry[key]) if entry[key] is not None else []
+    if topics.uses_sim_time(entry):
+        rules += _parameter("use_sim_time", True)
+    own_topic = "odometry" if entry["type"] == "odometry" else "fix"
+    if (topic := topics.topic_of(entry)) != own_topic:
+        rules += ["-r", f"{own_topic}:={topic}"]
+    # A ROS name cannot begin with a digit.
+    namespace = f"vehicle_{name}" if name[0].isdigit() else name
+    vehicle = Process("vehicle", "vehicle", namespace, rules)
+    return _station(scenario, scenario_file, vehicle, dials=_air(scenario))
+
+
+def own_records(role: Process, topics: Iterable[str], holds_key: bool | None = None) -> Remappings:
     """Remappings that keep a lone role's records to its own recorder.
 
     Otherwise every machine of a DDS domain would record every role, and a report on their bags
-    would count each round several times. Only the TMC has results, so those keep their topic.
+    would count each round several times. What only this role can publish, and others want to hear,
+    keeps its topic: the signal phases that come with the traffic, and the results of the one role
+    that holds the key, by default the TMC.
     """
-    kept = _RESULTS if role.executable == "tmc" else None
+    kept = ["SignalPhases"] if role.executable == "fleet" else []
+    if role.executable == "tmc" if holds_key is None else holds_key:
+        kept += _OUTPUTS
+    shared = {TOPICS[record].name for record in kept}
     return [
         (topic, f"/{role.namespace}/{role.name}{topic.removeprefix('/cipherlane')}")
         for topic in topics
-        if topic != kept
+        if topic not in shared
     ]
 
 
-def _roles(scenario: Mapping[str, Any], shared: Sequence[str]) -> Iterator[tuple[str, Process]]:
-    def station(
-        executable: str,
-        node: str,
-        *,
-        name: str | None = None,
-        namespace: str = "cipherlane",
-        listens: Sequence[str] = (),
-        dials: Sequence[str] = (),
-    ) -> tuple[str, Process]:
-        radio = executable == "rsu" and any(scenario["link"][key] for key in _CHANNEL_KEYS)
-        companions = ["--radio"] if radio else []
-        rules = [*shared, *_parameter("wait_for_recorder", True)]
-        if name is not None:
-            rules += _parameter("name", name)
-        if scenario["transport"] == "udp":
-            for flag, routes in (("--listen", listens), ("--dial", dials)):
-                for route in routes:
-                    companions += [flag, route]
-            rules += _private_topics(f"/{namespace}/{node}", dials)
-        process = Process(executable, node, namespace, [*companions, "--ros-args", *rules])
-        return name or executable, process
-
-    slugs = [rsu["slug"] for rsu in scenario["derived"]["rsus"]]
-    air = [f"rsu/{slug}" for slug in slugs]
-    yield station("tmc", "tmc", listens=[_TMC_ROUTE])
-    for rsu, slug, route in zip(scenario["rsus"], slugs, air, strict=True):
-        yield station("rsu", f"rsu_{slug}", name=rsu["name"], listens=[route], dials=[_TMC_ROUTE])
-    yield station("fleet", "fleet", dials=air)
-    for guest in scenario["keys"]["guests"]:
-        # A ROS name cannot begin with a digit.
-        namespace = f"vehicle_{guest}" if guest[0].isdigit() else guest
-        yield station("vehicle", "vehicle", name=guest, namespace=namespace, dials=air)
+def _roles(scenario: Scenario, file: Path) -> Iterator[tuple[str, Process]]:
+    tmc = Process("tmc", "tmc", "cipherlane", [])
+    yield "tmc", _station(scenario, file, tmc, listens=[_TMC_ROUTE])
+    air = _air(scenario)
+    for rsu, derived, route in zip(scenario["rsus"], scenario["derived"]["rsus"], air, strict=True):
+        name = rsu["name"]
+        node = Process("rsu", f"rsu_{derived['slug']}", "cipherlane", _parameter("name", name))
+        yield name, _station(scenario, file, node, listens=[route], dials=[_TMC_ROUTE])
+    yield "fleet", _station(scenario, file, Process("fleet", "fleet", "cipherlane", []), dials=air)
+    for name, entry in guest_entries(scenario).items():
+        yield name, plan_vehicle(scenario, file, entry)
 
 
-def _parameter(name: str, value: str | bool) -> list[str]:
+def _air(scenario: Scenario) -> list[str]:
+    return [f"rsu/{rsu['slug']}" for rsu in scenario["derived"]["rsus"]]
+
+
+def _station(
+    scenario: Scenario,
+    file: Path,
+    node: Process,
+    *,
+    listens: Sequence[str] = (),
+    dials: Sequence[str] = (),
+) -> Process:
+    """Completes a process that has only its own ROS arguments."""
+    radio = node.executable == "rsu" and any(scenario["link"][key] for key in _CHANNEL_KEYS)
+    companions = ["--radio"] if radio else []
+    rules = [*_parameter("scenario", str(file)), *_parameter("wait_for_recorder", True)]
+    if scenario["transport"] == "udp":
+        for flag, routes in (("--listen", listens), ("--dial", dials)):
+            for route in routes:
+                companions += [flag, route]
+        rules += _private_topics(f"/{node.namespace}/{node.name}", dials)
+    return replace(node, arguments=[*companions, "--ros-args", *rules, *node.arguments])
+
+
+def _parameter(name: str, value: object) -> list[str]:
     """ROS reads the value as YAML, so a string is quoted: `y`, `1e3` and `007` stay text."""
     return ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
 

@@ -3,64 +3,97 @@
 """One run under launch, from preparing its folder to writing its report."""
 
 import atexit
-import os
 import shlex
-import shutil
 import signal
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ament_index_python.packages import get_package_share_directory
-from launch.actions import EmitEvent, ExecuteProcess, OpaqueFunction, RegisterEventHandler
+from ament_index_python.packages import get_package_share_path
+from launch.actions import (
+    EmitEvent,
+    ExecuteProcess,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    RegisterEventHandler,
+    SetEnvironmentVariable,
+)
 from launch.event_handlers import OnProcessExit
 from launch.events import Shutdown
-from launch_ros.actions import Node
 
-from cipherlane_bringup.environment import adopt_virtual_env, dds_environment
-from cipherlane_bringup.plan import own_records, plan_processes
+from cipherlane_bringup.actions import (
+    RunError,
+    dds_profiles,
+    declare,
+    load_tools,
+    node_action,
+    process_options,
+)
 
 if TYPE_CHECKING:
     from cipherlane_tools.prepare import PreparedRun
 
+RUN_FOLDER = "cipherlane_run"
+"""The launch configuration that holds the run's folder, for the actions that follow."""
+
+_ARGUMENTS = {
+    "scenario": ("demo", "A scenario file, or the name of one in config/scenarios"),
+    "transport": ("", "dds or udp; by default the scenario's"),
+    "set": ("", 'Changes to the scenario, as in set:="link.loss=0.1 duration_s=10"'),
+    "role": ("", "Start only tmc, fleet, or the RSU or guest of this name, with a recorder"),
+    "out": ("", "The folder for the bag and the report; by default a new one"),
+    "rviz": ("false", "Show the run in RViz"),
+}
 _TRAFFIC = "/cipherlane/traffic"
 # How a process ends when it is asked to before it has set up its signal handlers.
 _INTERRUPTED = (-signal.SIGINT, -signal.SIGTERM)
 
 
-class RunError(Exception):
-    """Launch prints an exception's message without a traceback, and then exits with status 1."""
+def declare_arguments(**defaults: str) -> list[Any]:
+    """The launch arguments that `start_run` reads, with other defaults if given."""
+    return declare(
+        {name: (defaults.get(name, usual), text) for name, (usual, text) in _ARGUMENTS.items()}
+    )
 
 
-def start_run(context: Any) -> list[Any]:
-    """Prepares a run from the launch arguments, and returns the actions that carry it out."""
+def start_run(context: Any, changes: Sequence[str] = ()) -> list[Any]:
+    """Prepares a run from the launch arguments, and returns the actions that carry it out.
+
+    A launch file with arguments of its own passes them as `changes`, each KEY=VALUE. The user's
+    `set` comes after them.
+    """
     given = context.launch_configurations
-    python = adopt_virtual_env()
-    try:
-        # Only now can the venv's packages be imported.
-        import cipherlane_tools.finish  # noqa: F401
-        from cipherlane_tools.prepare import prepare_run
-    except ImportError as error:
-        raise RunError(
-            f'{error}; run `./cipherlane setup`, then `source "$(./cipherlane env)"`'
-        ) from error
+    python = load_tools()
+    from cipherlane_tools.prepare import prepare_run
 
     try:
-        changes = shlex.split(given["set"])
+        overrides = [*changes, *shlex.split(given["set"])]
     except ValueError as error:
         raise RunError(f"set:={given['set']}: {str(error).lower()}") from error
     if given["transport"]:
-        changes.append(f"transport={given['transport']}")
+        overrides.append(f"transport={given['transport']}")
+    rviz = given.get("rviz", "false")
+    if rviz.lower() not in ("true", "1", "false", "0"):
+        raise RunError(f"rviz:={rviz}: is neither true nor false")
     prepared = prepare_run(
         given["scenario"],
         runtime="ros",
-        overrides=changes,
+        overrides=overrides,
         out=Path(given["out"]).expanduser() if given["out"] else None,
         role=given["role"] or None,
     )
     atexit.register(prepared.close)
-    # None leaves room for the user's own `ros2 launch --launch-prefix`.
-    prefix = None if given.get("launch-prefix") else _die_with_launch()
-    return _Run(prepared, python, prefix).actions()
+    given[RUN_FOLDER] = str(prepared.out)
+    viewers = [_rviz()] if rviz.lower() in ("true", "1") else []
+    return [*viewers, *_Run(context, prepared, python).actions()]
+
+
+def _rviz() -> Any:
+    """Closing it does not end the run."""
+    file = get_package_share_path("cipherlane_bringup") / "launch/rviz.launch.py"
+    profiles = [SetEnvironmentVariable(name, value) for name, value in dds_profiles().items()]
+    return GroupAction([*profiles, IncludeLaunchDescription(str(file))])
 
 
 class _Run:
@@ -69,41 +102,26 @@ class _Run:
     All are then signalled together, as by Ctrl-C. The recorder itself outlasts the roles.
     """
 
-    def __init__(self, prepared: "PreparedRun", python: str, prefix: str | None) -> None:
-        from cipherlane_traffic.records import TOPICS
+    def __init__(self, context: Any, prepared: "PreparedRun", python: str) -> None:
+        from cipherlane_bringup.plan import plan_processes
 
         self._prepared = prepared
         self._failure: str | None = None
-        profiles = Path(get_package_share_directory("cipherlane_bringup"), "config", "dds")
-        common = {
-            "output": "screen",
-            "additional_env": dds_environment(profiles, os.environ, Path.cwd()),
-            "prefix": prefix,
-        }
         plan = plan_processes(
             prepared.scenario, prepared.scenario_file, prepared.bag, prepared.role
         )
-        topics = [topic.name for topic in TOPICS.values()]
-        remappings = own_records(plan[-1], topics) if prepared.role else []
         self._running: dict[Any, str] = {
-            Node(
-                package="cipherlane_nodes",
-                executable=process.executable,
-                name=process.name,
-                namespace=process.namespace,
-                exec_name=process.name,
-                arguments=process.arguments,
-                remappings=remappings,
-                **common,
-            ): f"/{process.namespace}/{process.name}"
+            node_action(context, process): f"/{process.namespace}/{process.name}"
             for process in plan
         }
         if prepared.role in (None, "fleet"):
             command = [python, "-m", "cipherlane_traffic", str(prepared.scenario_file), "--ros"]
             if prepared.role:
                 command += ["--role", "fleet", "--ros-args"]
-                command += [word for old, new in remappings for word in ("-r", f"{old}:={new}")]
-            self._running[ExecuteProcess(cmd=command, name="traffic", **common)] = _TRAFFIC
+                for old, new in plan[0].remappings:
+                    command += ["-r", f"{old}:={new}"]
+            traffic = ExecuteProcess(cmd=command, name="traffic", **process_options(context))
+            self._running[traffic] = _TRAFFIC
 
     def actions(self) -> list[Any]:
         return [RegisterEventHandler(OnProcessExit(on_exit=self._on_exit)), *self._running]
@@ -143,8 +161,3 @@ class _Run:
 
 def _describe(returncode: int) -> str:
     return f"signal {-returncode}" if returncode < 0 else f"exit status {returncode}"
-
-
-def _die_with_launch() -> str | None:
-    """A prefix that stops a process when launch is gone: on SIGTERM, launch leaves orphans."""
-    return "setpriv --pdeathsig TERM" if shutil.which("setpriv") else None

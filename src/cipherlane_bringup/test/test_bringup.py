@@ -9,23 +9,35 @@ from xml.etree import ElementTree
 import pytest
 
 from cipherlane_bringup.environment import adopt_virtual_env, dds_environment
-from cipherlane_bringup.plan import Process, own_records, plan_processes
+from cipherlane_bringup.plan import plan_processes
+from cipherlane_traffic import sources
 
 PROFILES = Path(__file__).parents[3] / "config/dds"
 FAST_DDS = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 
-def plan(transport="dds", role=None, **link):
+def processes(transport="dds", role=None, link=(), **sections):
     keys = ("loss", "delay_ms", "jitter_ms", "reorder", "bit_rate_mbps", "overhead_us")
     scenario = {
-        "link": dict.fromkeys(keys, 0.0) | link,
+        "traffic": {"source": "synthetic"},
+        "link": dict.fromkeys(keys, 0.0) | dict(link),
         "rsus": [{"name": 'Rue "A": é'}, {"name": "no"}],
         "keys": {"guests": ["ego", "007"]},
+        "encryption": {},
         "transport": transport,
         "derived": {"rsus": [{"slug": "rue_a"}, {"slug": "no"}]},
+        **sections,
     }
-    processes = plan_processes(scenario, Path("/run/scenario.yaml"), Path("/run/bag"), role)
-    return {f"/{process.namespace}/{process.name}": process.arguments for process in processes}
+    return plan_processes(scenario, Path("/run/scenario.yaml"), Path("/run/bag"), role)
+
+
+def plan(transport="dds", role=None, **link):
+    return {f"/{p.namespace}/{p.name}": p.arguments for p in processes(transport, role, link)}
+
+
+def moved(role, **sections):
+    """The remappings of a lone role's recorder, and of its node."""
+    return [dict(process.remappings) for process in processes(role=role, **sections)]
 
 
 def test_every_role_and_guest_gets_a_node_with_a_valid_name():
@@ -45,14 +57,37 @@ def test_a_role_starts_alone_with_a_recorder():
 
 
 def test_a_lone_role_keeps_its_records_to_itself_but_the_tmc_shares_its_results():
-    topics = ["/cipherlane/status", "/cipherlane/results"]
-    assert own_records(Process("tmc", "tmc", "cipherlane", []), topics) == [
-        ("/cipherlane/status", "/cipherlane/tmc/status")
+    for rules in moved("tmc"):
+        assert rules["/cipherlane/status"] == "/cipherlane/tmc/status"
+        assert not {"/cipherlane/results", "/cipherlane/queues"} & rules.keys()
+    for rules in moved("ego"):
+        assert rules["/cipherlane/results"] == "/ego/vehicle/results"
+
+
+def test_an_rsu_that_holds_the_key_shares_its_results_if_it_is_the_only_one():
+    several = {"encryption": {"key_holder": "rsu"}}
+    one = several | {"rsus": [{"name": "no"}], "derived": {"rsus": [{"slug": "no"}]}}
+    assert all("/cipherlane/results" not in rules for rules in moved("no", **one))
+    assert all("/cipherlane/results" in rules for rules in moved("tmc", **one))
+    assert all("/cipherlane/results" in rules for rules in moved("no", **several))
+
+
+def test_signal_phases_reach_a_lone_tmc_and_only_the_fleets_bag():
+    assert ["/cipherlane/signals" in rules for rules in moved("tmc")] == [True, False]
+    assert ["/cipherlane/signals" in rules for rules in moved("fleet")] == [False, False]
+
+
+def test_a_topics_entry_sets_up_its_node_and_an_external_one_gets_none():
+    bridge = {"stack": "carla-ros-bridge", "role_name": "hero", "offset": [1, -2]}
+    traffic = [
+        {"source": "topics", **bridge},
+        {"source": "topics", "name": "007", "external": True},
     ]
-    assert own_records(Process("vehicle", "vehicle", "ego", []), topics) == [
-        ("/cipherlane/status", "/ego/vehicle/status"),
-        ("/cipherlane/results", "/ego/vehicle/results"),
-    ]
+    *others, ego = processes(traffic=sources.resolve(traffic, Path()))
+    assert "vehicle" not in [process.executable for process in others]
+    assert {"odometry:=/carla/hero/odometry", "offset:=[1.0, -2.0]", "use_sim_time:=true"} <= set(
+        ego.arguments
+    )
 
 
 def test_names_are_quoted_so_that_ros_reads_them_as_text():
