@@ -13,7 +13,7 @@ from typing import Any
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.scenario.schema import MAX_PSEUDONYMS
 from cipherlane_tools.work import WORK
-from cipherlane_traffic.sources import entries, is_guest
+from cipherlane_traffic.sources import entries, is_guest, is_live
 from cipherlane_traffic.survey import Survey
 
 LOOPBACK = "127.0.0.1"
@@ -29,6 +29,9 @@ _PORTS = range(20_000, 32_768)
 _PSEUDONYM_HEADROOM = 1.1
 _SPARE_PSEUDONYMS = 8
 _UNSEEN_TRAFFIC = 4  # what a survey saw is multiplied by this if the traffic's length is unknown
+_LIVE_VEHICLES = 200  # in a simulator that others fill
+_LIVE_REVISIT_S = 120.0  # how often a vehicle of a simulator is taken to come back to an RSU
+_LIVE_HORIZON_S = 300.0
 
 
 def derive(
@@ -89,25 +92,41 @@ def slugs(names: Sequence[str]) -> list[str]:
     return result
 
 
-def count_pseudonyms(scenario: Mapping[str, Any], survey: Survey) -> list[int]:
-    """For each RSU, enough pseudonyms for every entry into its range."""
+def count_pseudonyms(scenario: Mapping[str, Any], survey: Survey | None) -> list[int]:
+    """For each RSU, enough pseudonyms for every entry into its range.
+
+    The survey is that of the recorded traffic, if there is any.
+    """
+    rsus = len(scenario["rsus"])
     if (given := scenario["keys"]["pseudonyms"]) is not None:
-        return [given] * len(survey.visits)
-    visits: Sequence[float] = survey.visits
-    if is_estimate(scenario, survey):
-        scale: float = _UNSEEN_TRAFFIC
-        if scenario["duration_s"] is not None:
-            scale = scenario["duration_s"] * scenario["reporting"]["rate_hz"] / survey.rounds
-        # Traffic that has not reached an RSU yet may still do so.
-        mean = sum(visits) / len(visits)
-        visits = [max(seen, mean, 1) * max(scale, 1) for seen in visits]
-    counts = (round(seen * _PSEUDONYM_HEADROOM) + _SPARE_PSEUDONYMS for seen in visits)
+        return [given] * rsus
+    visits = _surveyed_visits(scenario, survey) if survey else [0] * rsus
+    span_s = min(scenario["duration_s"] or _LIVE_HORIZON_S, _LIVE_HORIZON_S)
+    live = live_vehicles(scenario) * (1 + span_s / _LIVE_REVISIT_S)
+    counts = (round((seen + live) * _PSEUDONYM_HEADROOM) + _SPARE_PSEUDONYMS for seen in visits)
     return [min(count, MAX_PSEUDONYMS) for count in counts]
+
+
+def live_vehicles(scenario: Mapping[str, Any]) -> int:
+    """How many vehicles to provide for in the simulators that no survey can read."""
+    live = [e for e in entries(scenario["traffic"]) if is_live(e) and not is_guest(e)]
+    return sum(entry.get("vehicles") or _LIVE_VEHICLES for entry in live)
+
+
+def _surveyed_visits(scenario: Mapping[str, Any], survey: Survey) -> Sequence[float]:
+    if not is_estimate(scenario, survey):
+        return survey.visits
+    scale: float = _UNSEEN_TRAFFIC
+    if scenario["duration_s"] is not None:
+        scale = scenario["duration_s"] * scenario["reporting"]["rate_hz"] / survey.rounds
+    # Traffic that has not reached an RSU yet may still do so.
+    mean = sum(survey.visits) / len(survey.visits)
+    return [max(seen, mean, 1) * max(scale, 1) for seen in survey.visits]
 
 
 def is_estimate(scenario: Mapping[str, Any], survey: Survey) -> bool:
     """Whether the traffic may hold visits that the survey did not see."""
-    names = {entry["source"] for entry in entries(scenario["traffic"]) if not is_guest(entry)}
+    names = {entry["source"] for entry in entries(scenario["traffic"]) if not is_live(entry)}
     return not survey.complete and not names <= {"synthetic"}
 
 

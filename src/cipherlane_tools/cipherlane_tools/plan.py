@@ -16,8 +16,9 @@ from cipherlane_tools.keyfiles import check_keys
 from cipherlane_tools.overload import overload_warnings
 from cipherlane_tools.scenario import Scenario
 from cipherlane_tools.scenario.kinds import show, suggest
-from cipherlane_traffic import TrafficError
-from cipherlane_traffic.survey import Survey, survey
+from cipherlane_traffic import TrafficError, sources
+from cipherlane_traffic.carla.feed import NEEDS_TICK
+from cipherlane_traffic.survey import Survey, span, survey
 
 SURVEY_BUDGET_S = 5.0
 
@@ -32,18 +33,29 @@ class Plan:
     description: host.Description
     costs_us: Mapping[str, float]
     survey: Survey | None
-    """None where another machine has the traffic."""
+    """Of the recorded traffic. None if all is live, or another machine has the traffic."""
+    has_traffic: bool = True
+
+    def _peaks(self) -> list[int]:
+        """The most vehicles at each RSU, with all those of a simulator at every one."""
+        values = self.scenario.values
+        live = min(derive.live_vehicles(values), values["reporting"]["capacity"])
+        recorded = self.survey.peak if self.survey else [0] * len(values["rsus"])
+        return [peak + live for peak in recorded]
 
     def derived(self, keys_dir: Path, runtime: str) -> dict[str, Any]:
         values, sizes = self.scenario.values, self.description
         rsus = len(values["rsus"])
-        vehicles = max(self.survey.peak) if self.survey else values["reporting"]["capacity"]
+        vehicles, pseudonyms = values["reporting"]["capacity"], [1] * rsus
+        if self.has_traffic:
+            vehicles = max(self._peaks()) + len(values["keys"]["guests"])
+            pseudonyms = derive.count_pseudonyms(values, self.survey)
         from_each = sizes.report_packets + sizes.pad_packets + _HANDSHAKE_PACKETS
         return derive.derive(
             values,
             keys_dir=keys_dir,
             start_s=derive.SIM_EPOCH_S if runtime == "sim" else time.time(),
-            pseudonyms=derive.count_pseudonyms(values, self.survey) if self.survey else [1] * rsus,
+            pseudonyms=pseudonyms,
             burst_packets=max(vehicles, rsus) * from_each,
             burst_bytes=self._burst_bytes(vehicles, rsus),
             costs_us=self.costs_us,
@@ -60,8 +72,9 @@ class Plan:
 
     def warnings(self, runtime: str) -> list[str]:
         """What is likely to make the run disappoint."""
+        live = list(_live_warnings(self.scenario.values)) if self.has_traffic else []
         if self.survey is None:
-            return self.scenario.warnings
+            return [*self.scenario.warnings, *live]
         overloads = overload_warnings(
             self.scenario.values,
             runtime=runtime,
@@ -71,7 +84,7 @@ class Plan:
             cores=len(os.sched_getaffinity(0)),
         )
         traffic = _traffic_warnings(self.scenario.values, self.survey)
-        return [*self.scenario.warnings, *traffic, *overloads]
+        return [*self.scenario.warnings, *traffic, *live, *overloads]
 
 
 def make_plan(scenario: Scenario, survey_budget_s: float | None = SURVEY_BUDGET_S) -> Plan:
@@ -79,21 +92,40 @@ def make_plan(scenario: Scenario, survey_budget_s: float | None = SURVEY_BUDGET_
     description = host.describe(scenario, derive.provisional(scenario.values))
     costs_us = costs_for(scenario.values)
     try:
-        seen = None if survey_budget_s is None else survey(scenario.values, survey_budget_s)
+        seen = (
+            None if survey_budget_s is None else _survey_recorded(scenario.values, survey_budget_s)
+        )
     except TrafficError as error:
         raise scenario.error(error) from None
-    return Plan(scenario, description, costs_us, seen)
+    return Plan(scenario, description, costs_us, seen, survey_budget_s is not None)
+
+
+def _survey_recorded(values: Mapping[str, Any], budget_s: float) -> Survey | None:
+    if all(map(sources.is_live, sources.entries(values["traffic"]))):
+        return None
+    return survey(values, budget_s)
 
 
 def plan_run(
     scenario: Scenario, runtime: str, role: str | None, survey_budget_s: float = SURVEY_BUDGET_S
 ) -> Plan:
     """A plan for a run, or for one role of it."""
+    _check_runtime(scenario, runtime)
     if role is not None:
         _check_role(scenario, runtime, role)
     if scenario.values["keys"]["dir"] is not None and runtime != "sim":
         check_keys(scenario, role)
     return make_plan(scenario, survey_budget_s if role in (None, "fleet") else None)
+
+
+def _check_runtime(scenario: Scenario, runtime: str) -> None:
+    for key, entry in sources.keyed_entries(scenario.values["traffic"]).items():
+        if sources.is_guest(entry) and runtime != "ros":
+            raise scenario.error(
+                f"{key}.source: topics is a ROS 2 node, so it needs the runtime ros, not {runtime}"
+            )
+        if entry["source"] == "carla" and runtime == "sim" and not entry["tick"]:
+            raise scenario.error(f"{key}.tick: {NEEDS_TICK}")
 
 
 def _check_role(scenario: Scenario, runtime: str, role: str) -> None:
@@ -109,20 +141,31 @@ def _check_role(scenario: Scenario, runtime: str, role: str) -> None:
         raise scenario.error("keys.dir: --role needs a folder from `cipherlane keys make`")
 
 
+def _live_warnings(scenario: Mapping[str, Any]) -> Iterator[str]:
+    if (vehicles := derive.live_vehicles(scenario)) and scenario["keys"]["pseudonyms"] is None:
+        yield (
+            f"live traffic cannot be counted ahead, so the pseudonyms are made for {vehicles} "
+            "vehicles; if they run out, free ones are reused, which lets an RSU link visits: set "
+            "keys.pseudonyms"
+        )
+
+
 def _traffic_warnings(scenario: Mapping[str, Any], seen: Survey) -> Iterator[str]:
     reporting = scenario["reporting"]
-    surveyed = f"the first {seen.rounds / reporting['rate_hz']:g} s of the traffic"
-    part = surveyed if derive.is_estimate(scenario, seen) else "the traffic"
+    mixed = any(map(sources.is_live, sources.entries(scenario["traffic"])))
+    whole = "the recorded traffic" if mixed else "the traffic"
+    surveyed = f"the first {seen.rounds / reporting['rate_hz']:g} s of {whole}"
+    part = surveyed if derive.is_estimate(scenario, seen) else whole
     peaks = dict(zip((show(rsu["name"]) for rsu in scenario["rsus"]), seen.peak, strict=True))
     if seen.bounds is None:
         yield f"there is no vehicle in {part}"
     elif idle := [name for name, peak in peaks.items() if peak == 0]:
-        left, bottom, right, top = seen.bounds
         yield (
             f"no vehicle comes in range of RSU {', '.join(idle)} in {part}, which spans "
-            f"x {left:.0f} to {right:.0f} and y {bottom:.0f} to {top:.0f}"
+            f"{span(seen.bounds)}"
         )
-    if few := [name for name, peak in peaks.items() if 0 < peak < reporting["min_cohort"]]:
+    few = [name for name, peak in peaks.items() if 0 < peak < reporting["min_cohort"]]
+    if few and not mixed:
         yield (
             f"RSU {', '.join(few)} never has reporting.min_cohort ({reporting['min_cohort']}) "
             f"vehicles in range in {part}, so its sums will be withheld"

@@ -11,6 +11,7 @@ import select
 import socket
 import struct
 import time
+from collections.abc import Callable
 
 from cipherlane_traffic.conductor import OutletClosedError
 from cipherlane_traffic.errors import TrafficError
@@ -19,7 +20,7 @@ from cipherlane_traffic.records import TOPICS
 
 _LENGTHS = struct.Struct("<IH")
 _TIME = struct.Struct("<q")
-_MAX_STATUS_BYTES = 1024 * 1024
+_MAX_RECORD_BYTES = 1024 * 1024
 
 
 def _pack(topic: str, time_ns: int, payload: bytes) -> bytes:
@@ -42,11 +43,15 @@ class PipeOutlet:
         except OSError as error:
             raise TrafficError(f"cannot write the traffic: {error.strerror}") from None
 
+    def watch_results(self, handle: Callable[[bytes], None]) -> None:
+        pass  # nothing comes back through a pipe
+
 
 class BusOutlet:
     def __init__(self, path: str) -> None:
         self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
         self._inbox = bytearray()
+        self._handle_results: Callable[[bytes], None] | None = None
         try:
             self._socket.connect(path)
         except OSError as error:
@@ -62,6 +67,10 @@ class BusOutlet:
     def publish(self, record: str, cdr: bytes) -> None:
         self._send(TOPICS[record].name, cdr)
 
+    def watch_results(self, handle: Callable[[bytes], None]) -> None:
+        self._handle_results = handle
+        self._send("subscribe", TOPICS["ZoneResults"].name.encode())
+
     def now_ns(self) -> int:
         return time.time_ns()
 
@@ -71,11 +80,15 @@ class BusOutlet:
         while len(self._inbox) >= _LENGTHS.size:
             rest, topic_length = _LENGTHS.unpack_from(self._inbox)
             start, end = _LENGTHS.size + topic_length + _TIME.size, 4 + rest
-            if start > end or rest > _MAX_STATUS_BYTES:
+            if start > end or rest > _MAX_RECORD_BYTES:
                 raise TrafficError("the socket given as the bus does not speak its format")
             if len(self._inbox) < end:
                 break
-            statuses.append(bytes(self._inbox[start:end]))  # the only topic subscribed to
+            topic = self._inbox[_LENGTHS.size : _LENGTHS.size + topic_length]
+            if self._handle_results and topic == TOPICS["ZoneResults"].name.encode():
+                self._handle_results(bytes(self._inbox[start:end]))
+            else:
+                statuses.append(bytes(self._inbox[start:end]))
             del self._inbox[:end]
         return statuses
 
@@ -84,7 +97,7 @@ class BusOutlet:
 
     def sleep_until(self, time_ns: int) -> None:
         while (left_ns := time_ns - self.now_ns()) > 0:
-            self._receive(left_ns)  # keeps the hub's queue empty, and notices its end
+            self.receive_statuses(left_ns)  # keeps the hub's queue empty, and notices its end
 
     def _send(self, topic: str, payload: bytes) -> None:
         try:

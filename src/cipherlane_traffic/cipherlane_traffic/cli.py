@@ -16,6 +16,7 @@ from cipherlane_traffic.bus import BusOutlet, PipeOutlet
 from cipherlane_traffic.conductor import OutletClosedError, RealTime, VirtualTime, conduct
 from cipherlane_traffic.errors import TrafficError
 from cipherlane_traffic.records import typestore
+from cipherlane_traffic.signals import phases
 from cipherlane_traffic.sources import resolve
 
 if TYPE_CHECKING:
@@ -77,4 +78,4 @@ def _ros(scenario: dict[str, Any], ros_arguments: Sequence[str]) -> "RosOutlet":
         raise TrafficError(
             f"--ros needs ROS 2 and this workspace to be sourced: cannot import {error.name}"
         ) from None
-    return RosOutlet(scenario["record"]["truth"], ros_arguments)
+    return RosOutlet(scenario["record"]["truth"], ros_arguments, phases(scenario) is not None)

@@ -4,20 +4,24 @@
 """Publishes a scenario's traffic, one frame a round. The same logic serves every runtime."""
 
 import math
-import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any, Protocol
 
-from cipherlane_traffic.errors import TrafficError
-from cipherlane_traffic.frame import NS_PER_S, offset_ns, to_ns
+from cipherlane_traffic import signals
+from cipherlane_traffic.errors import TrafficError, warn
+from cipherlane_traffic.frame import NS_PER_S, Frame, offset_ns, to_ns
 from cipherlane_traffic.records import decode, encode
-from cipherlane_traffic.sources import frames
+from cipherlane_traffic.sources import entries, is_guest, is_live, open_traffic
+from cipherlane_traffic.sources.keys import Feed
+from cipherlane_traffic.survey import RangeWatch
 
 READY_TIMEOUT_S = 60
 
 _POLL_NS = 50_000_000
 _START_MARGIN_NS = 200_000_000
+_LIVE_LEAD_NS = 100_000_000
 _LINGER_NS = 1_200_000_000  # two status reports and a commit of the bag
 
 
@@ -27,6 +31,9 @@ class OutletClosedError(Exception):
 
 class Outlet(Protocol):
     def publish(self, record: str, cdr: bytes) -> None: ...
+
+    def watch_results(self, handle: Callable[[bytes], None]) -> None:
+        """Has the CDR of each ZoneResults record handled while the conductor waits."""
 
 
 class LiveOutlet(Outlet, Protocol):
@@ -54,15 +61,37 @@ class Pace(Protocol):
 
 
 def conduct(scenario: Mapping[str, Any], outlet: Outlet, pace: Pace) -> None:
-    with closing(frames(scenario)) as traffic:
-        # Each frame is made before the wait for its turn, so the source is open, or has failed,
-        # before the roles are waited for.
-        for frame in traffic:
-            stamp = {"round": pace.next_round(), "time_s": frame.time_s}
+    phases = signals.phases(scenario)
+    # The sources are open, or have failed, before the roles are waited for.
+    with (
+        open_traffic(scenario, lockstep=isinstance(pace, VirtualTime)) as traffic,
+        closing(RangeWatch(scenario, live=bool(traffic.feeds))) as watch,
+    ):
+        if any(entry.get("draw") for entry in entries(scenario["traffic"])):
+            outlet.watch_results(partial(_show, traffic.feeds))
+        rounds = iter(pace.next_round, None)
+        turns: Iterator[tuple[int, Frame]]
+        if traffic.feeds:  # a live frame is taken after the wait for its turn, any other before
+            turns = zip(rounds, traffic.frames, strict=False)
+        else:
+            turns = ((next(rounds), frame) for frame in traffic.frames)
+        for number, frame in turns:
+            stamp = {"round": number, "time_s": frame.time_s}
             vehicles = {"ids": frame.ids, "x": frame.x, "y": frame.y, "speed": frame.speed}
             outlet.publish("TrafficClock", encode("TrafficClock", **stamp))
+            if phases:
+                outlet.publish(
+                    "SignalPhases", encode("SignalPhases", round=number, **phases(frame))
+                )
             outlet.publish("TrafficFrame", encode("TrafficFrame", **stamp, **vehicles))
+            watch.see(frame)
     pace.finish()
+
+
+def _show(feeds: Sequence[Feed], cdr: bytes) -> None:
+    if results := decode("ZoneResults", cdr):
+        for feed in feeds:
+            feed.show(results)
 
 
 class VirtualTime:
@@ -98,6 +127,12 @@ class RealTime:
         # A whole number of periods and a half, to stay clear of the work at a round's start.
         periods = max(1, math.ceil(self._join_ahead_ns / self._period_ns - 0.5))
         self._lead_ns = periods * self._period_ns + self._period_ns // 2
+        self._least_lead_ns = min(self._period_ns, _START_MARGIN_NS) // 4
+        self._restart_ns = self._join_ahead_ns + _START_MARGIN_NS
+        if any(is_live(entry) and not is_guest(entry) for entry in entries(scenario["traffic"])):
+            # Nothing is known ahead, and the later a sample is taken the truer it is.
+            self._lead_ns = self._restart_ns = min(self._period_ns // 2, _LIVE_LEAD_NS)
+            self._least_lead_ns = self._lead_ns // 4
         self._round: int | None = None
         self._warned = False
 
@@ -110,7 +145,7 @@ class RealTime:
         while True:
             self._outlet.sleep_until(due * self._period_ns - self._lead_ns)
             left_ns = due * self._period_ns - self._outlet.now_ns()
-            if left_ns >= min(self._period_ns, _START_MARGIN_NS) // 4:
+            if left_ns >= self._least_lead_ns:
                 self._round = due
                 return due
             self._warn_once()
@@ -121,7 +156,7 @@ class RealTime:
             self._outlet.sleep_until(self._round * self._period_ns + self._deadline_ns + _LINGER_NS)
 
     def _first_reachable_round(self) -> int:
-        earliest_ns = self._outlet.now_ns() + self._join_ahead_ns + _START_MARGIN_NS
+        earliest_ns = self._outlet.now_ns() + self._restart_ns
         return -(-earliest_ns // self._period_ns)
 
     def _wait_for_roles(self) -> None:
@@ -138,7 +173,4 @@ class RealTime:
     def _warn_once(self) -> None:
         if not self._warned:
             self._warned = True
-            print(
-                "warning: the traffic fell behind real time; its frames move to later rounds",
-                file=sys.stderr,
-            )
+            warn("the traffic fell behind real time; its frames move to later rounds")

@@ -1,7 +1,9 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-"""The one exception that this package means for the user's eyes."""
+"""What this package means for the user's eyes: one exception, and warnings."""
+
+import sys
 
 
 class TrafficError(Exception):
@@ -13,6 +15,10 @@ class TrafficError(Exception):
     def __init__(self, message: str, key: str | None = None) -> None:
         super().__init__(message)
         self.key = key
+
+
+def warn(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr)
 
 
 def quote(value: object) -> str:

@@ -4,7 +4,7 @@
 """The outlet to ROS 2, and the only module that needs it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import rclpy
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -17,14 +17,17 @@ from cipherlane_traffic.records import TOPICS
 _QOS = QoSProfile(
     depth=1000, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.VOLATILE
 )
+_LATEST = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)  # never holds the TMC up
 
 
 class RosOutlet:
     """The node /cipherlane/traffic. It passes serialized messages in both directions."""
 
-    def __init__(self, record_truth: bool, ros_arguments: Sequence[str]) -> None:
+    def __init__(
+        self, record_truth: bool, ros_arguments: Sequence[str], signals: bool = False
+    ) -> None:
         rclpy.init(args=list(ros_arguments), signal_handler_options=SignalHandlerOptions.NO)
-        # The node stops spinning once the run starts, so it offers no services.
+        # The node may stop spinning once the run starts, so it offers no services.
         self._node = rclpy.create_node(
             "traffic", namespace="/cipherlane", start_parameter_services=False
         )
@@ -32,6 +35,9 @@ class RosOutlet:
             "TrafficFrame": ["the fleet", "the recorder"] if record_truth else ["the fleet"],
             "TrafficClock": ["the recorder"],
         }
+        if signals:
+            self._subscribers["SignalPhases"] = []  # found together with those above
+        self._watching = False
         self._publishers = {
             record: self._node.create_publisher(getattr(msg, record), TOPICS[record].name, _QOS)
             for record in self._subscribers
@@ -47,6 +53,12 @@ class RosOutlet:
 
     def publish(self, record: str, cdr: bytes) -> None:
         self._publishers[record].publish(cdr)
+
+    def watch_results(self, handle: Callable[[bytes], None]) -> None:
+        self._watching = True
+        self._node.create_subscription(
+            msg.ZoneResults, TOPICS["ZoneResults"].name, handle, _LATEST, raw=True
+        )
 
     def now_ns(self) -> int:
         return time.time_ns()
@@ -67,4 +79,6 @@ class RosOutlet:
         if self._subscription is not None:
             self._node.destroy_subscription(self._subscription)
             self._subscription = None
+        while self._watching and (left_ns := time_ns - self.now_ns()) > 0:
+            rclpy.spin_once(self._node, timeout_sec=left_ns / NS_PER_S)
         time.sleep(max(0, time_ns - self.now_ns()) / NS_PER_S)

@@ -1,20 +1,22 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-"""A look through the traffic before a run, to size keys and buffers and to catch bad input."""
+"""Looks at the traffic before a run, to size keys and buffers, and during it, for bad input."""
 
 import time
 from collections.abc import Mapping
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
+from cipherlane_traffic.errors import warn
 from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.geometry import in_range
-from cipherlane_traffic.sources import frames
+from cipherlane_traffic.sources import entries, is_guest, open_traffic
 
 Bounds = tuple[float, float, float, float]
+
+_LIVE_PATIENCE_S = 10
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Survey:
 def survey(scenario: Mapping[str, Any], budget_s: float) -> Survey:
     """Reads the scenario's traffic until it ends or `budget_s` has passed since its first frame.
 
-    Raises TrafficError if that part of the traffic is bad.
+    Live entries are passed over. Raises TrafficError if that part of the traffic is bad.
     """
     rsus = scenario["rsus"]
     present: list[set[str]] = [set() for _ in rsus]
@@ -38,8 +40,8 @@ def survey(scenario: Mapping[str, Any], budget_s: float) -> Survey:
     bounds = None
     rounds = 0
     give_up = None
-    with closing(frames(scenario)) as traffic:
-        for frame in traffic:
+    with open_traffic(scenario, recorded_only=True) as traffic:
+        for frame in traffic.frames:
             if give_up is None:
                 give_up = time.monotonic() + budget_s
             elif time.monotonic() >= give_up:
@@ -52,6 +54,49 @@ def survey(scenario: Mapping[str, Any], budget_s: float) -> Survey:
                 visits[index] += len(now - present[index])
                 present[index] = now
     return Survey(rounds, True, peak, visits, bounds)
+
+
+class RangeWatch:
+    """Warns of traffic that never comes in range of an RSU, which no survey can rule out.
+
+    It does so when closed, or after a while if the traffic is live and may never end.
+    """
+
+    def __init__(self, scenario: Mapping[str, Any], live: bool) -> None:
+        self._rsus = scenario["rsus"]
+        self._rate_hz = scenario["reporting"]["rate_hz"]
+        self._live = live
+        self._settled = all(map(is_guest, entries(scenario["traffic"])))
+        self._rounds = 0
+        self._bounds: Bounds | None = None
+
+    def see(self, frame: Frame) -> None:
+        if self._settled:
+            return
+        self._rounds += 1
+        self._bounds = _widen(self._bounds, frame)
+        self._settled = any(in_range(rsu, frame.x, frame.y).any() for rsu in self._rsus)
+        if self._live and self._rounds >= _LIVE_PATIENCE_S * self._rate_hz:
+            self.close()
+
+    def close(self) -> None:
+        if self._settled or not self._rounds:
+            return
+        self._settled = True
+        played = f"{self._rounds / self._rate_hz:g} s"
+        if self._bounds is None:
+            warn(f"the traffic has had no vehicle in {played}")
+            return
+        x, y = zip(*(rsu["position"] for rsu in self._rsus), strict=True)
+        warn(
+            f"no vehicle has come in range of any RSU in {played}: the traffic spans "
+            f"{span(self._bounds)}, and the RSUs {span((min(x), min(y), max(x), max(y)))}"
+        )
+
+
+def span(bounds: Bounds) -> str:
+    left, bottom, right, top = bounds
+    return f"x {left:.0f} to {right:.0f} and y {bottom:.0f} to {top:.0f}"
 
 
 def _widen(bounds: Bounds | None, frame: Frame) -> Bounds | None:

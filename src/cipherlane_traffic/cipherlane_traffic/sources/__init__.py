@@ -4,16 +4,18 @@
 """The traffic sources. Each is a module with its keys and a generator of frames."""
 
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import count
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import Frame, offset_ns, to_ns
 from cipherlane_traffic.merge import merge
-from cipherlane_traffic.sources import file, sumo, synthetic, topics
+from cipherlane_traffic.sources import carla, file, sumo, synthetic, topics
+from cipherlane_traffic.sources.keys import Feed
 
 MAX_ENTRIES = 16
 
@@ -22,6 +24,7 @@ Traffic = Entry | Sequence[Entry]
 """A scenario's `traffic` section."""
 
 _SOURCES = {
+    "carla": carla.SOURCE,
     "file": file.SOURCE,
     "sumo": sumo.SOURCE,
     "synthetic": synthetic.SOURCE,
@@ -47,6 +50,11 @@ def keyed_entries(traffic: Traffic) -> dict[str, Entry]:
 def is_guest(entry: Entry) -> bool:
     """Whether the entry is a vehicle with a node of its own, which is in no frame."""
     return bool(entry["source"] == "topics")
+
+
+def is_live(entry: Entry) -> bool:
+    """Whether the entry cannot be read ahead of its rounds, or twice."""
+    return _SOURCES[entry["source"]].live
 
 
 @contextmanager
@@ -81,27 +89,56 @@ def resolve(traffic: Any, base_dir: Path) -> Any:
     return resolved
 
 
-def frames(scenario: Mapping[str, Any]) -> Generator[Frame, None, None]:
-    """One frame a period of a resolved scenario, until `duration_s` or the traffic's end.
+@dataclass(frozen=True)
+class OpenTraffic:
+    frames: Iterator[Frame]
+    feeds: Sequence[Feed]
+    """The simulators. With any, a frame is the present, and must be taken when it is due."""
 
-    A list ends with the last of its entries. Guests never end, so they count only if they are all
-    there is. Close the generator to release the sources' files and processes early.
+
+@contextmanager
+def open_traffic(
+    scenario: Mapping[str, Any], *, lockstep: bool = False, recorded_only: bool = False
+) -> Iterator[OpenTraffic]:
+    """Opens every source of a resolved scenario, so that none is slow to give its first frame.
+
+    There is one frame a period, until `duration_s` or the end of the last entry. Guests never
+    end, so they count only if they are all there is.
     """
     every = keyed_entries(scenario["traffic"])
-    playing = {key: entry for key, entry in every.items() if not is_guest(entry)}
-    playing = playing or dict([next(iter(every.items()))])
-    streams = {
-        key.removeprefix("traffic."): _play(key, {**scenario, "traffic": playing[key]})
+    left_out = is_live if recorded_only else is_guest
+    playing = {key: entry for key, entry in every.items() if not left_out(entry)}
+    if not playing and not recorded_only:
+        playing = dict([next(iter(every.items()))])
+    streams: dict[str, Iterator[Frame]] = {}
+    feeds = []
+    with ExitStack() as stack:
         # The first stream gives the time, and synthetic traffic has none of its own.
-        for key in sorted(playing, key=lambda key: playing[key]["source"] == "synthetic")
-    }
-    return merge(streams, scenario["reporting"]["rate_hz"])
+        for key in sorted(playing, key=lambda key: playing[key]["source"] == "synthetic"):
+            own = {**scenario, "traffic": playing[key]}
+            source, name = _SOURCES[playing[key]["source"]], key.removeprefix("traffic.")
+            if source.connect:
+                with blame(key):
+                    feeds.append(stack.enter_context(source.connect(own, lockstep)))
+                streams[name] = stack.enter_context(closing(_play(key, own, feeds[-1].frames())))
+            else:
+                stream = stack.enter_context(closing(_play(key, own, source.frames(own))))
+                streams[name] = chain(list(islice(stream, 1)), stream)
+        yield OpenTraffic(merge(streams, scenario["reporting"]["rate_hz"]), feeds)
 
 
-def _play(key: str, scenario: Mapping[str, Any]) -> Generator[Frame, None, None]:
+def frames(scenario: Mapping[str, Any]) -> Generator[Frame, None, None]:
+    """The frames of `open_traffic`. Close the generator to release files and processes early."""
+    with open_traffic(scenario) as traffic:
+        yield from traffic.frames
+
+
+def _play(
+    key: str, scenario: Mapping[str, Any], traffic: Generator[Frame, None, None]
+) -> Generator[Frame, None, None]:
     source = _SOURCES[scenario["traffic"]["source"]]
     duration_s = scenario["duration_s"] or source.default_duration_s
-    with blame(key), closing(source.frames(scenario)) as traffic:
+    with blame(key), closing(traffic):
         for done, frame in zip(count(1), traffic):
             yield frame
             elapsed_ns = offset_ns(done, scenario["reporting"]["rate_hz"])

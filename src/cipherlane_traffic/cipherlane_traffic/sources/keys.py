@@ -4,9 +4,10 @@
 """How a source declares itself and the keys of its `traffic` section."""
 
 from collections.abc import Callable, Generator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from cipherlane_traffic.errors import quote
 from cipherlane_traffic.frame import Frame
@@ -24,6 +25,20 @@ class Key:
     text: bool = False  # its scalars stay text as they were typed: paths, names, columns
 
 
+class Feed(Protocol):
+    """The connection to a live simulator."""
+
+    def frames(self) -> Generator[Frame, None, None]:
+        """Its latest sample whenever one is asked for, or in lockstep the next period's."""
+
+    def show(self, results: Any) -> None:
+        """Takes a ZoneResults record, if its entry has `draw`."""
+
+
+Connect = Callable[[Mapping[str, Any], bool], AbstractContextManager[Feed]]
+"""Takes the scenario, and whether the simulator is to go in lockstep and not in real time."""
+
+
 @dataclass(frozen=True)
 class Source:
     keys: Mapping[str, Key]
@@ -31,6 +46,7 @@ class Source:
     check: Callable[[Mapping[str, Any]], None] | None = None  # of the keys taken together
     default_duration_s: float | None = None  # for a source that never ends
     live: bool = False  # it cannot be read ahead of its rounds, or twice
+    connect: Connect | None = None  # of a live source that has vehicles
 
 
 def whole_number(low: int, high: int) -> Check:
@@ -40,6 +56,12 @@ def whole_number(low: int, high: int) -> Check:
         return int(value)
 
     return check
+
+
+def boolean(value: Any, _: Path) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"{quote(value)} is not true or false")
+    return value
 
 
 def seconds(low: float, high: float) -> Check:

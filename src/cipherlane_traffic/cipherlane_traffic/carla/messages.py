@@ -1,0 +1,64 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""What passes between the conductor and its CARLA worker.
+
+The worker gets a Job, then any number of Steps and Labels; the end of its input makes it clean up
+and leave. It sends a Ready, then Frames, and at any time Notices or a Failure. For a Job without a
+scenario it sends an OpenDrive in place of the Ready, and ends.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+LOAD_TIMEOUT_S = 120.0
+"""A town takes much longer to load than any other call."""
+
+
+@dataclass(frozen=True)
+class Job:
+    entry: Mapping[str, Any]
+    scenario: Mapping[str, Any] | None = None
+    lockstep: bool = False
+
+
+@dataclass(frozen=True)
+class Step:
+    """In lockstep: advance the world by one period, and send its frame."""
+
+
+@dataclass(frozen=True)
+class Labels:
+    rsu: str
+    texts: Mapping[str, str]  # by zone
+
+
+@dataclass(frozen=True)
+class Ready:
+    """The world is as the scenario wants it."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    text: str
+    key: str | None
+
+
+@dataclass(frozen=True)
+class OpenDrive:
+    text: str
+
+
+def address(entry: Mapping[str, Any]) -> str:
+    return f"{entry['host']}:{entry['port']}"
+
+
+def changes_world(entry: Mapping[str, Any]) -> bool:
+    """Whether there is anything to undo at the end."""
+    return bool(entry["tick"] or entry["vehicles"])

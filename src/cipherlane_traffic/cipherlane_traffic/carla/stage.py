@@ -1,0 +1,125 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""What a scenario changes in the world, and puts back: synchronous mode and its own vehicles."""
+
+import math
+import random
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import carla
+
+from cipherlane_traffic.carla import autopilot
+from cipherlane_traffic.errors import TrafficError
+
+ROLE = "cipherlane"
+"""The `role_name` of the vehicles that we spawn. No other actor is ever destroyed."""
+
+
+def steps_per_period(scenario: Mapping[str, Any]) -> tuple[int, float]:
+    """Their number and length: the longest within `step_s` that divide a period."""
+    period_s = 1 / scenario["reporting"]["rate_hz"]
+    steps = math.ceil(round(period_s / scenario["traffic"]["step_s"], 6))
+    return steps, period_s / steps
+
+
+class Stage:
+    """Of one episode: a reload of the world ends it, with all that was changed."""
+
+    def __init__(
+        self,
+        client: carla.Client,
+        world: carla.World,
+        scenario: Mapping[str, Any],
+        notify: Callable[[str], None],
+    ) -> None:
+        self._client = client
+        self._world = world
+        self._scenario = scenario
+        self._entry = scenario["traffic"]
+        self._notify = notify
+        self._autopilot: autopilot.Autopilot | None = None
+        self._spawned: list[int] = []
+        self.found_settings: carla.WorldSettings | None = None
+
+    def set_up(self) -> None:
+        """Without `tick`, the client must have seen a frame, or it knows of no actors."""
+        if self._entry["tick"]:
+            self._take_over_ticking()
+        if self._entry["tick"] or self._entry["vehicles"]:
+            self._remove_leftovers()
+        if self._entry["vehicles"]:
+            self._spawn()
+
+    def clean_up(self) -> None:
+        try:
+            if self._autopilot:
+                self._autopilot.close()
+            self._destroy(self._spawned)
+        finally:
+            if self.found_settings is not None:
+                self._world.apply_settings(self.found_settings)
+
+    def _take_over_ticking(self) -> None:
+        if self.found_settings is None:
+            self.found_settings = self._world.get_settings()
+        settings = self._world.get_settings()
+        settings.synchronous_mode = True
+        settings.fixed_delta_seconds = steps_per_period(self._scenario)[1]
+        self._world.apply_settings(settings)
+        self._world.tick()
+
+    def _remove_leftovers(self) -> None:
+        actors = self._world.get_actors().filter("vehicle.*")
+        left = [actor.id for actor in actors if actor.attributes.get("role_name") == ROLE]
+        if not left:
+            return
+        self._notify(f"removing {len(left)} vehicles that an earlier run left in CARLA")
+        self._destroy(left)
+        if self.found_settings is not None and self.found_settings.synchronous_mode:
+            # That run left this too, and to restore it would freeze the world.
+            self.found_settings.synchronous_mode = False
+            self.found_settings.fixed_delta_seconds = None
+
+    def _spawn(self) -> None:
+        wanted, seed = self._entry["vehicles"], self._scenario["seed"] % 2**32
+        places = self._world.get_map().get_spawn_points()
+        if wanted > len(places):
+            raise TrafficError(
+                f"{wanted} is more than the town's {len(places)} spawn points", "traffic.vehicles"
+            )
+        chance = random.Random(seed)
+        chance.shuffle(places)
+        models = self._models()
+        self._autopilot = autopilot.Autopilot(
+            self._client, self._entry["traffic_manager_port"], seed, self._entry["tick"]
+        )
+        error = ""
+        while places and (missing := wanted - len(self._spawned)):
+            tried, places = places[:missing], places[missing:]
+            batch = [carla.command.SpawnActor(chance.choice(models), place) for place in tried]
+            for answer in self._client.apply_batch_sync(batch):
+                if answer.error:  # as a rule, something stands there
+                    error = answer.error
+                else:
+                    self._spawned.append(answer.actor_id)
+        if len(self._spawned) < wanted:
+            self._notify(f"CARLA spawned only {len(self._spawned)} of {wanted} vehicles: {error}")
+        self._autopilot.drive(self._world.get_actors(self._spawned))
+
+    def _models(self) -> list[carla.ActorBlueprint]:
+        """Cars only, which is what CARLA's own traffic script counts as safe from accidents."""
+        models = sorted(self._world.get_blueprint_library().filter("vehicle.*"), key=lambda m: m.id)
+        if not models:
+            raise TrafficError("CARLA has no vehicle blueprints", "traffic.vehicles")
+        for model in models:
+            model.set_attribute("role_name", ROLE)
+        typed = (model for model in models if model.has_attribute("base_type"))
+        return [
+            m for m in typed if m.get_attribute("base_type").as_str().lower() == "car"
+        ] or models
+
+    def _destroy(self, ids: Iterable[int]) -> None:
+        if batch := [carla.command.DestroyActor(actor) for actor in ids]:
+            self._client.apply_batch_sync(batch)
