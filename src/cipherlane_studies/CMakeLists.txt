@@ -26,7 +26,7 @@ else()
   message(STATUS "Google Benchmark was not found: leaving out cipherlane_kernels")
 endif()
 
-foreach(study fhe congestion mobility schemes)
+foreach(study fhe congestion mobility post_quantum_he schemes)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${study}/CMakeLists.txt)
     add_subdirectory(${study})
   endif()
