@@ -69,8 +69,13 @@ def encode(record: str, **fields: Any) -> bytes:
 
 def decode(record: str, cdr: bytes) -> Any | None:
     """The record in CDR bytes, or None if they are malformed."""
+    return decode_type(_type_name(record), cdr)
+
+
+def decode_type(type_name: str, cdr: bytes) -> Any | None:
+    """Like `decode`, for any type of Humble's or ours, such as "nav_msgs/msg/Odometry"."""
     store = typestore()
     try:
-        return store.deserialize_cdr(cdr, _type_name(record))
+        return store.deserialize_cdr(cdr, type_name)
     except Exception:  # rosbags lets through whatever its generated code runs into
         return None

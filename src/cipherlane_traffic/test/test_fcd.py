@@ -51,7 +51,6 @@ def test_clock_times_may_count_days(play_file):
         ("  </timestep>", "</step>", "line 7: broken XML: mismatched tag"),
         ('<timestep time="0.00">', "", "line 4: <vehicle> is outside"),
         ("<fcd-export>", "<net>", "line 2: the root element is 'net'.*source: sumo"),
-        ("<fcd-export>", '<!-- <fcd-output.geo value="true"/> --><fcd-export>', "degrees"),
         ("<fcd-export>", '<!DOCTYPE a [<!ENTITY b "bb"><!ENTITY c "&b;&b;">]><a>&c;', "DOCTYPE"),
         pytest.param('id="p"', 'id="' + "p" * 2_000_000, "no element within", id="endless tag"),
     ],
@@ -66,6 +65,8 @@ def test_bad_xml_is_refused_with_line_and_cause(play_file, old, new, message):
     [
         ("erlangen.fcd.xml", 1191, 24240),
         ("erlangen.fcd.csv", 1191, 24240),
+        ("erlangen.fcd.parquet", 1191, 24240),
+        ("erlangen.geo.fcd.xml.gz", 1191, 24240),
         ("with_person.fcd.xml", 71, 123),
         ("with_person.fcd.csv", 71, 123),
         ("human_time.fcd.xml", 10, 10),
@@ -77,9 +78,43 @@ def test_real_files_play(play, outside_data, name, rounds, samples):
     assert (len(frames), sum(map(len, frames.values()))) == (rounds, samples)
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"), [("erlangen.geo.fcd.xml.gz", "degrees"), ("erlangen.fcd.parquet", "Parquet")]
-)
-def test_real_files_in_other_forms_are_refused(play, outside_data, name, cause):
-    with pytest.raises(TrafficError, match=cause):
-        play({"source": "file", "path": str(outside_data / "fcd" / name)})
+def test_parquet_holds_what_the_csv_holds_to_its_two_decimals(play, outside_data):
+    text, parquet = (
+        play({"source": "file", "path": str(outside_data / f"fcd/erlangen.fcd.{form}")}, rate_hz=1)
+        for form in ("csv", "parquet")
+    )
+    assert parquet == {
+        time: {vehicle: pytest.approx(state, abs=0.0051) for vehicle, state in frame.items()}
+        for time, frame in text.items()
+    }
+
+
+GEO_XML = """<!-- <fcd-output.geo value="true"/> --><fcd-export>
+<timestep time="0"><vehicle id="a" x="11" y="49" speed="0"/></timestep>
+<timestep time="1"><vehicle id="a" x="11" y="49.0001" speed="0"/></timestep></fcd-export>"""
+GEO_CSV = """timestep_time;vehicle_id;vehicle_x;vehicle_y;vehicle_speed
+0.00;a;11.000000;49.000000;11.12
+1.00;a;11.000000;49.000100;11.12
+"""
+
+
+@pytest.mark.parametrize("content", [GEO_XML, GEO_CSV], ids=["xml", "csv"])
+def test_geo_output_is_projected_about_the_origin_or_else_its_first_position(play_file, content):
+    # At 49 degrees north, a degree of latitude is 111,210 m and one of longitude 73,172 m.
+    assert play_file(content)[1]["a"][:2] == pytest.approx((0, 11.121), abs=1e-3)
+    position = play_file(content, origin=[49.0001, 10.999])[1]["a"][:2]
+    assert position == pytest.approx((73.172, 0), abs=1e-3)
+
+
+def test_an_origin_the_wrong_way_round_is_refused(play_file):
+    with pytest.raises(TrafficError, match=r"km from the origin.* is \[latitude, longitude\]"):
+        play_file(GEO_XML, origin=[11, 49])
+
+
+def test_geo_output_of_a_network_with_no_projection_can_be_declared_metres(play_file):
+    assert play_file(GEO_XML, units={"position": "m"})[0] == {"a": (11, 49, 0)}
+
+
+def test_columns_are_refused_for_xml(play_file):
+    with pytest.raises(TrafficError, match="is for tables"):
+        play_file(FCD, columns={"x": "y"})

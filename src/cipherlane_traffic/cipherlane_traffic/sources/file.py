@@ -1,55 +1,137 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
+"""Recorded traffic: SUMO's floating car data, published data sets, or any table of positions."""
 
-"""Recorded traffic: a CSV trace or SUMO's floating car data."""
-
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from cipherlane_traffic.errors import TrafficError
+from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import Frame
-from cipherlane_traffic.sources.keys import Key, Source, existing_file, seconds
-from cipherlane_traffic.traces.csv_steps import read_csv
-from cipherlane_traffic.traces.fcd import read_fcd
+from cipherlane_traffic.sources import recorded
+from cipherlane_traffic.sources.keys import Key, Source, existing_path
+from cipherlane_traffic.traces.files import list_files, read_files
+from cipherlane_traffic.traces.layout import ABSENT, COLUMNS, DEGREES, UNITS, Layout, unit_named
+from cipherlane_traffic.traces.positions import mirror, project
 from cipherlane_traffic.traces.resample import resample
-from cipherlane_traffic.traces.step import MAX_TIME_S, Step
-from cipherlane_traffic.traces.text import open_text
-from cipherlane_traffic.traces.units import check_units
+from cipherlane_traffic.traces.speeds import fill_speeds
+from cipherlane_traffic.traces.step import Step
+from cipherlane_traffic.traces.units import check_units, find_degrees
+
+
+def _paths(value: Any, base_dir: Path) -> str | list[str]:
+    several = isinstance(value, list) and bool(value)
+    paths = [existing_path(item, base_dir) for item in (value if several else [value])]
+    list_files(paths)
+    return paths if several else paths[0]
+
+
+def _texts(value: Any, example: str) -> dict[str, str]:
+    if not isinstance(value, Mapping) or any(
+        type(item) is bool or not isinstance(item, str | int | float) for item in value.values()
+    ):
+        raise ValueError(f"{quote(value)} is not a mapping such as {example}")
+    return {str(key): str(item).strip() for key, item in value.items()}
+
+
+def _columns(value: Any, _: Path) -> dict[str, str]:
+    columns = _texts(value, "{time: Stamp, x: 2, y: 3, speed: none}")
+    for column, name in columns.items():
+        if column not in COLUMNS:
+            raise ValueError(f"{quote(column)} is not one of {', '.join(COLUMNS)}")
+        if name == ABSENT and column not in ("id", "speed", "vy"):
+            raise ValueError(f"a trace cannot do without {column}")
+        if name != ABSENT and [*columns.values()].count(name) > 1:
+            raise ValueError(f"{quote(name)} is given for two columns")
+    for one, other in (("x", "longitude"), ("y", "latitude"), ("speed", "vx")):
+        if one in columns and other in columns:
+            raise ValueError(f"give {one} or {other}, not both")
+    for one, other in (("latitude", "longitude"), ("longitude", "latitude"), ("vy", "vx")):
+        if one in columns and other not in columns:
+            raise ValueError(f"{one} needs {other}")
+    return columns
+
+
+def _units(value: Any, _: Path) -> dict[str, str]:
+    units = {}
+    for quantity, name in _texts(value, "{time: ms, position: ft, speed: km/h}").items():
+        if quantity not in UNITS:
+            raise ValueError(f"{quote(quantity)} is not one of {', '.join(UNITS)}")
+        if not (unit := unit_named(quantity, name)):
+            raise ValueError(f"{quantity} {quote(name)} is not one of {', '.join(UNITS[quantity])}")
+        units[quantity] = unit
+    return units
+
+
+def _flag(value: Any, _: Path) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"{quote(value)} is neither true nor false")
+    return value
+
 
 KEYS = {
-    "path": Key("A CSV trace or SUMO FCD XML, plain or gzipped.", existing_file, required=True),
-    "start_s": Key(
-        "Skip what the trace has before this time of its own.", seconds(-MAX_TIME_S, MAX_TIME_S)
+    "path": Key(
+        "SUMO FCD, NGSIM, INTERACTION or other CSV or Parquet; or a folder or list of tables.",
+        _paths,
+        required=True,
+        text=True,
     ),
-    "max_gap_s": Key(
-        "A vehicle is absent between two samples that are further apart.", seconds(0, 3600), 5.0
+    **recorded.KEYS,
+    "columns": Key(
+        f"The heading, or number from 1, of {', '.join(COLUMNS)}; `none` for no id or speed.",
+        _columns,
+        text=True,
     ),
+    "units": Key(
+        "; ".join(f"`{quantity}`: {', '.join(units)}" for quantity, units in UNITS.items()) + ".",
+        _units,
+        text=True,
+    ),
+    "where": Key(
+        "Only the rows with these values, such as `{Location: us-101}`.",
+        lambda value, _: _texts(value, "{Location: us-101}"),
+        text=True,
+    ),
+    "left_handed": Key("Negate y, as for positions logged in CARLA.", _flag, False),
 }
 
 
-def frames(scenario: Mapping[str, Any]) -> Generator[Frame, None, None]:
-    traffic, rate_hz = scenario["traffic"], scenario["reporting"]["rate_hz"]
-    path, max_gap_s = traffic["path"], traffic["max_gap_s"]
-    with closing(_read(Path(path))) as steps:
-        checked = check_units(steps, path, max(max_gap_s, 1 / rate_hz))
-        yield from resample(checked, rate_hz, traffic["start_s"], max_gap_s)
-
-
-def _read(path: Path) -> Generator[Step, None, None]:
-    any_vehicle = False
-    with open_text(path) as text:
-        is_xml = text.read(4096).lstrip().startswith("<")
-        text.seek(0)
-        for step in read_fcd(text, str(path)) if is_xml else read_csv(path):
-            any_vehicle = any_vehicle or bool(step.vehicles)
-            yield step
-    if not any_vehicle:
+def _check(traffic: Mapping[str, Any]) -> None:
+    unit = (traffic["units"] or {}).get("position", DEGREES)
+    if traffic["origin"] and unit != DEGREES:
         raise TrafficError(
-            f"{path} has no vehicles (persons, and rows of SUMO's CSV with no lane, do not count)",
-            "traffic.path",
+            f"is for positions in degrees, and these are in {unit}", "traffic.origin"
         )
 
 
-SOURCE = Source(KEYS, frames)
+def frames(scenario: Mapping[str, Any]) -> Generator[Frame, None, None]:
+    # A scenario that was resolved by an earlier version lacks the later keys.
+    traffic = {**dict.fromkeys(KEYS), **scenario["traffic"]}
+    rate_hz, max_gap_s = scenario["reporting"]["rate_hz"], traffic["max_gap_s"]
+    longest_gap_s = max(max_gap_s, 1 / rate_hz)
+    paths = traffic["path"] if isinstance(traffic["path"], list) else [traffic["path"]]
+    name = paths[0] + (" and the other files" if paths[1:] else "")
+    layout = Layout(traffic["columns"] or {}, traffic["units"] or {}, traffic["where"] or {})
+    with closing(read_files(paths, layout, name)) as read:
+        steps = _in_map_frame(read, traffic, layout, name)
+        steps = check_units(steps, name, longest_gap_s, layout.units)
+        steps = fill_speeds(steps, name, longest_gap_s)
+        yield from resample(steps, rate_hz, traffic["start_s"], max_gap_s)
+
+
+def _in_map_frame(
+    steps: Iterator[Step], traffic: Mapping[str, Any], layout: Layout, name: str
+) -> Iterator[Step]:
+    if "position" in layout.units or traffic["origin"]:
+        degrees = layout.units.get("position", DEGREES) == DEGREES
+    else:
+        degrees, steps = find_degrees(steps)
+    if not degrees:
+        return mirror(steps) if traffic["left_handed"] else steps
+    if traffic["left_handed"]:
+        raise TrafficError(f"is not for positions in degrees, as in {name}", "traffic.left_handed")
+    return project(steps, traffic["origin"], name)
+
+
+SOURCE = Source(KEYS, frames, _check)

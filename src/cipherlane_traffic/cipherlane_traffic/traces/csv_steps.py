@@ -1,101 +1,74 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-"""Puts the rows of a CSV trace in time order, in bounded memory."""
+"""The steps of a table, CSV or Parquet, and of several files that are one trace."""
 
-import sqlite3
-import unicodedata
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from itertools import groupby, pairwise
-from operator import attrgetter
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, pairwise
 from pathlib import Path
 
-from cipherlane_traffic.errors import TrafficError, quote
-from cipherlane_traffic.frame import NS_PER_S
-from cipherlane_traffic.traces.csv_rows import CsvRows, Row
-from cipherlane_traffic.traces.step import Step, check_follows, fault
+from cipherlane_traffic.errors import TrafficError
+from cipherlane_traffic.traces.csv_rows import CsvRows
+from cipherlane_traffic.traces.layout import PLAIN, Layout
+from cipherlane_traffic.traces.order import group_rows, sort_rows
+from cipherlane_traffic.traces.parquet_rows import is_parquet, open_parquet
+from cipherlane_traffic.traces.rows import Row, Rows
+from cipherlane_traffic.traces.step import Step, warn
 from cipherlane_traffic.traces.text import open_text
 
 # SUMO writes in time order, so its larger files are taken at their word instead of read twice.
 _TRUST_SUMO_FROM_BYTES = 16 * 1024 * 1024
-_REMEMBERED_IDS = 50_000
 
 
-def read_csv(path: Path) -> Iterator[Step]:
+def read_csv(path: Path, layout: Layout = PLAIN) -> Iterator[Step]:
     """Reads the file once to check it and to learn its order, and again for its steps."""
-    with open_text(path) as text:
-        rows = CsvRows(text, str(path))
+    with _open_rows(path, layout, path.parent) as rows:
         trusted = rows.from_sumo and path.stat().st_size >= _TRUST_SUMO_FROM_BYTES
         ordered = trusted or all(a.time_ns <= b.time_ns for a, b in pairwise(rows))
+    with _open_rows(path, layout, path.parent) as rows:
+        in_order = rows if ordered else sort_rows(rows)
+        yield from group_rows(in_order, [str(path)], rows.from_sumo, rows.degrees)
+
+
+def read_tables(paths: Sequence[Path], layout: Layout) -> Iterator[Step]:
+    """Only one file is open at a time, so there may be thousands."""
+    folder = Path(os.path.commonpath([path.parent for path in paths]))
+    kinds: dict[bool, Path] = {}  # a file in degrees, and one that is not
+
+    def all_rows() -> Iterator[Row]:
+        for index, path in enumerate(paths):
+            with _open_rows(path, layout, folder) as rows:
+                kinds[rows.degrees] = path
+                if len(kinds) > 1:
+                    raise TrafficError(
+                        f"{kinds[True]} is in degrees and {kinds[False]} is not; "
+                        "make traffic a list of them",
+                        "traffic.path",
+                    )
+                row = None
+                for row in rows:
+                    yield row._replace(file=index)
+                if row is None:
+                    warn(f"{path} has no vehicles")
+
+    in_order = sort_rows(all_rows())
+    if first := next(in_order, None):
+        names = [str(path) for path in paths]
+        yield from group_rows(chain([first], in_order), names, False, True in kinds)
+
+
+@contextmanager
+def _open_rows(path: Path, layout: Layout, folder: Path) -> Iterator[Rows]:
+    """Without a column of ids, the vehicle is named after the file's path within `folder`."""
+    with open_parquet(path, layout) if is_parquet(path) else _open_csv(path, layout) as rows:
+        rows.lone_vehicle = re.sub(r"\.\w+(\.gz)?$", "", str(path.relative_to(folder)))
+        yield rows
+
+
+@contextmanager
+def _open_csv(path: Path, layout: Layout) -> Iterator[Rows]:
     with open_text(path) as text:
-        rows = CsvRows(text, str(path))
-        yield from _group(rows if ordered else _sort(rows, path), str(path), rows.from_sumo)
-
-
-def _sort(rows: Iterable[Row], path: Path) -> Iterator[Row]:
-    try:
-        # An unnamed database spills to a temporary file, which vanishes even if we are killed.
-        with closing(sqlite3.connect("", check_same_thread=False)) as database:
-            database.execute("CREATE TABLE trace (time, line, vehicle, x, y, speed)")
-            database.executemany(
-                "INSERT INTO trace VALUES (?, ?, ?, ?, ?, ?)",
-                ((row.time_ns, row.line, row.vehicle, *row.state) for row in rows),
-            )
-            for record in database.execute("SELECT * FROM trace ORDER BY time, line"):
-                yield Row(record[0], record[1], record[2], record[3:])
-    except sqlite3.Error as error:
-        raise TrafficError(f"cannot sort {path} by time: {error}", "traffic.path") from None
-
-
-def _group(rows: Iterable[Row], name: str, from_sumo: bool) -> Iterator[Step]:
-    previous_ns = None
-    spellings = _Spellings(name)
-    for time_ns, group in groupby(rows, attrgetter("time_ns")):
-        vehicles: dict[str, Row] = {}
-        for row in group:
-            if previous_ns is not None and not vehicles:
-                try:
-                    check_follows(previous_ns, time_ns)
-                except ValueError as error:
-                    raise fault(name, row.line, error) from None
-            first = vehicles.setdefault(row.vehicle, row)
-            if first.state != row.state:
-                raise fault(
-                    name,
-                    row.line,
-                    f"vehicle {quote(row.vehicle)} has other values for time "
-                    f"{time_ns / NS_PER_S} in line {first.line}",
-                )
-        previous_ns = time_ns
-        if not from_sumo:
-            spellings.check(vehicles)
-        states = {vehicle: row.state for vehicle, row in vehicles.items() if vehicle}
-        yield Step(time_ns, states, complete=from_sumo)
-
-
-class _Spellings:
-    """Refuses ids such as "Red" and "red", which would turn one mistyped vehicle into two."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._known: set[str] = set()
-        self._first: dict[str, Row] = {}
-
-    def check(self, step: dict[str, Row]) -> None:
-        if len(self._known) > _REMEMBERED_IDS:
-            self._known.clear()
-            self._first.clear()
-        for vehicle, row in step.items():
-            if vehicle in self._known:
-                continue
-            self._known.add(vehicle)
-            folded = unicodedata.normalize("NFKC", vehicle).casefold().rstrip(".")
-            first = self._first.setdefault(folded, row)
-            if first.vehicle not in step:  # two that are there at one time are surely two
-                raise fault(
-                    self._name,
-                    row.line,
-                    f"id {quote(vehicle)} looks like {quote(first.vehicle)} in line {first.line}; "
-                    "spell one vehicle one way, or give two vehicles clearly different ids",
-                )
+        yield CsvRows(text, str(path), layout)

@@ -9,6 +9,7 @@ from typing import NoReturn, TextIO
 from xml.parsers import expat
 
 from cipherlane_traffic.errors import quote
+from cipherlane_traffic.traces.layout import PLAIN, Layout
 from cipherlane_traffic.traces.step import (
     Step,
     check_follows,
@@ -17,16 +18,15 @@ from cipherlane_traffic.traces.step import (
     parse_state,
     parse_time,
 )
-from cipherlane_traffic.traces.units import DEGREES
 
 _CHUNK = 32 * 1024
 _MAX_ELEMENT = 1024 * 1024
 _GEO_OPTION = re.compile(r'<fcd-output\.geo value="(true|1|yes|on)"', re.IGNORECASE)
 
 
-def read_fcd(text: TextIO, name: str) -> Iterator[Step]:
+def read_fcd(text: TextIO, name: str, layout: Layout = PLAIN) -> Iterator[Step]:
     """One step for each <timestep>, without persons and containers. `name` is for messages."""
-    document = _Document()
+    document = _Document(layout)
     parser = expat.ParserCreate()
     parser.StartElementHandler = document.start
     parser.EndElementHandler = document.end
@@ -59,7 +59,10 @@ def _refuse_doctype(*_: object) -> NoReturn:
 class _Document:
     """Expat's handlers. They raise ValueError."""
 
-    def __init__(self) -> None:
+    def __init__(self, layout: Layout) -> None:
+        self._unit_s = layout.factor("time")
+        self._units = layout.factor("position"), layout.factor("speed")
+        self._degrees = False
         self.finished: list[Step] = []
         self.elements = 0
         self._step: Step | None = None
@@ -67,7 +70,7 @@ class _Document:
 
     def comment(self, text: str) -> None:
         if _GEO_OPTION.search(text):  # SUMO lists its options in a comment
-            raise ValueError(DEGREES)
+            self._degrees = True
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.elements += 1
@@ -80,7 +83,7 @@ class _Document:
             if tag == "vehicle":
                 self._add_vehicle(attributes)
             elif tag == "timestep":
-                self._open_step(parse_time(attributes["time"]))
+                self._open_step(parse_time(attributes["time"], self._unit_s))
         except KeyError as missing:
             raise ValueError(f"<{tag}> has no attribute {missing}") from None
 
@@ -95,13 +98,13 @@ class _Document:
         if self._previous_ns is not None:
             check_follows(self._previous_ns, time_ns)
         self._previous_ns = time_ns
-        self._step = Step(time_ns, {}, complete=True)
+        self._step = Step(time_ns, {}, complete=True, degrees=self._degrees)
 
     def _add_vehicle(self, attributes: dict[str, str]) -> None:
         if not self._step:
             raise ValueError("<vehicle> is outside a <timestep>")
         vehicle = attributes["id"]
         check_id(vehicle)
-        state = parse_state(attributes["x"], attributes["y"], attributes["speed"])
+        state = parse_state(attributes["x"], attributes["y"], attributes["speed"], *self._units)
         if self._step.vehicles.setdefault(vehicle, state) != state:
             raise ValueError(f"vehicle {quote(vehicle)} is twice in a timestep, with other values")

@@ -4,8 +4,11 @@
 """What every reader yields, and the rules for values that all formats share."""
 
 import re
+import sys
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal, InvalidOperation
+from functools import cache
 
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import NS_PER_S
@@ -15,8 +18,10 @@ MAX_PAUSE_S = 86_400
 MAX_COORDINATE_M = 1e8
 MAX_SPEED_MPS = 1000.0
 MAX_ID_LENGTH = 256
+UNKNOWN_SPEED = -1.0  # until `fill_speeds` has worked it out
 
 _CLOCK = re.compile(r"(?:(\d{1,5}):)?(\d{1,4}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
+_DATE = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(\.\d+)? ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?")
 
 State = tuple[float, float, float]
 """x, y and speed."""
@@ -29,26 +34,41 @@ class Step:
     time_ns: int
     vehicles: dict[str, State]
     complete: bool  # whether a vehicle that is not listed is known to be absent
+    degrees: bool = False  # whether x and y are still longitude and latitude
 
 
 def fault(name: str, line: int, cause: object) -> TrafficError:
     return TrafficError(f"{name}, line {line}: {cause}", "traffic.path")
 
 
-def parse_time(text: str) -> int:
-    """Nanoseconds of a time in seconds or as [D:]HH:MM:SS.ff. Raises ValueError."""
+@cache
+def warn(message: str) -> None:
+    """Says it once, however often the traffic is read."""
+    print(f"warning: {message}", file=sys.stderr)
+
+
+def parse_time(text: str, unit_s: float = 1.0) -> int:
+    """Nanoseconds of a number of units, [D:]HH:MM:SS.ff or an ISO 8601 date. Raises ValueError."""
     try:
         if clock := _CLOCK.fullmatch(text):
             days, hours, minutes, seconds = map(Decimal, clock.groups("0"))
             seconds += ((days * 24 + hours) * 60 + minutes) * 60
+        elif date := _DATE.fullmatch(text):
+            moment = datetime.fromisoformat(f"{date[1]}{date[3] or '+00'}:{date[4] or '00'}")
+            seconds = int(moment.timestamp()) + Decimal(date[2] or 0)
         else:
-            seconds = Decimal(text)
+            seconds = Decimal(text) if unit_s == 1 else Decimal(text) * Decimal(str(unit_s))
         if "_" in text or not seconds.is_finite():
             raise InvalidOperation
-    except InvalidOperation:
-        raise ValueError(f"time {quote(text)} is neither seconds nor HH:MM:SS") from None
+    except (ArithmeticError, ValueError):
+        raise ValueError(
+            f"time {quote(text)} is neither a number, HH:MM:SS nor YYYY-MM-DD HH:MM:SS"
+        ) from None
     if seconds.copy_abs() > MAX_TIME_S:
-        raise ValueError(f"time {quote(text)} is beyond {MAX_TIME_S:.0e} s; is it in milliseconds?")
+        raise ValueError(
+            f"time {quote(text)} is beyond {MAX_TIME_S:.0e} s; "
+            "if it is in milliseconds, set units: {time: ms} (or us, ns)"
+        )
     return round(seconds * NS_PER_S)
 
 
@@ -61,12 +81,12 @@ def check_follows(previous_ns: int, time_ns: int) -> None:
         )
 
 
-def parse_state(x: str, y: str, speed: str) -> State:
+def parse_state(x: str, y: str, speed: str, unit_m: float = 1.0, unit_mps: float = 1.0) -> State:
     """Raises ValueError, naming the value at fault."""
     return (
-        _parse_number("x", x, -MAX_COORDINATE_M, MAX_COORDINATE_M),
-        _parse_number("y", y, -MAX_COORDINATE_M, MAX_COORDINATE_M),
-        _parse_number("speed", speed, 0.0, MAX_SPEED_MPS),
+        parse_number("x", x, -MAX_COORDINATE_M, MAX_COORDINATE_M, unit_m),
+        parse_number("y", y, -MAX_COORDINATE_M, MAX_COORDINATE_M, unit_m),
+        parse_number("speed", speed, 0.0, MAX_SPEED_MPS, unit_mps),
     )
 
 
@@ -75,11 +95,12 @@ def check_id(vehicle: str) -> None:
         raise ValueError(f"id {quote(vehicle)} is not one line of 1 to {MAX_ID_LENGTH} characters")
 
 
-def _parse_number(what: str, text: str, low: float, high: float) -> float:
+def parse_number(what: str, text: str, low: float, high: float, unit: float) -> float:
+    """The limits and the result are in SI units. Raises ValueError."""
     try:
-        value = float(text)
+        value = float(text) * unit
         if low <= value <= high and "_" not in text:  # NaN fails the comparison
             return value
     except ValueError:
         pass
-    raise ValueError(f"{what} {quote(text)} is not a number from {low:g} to {high:g}")
+    raise ValueError(f"{what} {quote(text)} is not a number from {low / unit:g} to {high / unit:g}")

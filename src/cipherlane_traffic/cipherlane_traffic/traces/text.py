@@ -16,14 +16,14 @@ from cipherlane_traffic.errors import TrafficError
 
 _GZIP = b"\x1f\x8b"
 _OTHER_FORMATS = {
-    b"PAR1": "Parquet",
+    b"PAR1": "gzipped Parquet",
     b"PK\x03\x04": "a spreadsheet or zip archive",
     b"\xd0\xcf\x11\xe0": "a spreadsheet",
     b"\xfd7zXZ": "an xz archive",
     b"BZh9": "a bzip2 archive",
     b"\x28\xb5\x2f\xfd": "a zstd archive",
-    b"SQLite format": "a database or rosbag",
-    b"\x89MCAP": "a rosbag",
+    b"SQLite format": "a database or a rosbag (for source: bag)",
+    b"\x89MCAP": "a rosbag (for source: bag)",
 }
 
 
@@ -39,7 +39,8 @@ def open_text(path: Path) -> Iterator[TextIO]:
             for magic, kind in _OTHER_FORMATS.items():
                 if head.startswith(magic):
                     raise TrafficError(
-                        f"{path} is {kind}; the formats are CSV and SUMO's FCD XML, plain or .gz",
+                        f"{path} is {kind}; the formats are Parquet, and CSV and SUMO's FCD XML, "
+                        "plain or .gz",
                         "traffic.path",
                     )
             # Bytes of a legacy code page can only matter in ids, and escaping keeps those distinct.

@@ -1,0 +1,150 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The steps of a bag's Odometry and NavSatFix topics, one vehicle a topic."""
+
+import math
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+from cipherlane_traffic.bags import Bag
+from cipherlane_traffic.errors import TrafficError, quote
+from cipherlane_traffic.frame import NS_PER_S
+from cipherlane_traffic.records import decode_type
+from cipherlane_traffic.traces.order import sort_rows
+from cipherlane_traffic.traces.positions import Projector
+from cipherlane_traffic.traces.rows import Row
+from cipherlane_traffic.traces.step import (
+    MAX_COORDINATE_M,
+    MAX_SPEED_MPS,
+    UNKNOWN_SPEED,
+    State,
+    Step,
+    check_follows,
+    warn,
+)
+
+ODOMETRY = "nav_msgs/msg/Odometry"
+FIX = "sensor_msgs/msg/NavSatFix"
+
+_CLOCK_RESET_NS = NS_PER_S  # a stamp that goes back by less is only late
+_USE_RECEIVE = "set time: receive to go by when the messages were recorded"
+
+
+def choose_topics(bag: Bag, name: str, wanted: Sequence[str] | None) -> list[str]:
+    """Those that are wanted; or else all with odometry; or else all with fixes."""
+    odometry, fixes = (
+        sorted(topic for topic, kind in bag.topics.items() if kind == each)
+        for each in (ODOMETRY, FIX)
+    )
+    for topic in wanted or ():
+        if topic not in (*odometry, *fixes):
+            cause = f"is {bag.topics[topic]}" if topic in bag.topics else f"is not in {name}"
+            raise TrafficError(
+                f"{quote(topic)} {cause}; the bag's Odometry and NavSatFix topics are: "
+                f"{', '.join(odometry + fixes) or 'none'}",
+                "traffic.topics",
+            )
+    if not odometry and not fixes:
+        raise TrafficError(
+            f"{name} has no traffic: it is not a Cipherlane bag, and none of its topics "
+            f"({', '.join(sorted(bag.topics)[:20])}) is Odometry or NavSatFix",
+            "traffic.path",
+        )
+    chosen = list(wanted or odometry or fixes)
+    if not wanted and len(odometry + fixes) > 1:
+        warn(
+            f"{name}: each of {', '.join(chosen)} is one vehicle; "
+            f"traffic.topics chooses among {', '.join(odometry + fixes)}"
+        )
+    return chosen
+
+
+class TopicSteps:
+    """Reads all the messages before the first step, as stamps need not be in recorded order."""
+
+    def __init__(self, bag: Bag, name: str, topics: Sequence[str], by_header: bool) -> None:
+        self._bag = bag
+        self._name = name
+        self._topics = topics
+        self._by_header = by_header
+        self._newest_ns: dict[str, int] = {}
+        self._with_twist: set[str] = set()  # many localisers leave theirs at zero
+
+    def steps(self, origin: Sequence[float] | None) -> Generator[Step, None, None]:
+        projector = Projector(origin, self._name)
+        previous_ns = None
+        for time_ns, rows in groupby(sort_rows(self._rows()), attrgetter("time_ns")):
+            try:
+                if previous_ns is not None:
+                    check_follows(previous_ns, time_ns)
+            except ValueError as error:
+                remedy = f"; {_USE_RECEIVE}" if self._by_header else ""
+                raise TrafficError(f"{self._name}: {error}{remedy}", "traffic.time") from None
+            previous_ns = time_ns
+            vehicles = {}
+            for topic, state in sorted({row.vehicle: row.state for row in rows}.items()):
+                if self._bag.topics[topic] == FIX:
+                    vehicles[topic] = projector.project(topic, time_ns, state)
+                elif topic in self._with_twist:
+                    vehicles[topic] = state
+                else:
+                    vehicles[topic] = (*state[:2], UNKNOWN_SPEED)
+            yield Step(time_ns, vehicles, complete=False)
+
+    def _rows(self) -> Iterator[Row]:
+        seen: Counter[str] = Counter()
+        used: Counter[str] = Counter()
+        for topic, received_ns, cdr in self._bag.messages(self._topics):
+            seen[topic] += 1
+            message = decode_type(self._bag.topics[topic], cdr)
+            if message is None or (state := _state(message)) is None:
+                continue
+            used[topic] += 1
+            if state[2] > 0:
+                self._with_twist.add(topic)
+            time_ns = self._stamp_ns(topic, message) if self._by_header else received_ns
+            yield Row(time_ns, 0, topic, state)
+        for sentence in self._bag.missing:
+            warn(f"{self._name}: {sentence}")
+        if not used:
+            raise TrafficError(
+                f"{self._name} has no message with a position on {', '.join(self._topics)}",
+                "traffic.topics",
+            )
+        for topic in self._topics:
+            if used[topic] > 1 and self._newest_ns.get(topic) == 0:
+                raise TrafficError(f"the stamps of {topic} are 0; {_USE_RECEIVE}", "traffic.time")
+            if not seen[topic]:
+                warn(f"{self._name}: {topic} has no messages")
+            elif skipped := seen[topic] - used[topic]:
+                warn(
+                    f"{self._name}: {skipped} of {seen[topic]} messages on {topic} are left out, "
+                    "as they have no fix, have no finite position, or are malformed"
+                )
+
+    def _stamp_ns(self, topic: str, message: Any) -> int:
+        stamp_ns: int = message.header.stamp.sec * NS_PER_S + message.header.stamp.nanosec
+        newest_ns = self._newest_ns[topic] = max(stamp_ns, self._newest_ns.get(topic, stamp_ns))
+        if newest_ns - stamp_ns > _CLOCK_RESET_NS:
+            raise TrafficError(
+                f"the stamps of {topic} go back from {newest_ns / NS_PER_S} to "
+                f"{stamp_ns / NS_PER_S} s; {_USE_RECEIVE}",
+                "traffic.time",
+            )
+        return stamp_ns
+
+
+def _state(message: Any) -> State | None:
+    if message.__msgtype__ == FIX:
+        x, y, speed = message.longitude, message.latitude, UNKNOWN_SPEED
+        if message.status.status < 0 or x == y == 0:  # some receivers give zeros until they lock
+            return None
+    else:
+        position, velocity = message.pose.pose.position, message.twist.twist.linear
+        x, y, speed = position.x, position.y, math.hypot(velocity.x, velocity.y, velocity.z)
+    if not (abs(x) <= MAX_COORDINATE_M and abs(y) <= MAX_COORDINATE_M):
+        return None
+    return x, y, speed if speed <= MAX_SPEED_MPS else UNKNOWN_SPEED

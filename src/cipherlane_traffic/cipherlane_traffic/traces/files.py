@@ -1,0 +1,79 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Finds a trace's files, and gives each to the reader that its content calls for."""
+
+from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
+
+from cipherlane_traffic.errors import TrafficError
+from cipherlane_traffic.traces.csv_steps import read_csv, read_tables
+from cipherlane_traffic.traces.fcd import read_fcd
+from cipherlane_traffic.traces.layout import Layout
+from cipherlane_traffic.traces.parquet_rows import is_parquet
+from cipherlane_traffic.traces.step import Step
+from cipherlane_traffic.traces.text import open_text
+
+_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
+_NOT_TRACES = (".", "~$", "readme", "license", "licence")
+
+
+def list_files(paths: Sequence[str]) -> list[Path]:
+    """The files, and the tables in the folders, each once. Raises ValueError."""
+    files = []
+    for path in map(Path, paths):
+        try:
+            found = [path] if path.is_file() else sorted(filter(_is_table, path.glob("*")))
+        except OSError as error:
+            raise ValueError(f"cannot read {path}: {error.strerror}") from None
+        if not found:
+            hint = "; for a rosbag use source: bag" if (path / "metadata.yaml").exists() else ""
+            raise ValueError(
+                f"{path} is not a file, nor a folder with {', '.join(_SUFFIXES)} files{hint}"
+            )
+        files += found
+    return list(dict.fromkeys(files))
+
+
+def read_files(paths: Sequence[str], layout: Layout, name: str) -> Generator[Step, None, None]:
+    try:
+        files = list_files(paths)
+    except ValueError as error:
+        raise TrafficError(str(error), "traffic.path") from None
+    any_vehicle = False
+    for step in _read(files, layout):
+        any_vehicle = any_vehicle or bool(step.vehicles)
+        yield step
+    if not any_vehicle:
+        raise TrafficError(
+            f"{name} has no vehicles (persons, and rows of SUMO's CSV with no lane, do not count)",
+            "traffic.path",
+        )
+
+
+def _read(files: list[Path], layout: Layout) -> Iterator[Step]:
+    xml = next(filter(_is_xml, files), None)
+    if xml is None:
+        yield from read_tables(files, layout) if files[1:] else read_csv(files[0], layout)
+    elif files[1:]:
+        raise TrafficError(
+            f"{xml} is XML, which is a whole trace; to play it with others, make traffic a list",
+            "traffic.path",
+        )
+    elif layout.columns or layout.where:
+        key = "columns" if layout.columns else "where"
+        raise TrafficError(f"is for tables, and {xml} is XML", f"traffic.{key}")
+    else:
+        with open_text(xml) as text:
+            yield from read_fcd(text, str(xml), layout)
+
+
+def _is_table(file: Path) -> bool:
+    name = file.name.lower().removesuffix(".gz")
+    return name.endswith(_SUFFIXES) and not name.startswith(_NOT_TRACES) and file.is_file()
+
+
+def _is_xml(file: Path) -> bool:
+    if is_parquet(file):
+        return False
+    with open_text(file) as text:
+        return text.read(4096).lstrip().startswith("<")

@@ -1,0 +1,64 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Reads the rows of a Parquet trace, a batch at a time. Its "lines" are its rows, from 1."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from cipherlane_traffic.errors import TrafficError
+from cipherlane_traffic.traces.header import read_header
+from cipherlane_traffic.traces.layout import Layout
+from cipherlane_traffic.traces.numbers import Numbers
+from cipherlane_traffic.traces.rows import Rows
+
+_BATCH_ROWS = 1024
+_BUFFER_BYTES = 64 * 1024  # without a buffer, each row group is read whole
+
+
+def is_parquet(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(4) == b"PAR1"
+    except OSError:
+        return False  # whoever opens it next says why
+
+
+@contextmanager
+def open_parquet(path: Path, layout: Layout) -> Iterator[Rows]:
+    try:
+        import pyarrow  # slow to import, and other formats do without
+        import pyarrow.parquet
+    except ImportError:
+        raise TrafficError(f"{path} is Parquet: pip install pyarrow", "traffic.path") from None
+    try:
+        with pyarrow.parquet.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False) as file:
+            yield _ParquetRows(file, str(path), layout)
+    except (OSError, pyarrow.ArrowException) as error:
+        cause = " ".join(str(error).split())
+        raise TrafficError(f"cannot read {path} as Parquet: {cause}", "traffic.path") from None
+
+
+class _ParquetRows(Rows):
+    """Cells go through text, which keeps every digit, so that one set of rules serves CSV too."""
+
+    def __init__(self, file: Any, name: str, layout: Layout) -> None:
+        header = read_header(file.schema_arrow.names, layout)
+        if complaint := header.complaint():
+            raise TrafficError(f"{name}: {complaint}", "traffic.path")
+        super().__init__(name, header, Numbers(","))
+        self._file = file
+
+    def _cells(self) -> Iterator[tuple[int, list[str]]]:
+        header = self._header
+        used = {index: header.cells[index] for index in (*header.columns.values(), *header.where)}
+        names = list(set(used.values()))
+        line = 0
+        for batch in self._file.iter_batches(_BATCH_ROWS, columns=names, use_threads=False):
+            columns = [[""] * len(batch)] * len(header.cells)
+            for index, name in used.items():
+                columns[index] = [cell or "" for cell in batch[name].cast("string").to_pylist()]
+            for cells in zip(*columns, strict=True):
+                line += 1
+                yield line, list(cells)

@@ -1,0 +1,140 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The traffic that a Cipherlane run recorded as its ground truth."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, dropwhile
+from typing import Any
+
+import numpy as np
+import yaml
+
+from cipherlane_traffic.bags import Bag
+from cipherlane_traffic.errors import TrafficError
+from cipherlane_traffic.frame import Frame, Signal, to_ns
+from cipherlane_traffic.records import TOPICS, decode
+from cipherlane_traffic.traces.resample import resample
+from cipherlane_traffic.traces.step import Step, warn
+
+_FORMAT_VERSION = 1  # of RunInfo.msg
+
+
+def is_ours(bag: Bag) -> bool:
+    return any(TOPICS[record].name in bag.topics for record in ("RunInfo", "TrafficFrame"))
+
+
+class Replay:
+    def __init__(self, bag: Bag, name: str, with_signals: bool) -> None:
+        self._bag = bag
+        self._name = name
+        self._with_signals = with_signals
+        self._rate_hz: float | None = None
+        self._stop_lines: dict[tuple[str, str], list[float]] = {}
+        if info := next(self._records("RunInfo"), None):
+            self._read_settings(info)
+
+    def frames(self, rate_hz: float, start_s: float | None, max_gap_s: float) -> Iterator[Frame]:
+        """At the recorded rate, the recorded frames themselves, with a live source's pauses."""
+        recorded = self._recorded()
+        if (first := next(recorded, None)) is None:
+            raise TrafficError(
+                f"{self._name} has no ground truth on {TOPICS['TrafficFrame'].name}; only the "
+                "fleet's host records it, and only with record.truth: true",
+                "traffic.path",
+            )
+        recorded = chain([first], recorded)
+        if rate_hz != self._rate_hz:
+            period_s = 1 / self._rate_hz if self._rate_hz else 0.0
+            return _at_rate(recorded, rate_hz, start_s, max(max_gap_s, 1.5 * period_s))
+        if start_s is None:
+            return recorded
+        recorded = dropwhile(lambda frame: frame.time_s < start_s, recorded)
+        if (first := next(recorded, None)) is None:
+            raise TrafficError(f"{start_s} is after the traffic's end", "traffic.start_s")
+        return chain([first], recorded)
+
+    def _read_settings(self, info: Any) -> None:
+        if info.format_version != _FORMAT_VERSION:
+            raise TrafficError(
+                f"{self._name} has format version {info.format_version}, and this Cipherlane "
+                f"reads version {_FORMAT_VERSION}",
+                "traffic.path",
+            )
+        try:
+            scenario = yaml.safe_load(info.scenario)
+            self._rate_hz = float(scenario["reporting"]["rate_hz"])
+            self._stop_lines = {
+                (rsu["name"], zone["name"]): zone["stop_line"]
+                for rsu in scenario["rsus"]
+                for zone in rsu["zones"]
+                if zone.get("stop_line")
+            }
+        except (yaml.YAMLError, KeyError, TypeError, ValueError):
+            warn(f"{self._name}: the recorded scenario cannot be read")
+
+    def _records(self, record: str) -> Iterator[Any]:
+        for _, _, cdr in self._bag.messages([TOPICS[record].name]):
+            if (message := decode(record, cdr)) is None:
+                warn(f"{self._name}: malformed messages on {TOPICS[record].name} are left out")
+            else:
+                yield message
+
+    def _recorded(self) -> Iterator[Frame]:
+        lights = self._records("SignalPhases") if self._with_signals else iter(())
+        phases = next(lights, None)
+        for record in self._records("TrafficFrame"):
+            self._tell_missing()
+            values = record.x, record.y, record.speed
+            if any(len(each) != len(record.ids) for each in values) or not (
+                np.isfinite(values).all() and np.isfinite(record.time_s)
+            ):
+                raise TrafficError(
+                    f"{self._name}: the frame of round {record.round} is damaged", "traffic.path"
+                )
+            while phases and phases.round < record.round:
+                phases = next(lights, None)
+            signals = self._signals(phases) if phases and phases.round == record.round else ()
+            yield Frame(record.time_s, record.ids, *values, signals)
+        self._tell_missing()
+
+    def _tell_missing(self) -> None:
+        for sentence in self._bag.missing:
+            warn(f"{self._name}: {sentence}")
+
+    def _signals(self, phases: Any) -> list[Signal]:
+        zones = zip(phases.rsu, phases.zones, strict=False)
+        windows = zip(zones, phases.green_from_s, phases.green_until_s, phases.cycle_s, strict=False)
+        return [
+            Signal(line[0], line[1], green_from_s, green_until_s, cycle_s)
+            for zone, green_from_s, green_until_s, cycle_s in windows
+            if (line := self._stop_lines.get(zone))
+        ]
+
+
+def _at_rate(
+    recorded: Iterator[Frame], rate_hz: float, start_s: float | None, max_gap_s: float
+) -> Iterator[Frame]:
+    """Goes by traffic time, so rounds in which that stood still are left out."""
+    recent: deque[Frame] = deque(maxlen=2)  # `resample` reads complete steps only one ahead
+
+    def steps() -> Iterator[Step]:
+        for frame in recorded:
+            if not recent or frame.time_s > recent[-1].time_s:
+                recent.append(frame)
+                states = zip(frame.x.tolist(), frame.y.tolist(), frame.speed.tolist(), strict=True)
+                yield Step(to_ns(frame.time_s), dict(zip(frame.ids, states, strict=True)), True)
+
+    for frame in resample(steps(), rate_hz, start_s, max_gap_s):
+        before = recent[-1] if recent[-1].time_s <= frame.time_s else recent[0]
+        elapsed_s = frame.time_s - before.time_s
+        yield replace(frame, signals=[_later(signal, elapsed_s) for signal in before.signals])
+
+
+def _later(signal: Signal, elapsed_s: float) -> Signal:
+    return replace(
+        signal,
+        green_from_s=max(signal.green_from_s - elapsed_s, 0.0),  # in this order, NaN stays NaN
+        green_until_s=max(signal.green_until_s - elapsed_s, 0.0),
+    )
