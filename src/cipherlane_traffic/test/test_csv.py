@@ -90,7 +90,10 @@ def test_a_bad_row_is_refused_with_file_line_and_cause(play_file, row, message):
         ("Zeit,Wagen,Ost,Nord\n", "line 1: .* no column time or id .* it has 'Zeit'"),
         ("time,id,x,y,speed,Speed\n", "both 'speed' and 'Speed'"),
         ("time;id;x;y;speed\n0;a;1.200;0;1", "line 2: '1.200' may have .* thousands separator"),
-        (HEADER + "0,a,11.031314,49.573937,13.9\n1,a,11.031147,49.57388,13.9", "degrees.*set units: {position: deg}"),
+        (
+            HEADER + "0,a,11.031314,49.573937,13.9\n1,a,11.031147,49.57388,13.9",
+            "degrees.*set units: {position: deg}",
+        ),
         (HEADER + "0,a,0,0,36\n1,a,10,0,36", "set units: {speed: km/h}"),
         (HEADER + "0,a,0,0,10\n100,a,1,0,10", "set units: {time: ms}"),
         (HEADER + "0,a,0,0,10\n60,a,600,0,10", "60 s or more apart, and gaps over 5 s"),

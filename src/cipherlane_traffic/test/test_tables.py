@@ -39,7 +39,15 @@ def near(frames):
         (HEADER + "1970-01-01T01:00:00+01:00,a,0,5,10\n1970-01-01 00:00:01.000Z,a,10,5,10", {}),
         (
             "Zeit;Wagen;Ost;Nord;Tempo [km/h]\n0;a;0;5;36,0\n1;a;10;5;36,0",
-            {"columns": dict(time="zeit", id=2, x="Ost", y="Nord", speed="Tempo [km/h]")},
+            {
+                "columns": {
+                    "time": "zeit",
+                    "id": 2,
+                    "x": "Ost",
+                    "y": "Nord",
+                    "speed": "Tempo [km/h]",
+                }
+            },
         ),
         (
             "time,id,x,y,speed,Kind\n0,a,0,5,10,car\n0,b,0,0,0,bike\n1,a,10,5,10,Car",
@@ -102,7 +110,10 @@ def test_speeds_at_odds_with_the_positions_draw_a_warning(play_file, capsys, ste
     ("content", "keys"),
     [
         ("time,id,lat,lon\n1,a,49.0001,11\n0,a,49,11", {"columns": {"speed": "none"}}),
-        ("0,a,49,11\n1,a,49.0001,11", {"columns": dict(time=1, id=2, latitude=3, longitude=4)}),
+        (
+            "0,a,49,11\n1,a,49.0001,11",
+            {"columns": {"time": 1, "id": 2, "latitude": 3, "longitude": 4}},
+        ),
         (HEADER + "0,a,11,49,11.121\n1,a,11,49.0001,11.121", {"units": {"position": "deg"}}),
         (HEADER + "0,a,11,49,11.121\n1,a,11,49.0001,11.121", {"origin": [49, 11]}),
     ],

@@ -7,6 +7,7 @@ import os
 import struct
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -35,20 +36,21 @@ class Mcap:
                 note(f"is cut short at {file.tell()} bytes; what came later is lost")
                 path = scratch_folder(stack) / path.name
                 _mend(file, path)
+        self._open = partial(Reader, path)  # one for each reading, as they may be interleaved
         try:
-            self._reader = stack.enter_context(Reader(path))
+            with self._open() as reader:
+                self.topics = {each.topic: each.msgtype for each in reader.connections}
         except Exception as error:
             note(f"is damaged ({error})")
-        else:
-            self.topics = {each.topic: each.msgtype for each in self._reader.connections}
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
         if self.topics.keys().isdisjoint(topics):  # to `rosbags`, no connection means all of them
             return
-        wanted = [each for each in self._reader.connections if each.topic in topics]
         try:
-            for connection, time_ns, data in self._reader.messages(wanted):
-                yield connection.topic, time_ns, bytes(data)
+            with self._open() as reader:
+                wanted = [each for each in reader.connections if each.topic in topics]
+                for connection, time_ns, data in reader.messages(wanted):
+                    yield connection.topic, time_ns, bytes(data)
         except Exception as error:
             self._note(f"is damaged ({error}); what came later is lost")
 

@@ -105,7 +105,9 @@ class Replay:
 
     def _signals(self, phases: Any) -> list[Signal]:
         zones = zip(phases.rsu, phases.zones, strict=False)
-        windows = zip(zones, phases.green_from_s, phases.green_until_s, phases.cycle_s, strict=False)
+        windows = zip(
+            zones, phases.green_from_s, phases.green_until_s, phases.cycle_s, strict=False
+        )
         return [
             Signal(line[0], line[1], green_from_s, green_until_s, cycle_s)
             for zone, green_from_s, green_until_s, cycle_s in windows
