@@ -3,19 +3,26 @@
 """Runs ROS in child processes, so that pytest itself needs no ROS and each test picks its RMW."""
 
 import contextlib
+import fcntl
 import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import pytest
+import yaml
 
 HERE = Path(__file__).parent
 PATIENCE_S = 120
+# Their DDS ports lie above those that Linux and Cipherlane hand out, and few people use them.
+DOMAINS = range(215, 232)
+FIRST_PORT, PORTS_PER_DOMAIN = 7000, 20  # below the ports of every DDS domain
 
 
 def prefix_of(package):
@@ -23,6 +30,20 @@ def prefix_of(package):
         if Path(prefix, "share/ament_index/resource_index/packages", package).exists():
             return Path(prefix)
     return None
+
+
+def claim_domain():
+    """A domain, and an open file that keeps every other test on the machine off it."""
+    for domain in DOMAINS:
+        path = Path(tempfile.gettempdir(), f"cipherlane-test-domain-{domain}.lock")
+        lock = os.open(path, os.O_RDONLY | (0 if path.exists() else os.O_CREAT))
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(lock)
+        else:
+            return domain, lock
+    pytest.fail(f"other tests hold all {len(DOMAINS)} ROS domains")
 
 
 class Command:
@@ -89,9 +110,12 @@ class Ros:
             pytest.skip("the workspace was built without ROS 2, or is not sourced")
         self.folder = folder
         self.out = folder / "out"
+        domain, self._lock = claim_domain()
+        first_port = FIRST_PORT + DOMAINS.index(domain) * PORTS_PER_DOMAIN
+        self._ports = iter(range(first_port, first_port + PORTS_PER_DOMAIN))
         self.env = {
             **os.environ,
-            "ROS_DOMAIN_ID": str(60 + os.getpid() % 40),
+            "ROS_DOMAIN_ID": str(domain),
             "ROS_LOCALHOST_ONLY": "1",
             "ROS_LOG_DIR": str(folder / "log"),
             "PYTHONPATH": os.pathsep.join([os.environ["PYTHONPATH"], str(HERE / "launch_tests")]),
@@ -103,6 +127,29 @@ class Ros:
         if not prefix_of(rmw):
             pytest.skip(f"{rmw} is not installed")
         self.env["RMW_IMPLEMENTATION"] = rmw
+
+    def require(self, package):
+        if not prefix_of(package):
+            pytest.skip(f"{package} is not built")
+
+    def free_address(self):
+        """On a port that belongs to this domain, so that no other test takes it meanwhile."""
+        for port in self._ports:
+            with socket.socket(type=socket.SOCK_DGRAM) as udp, contextlib.suppress(OSError):
+                udp.bind(("127.0.0.1", port))
+                return f"127.0.0.1:{port}"
+        pytest.fail("no port of this domain is free")
+
+    def write_scenario(self, **sections):
+        """The usual scenario, with these sections in place of its own."""
+        file = self.folder / "changed.yaml"
+        file.write_text(json.dumps(yaml.safe_load(self.scenario.read_text()) | sections))
+        return file
+
+    def wait_for_message(self, topic, kind, condition):
+        """`condition` is Python, about a message `m` of the type `kind` in cipherlane_msgs."""
+        echo = ["ros2", "topic", "echo", "--no-daemon", "--once", "--filter", condition]
+        return self.start(*echo, topic, f"cipherlane_msgs/msg/{kind}").succeed()
 
     def start(self, *arguments):
         log = self.folder / f"command{len(self._commands)}.log"
@@ -141,6 +188,7 @@ class Ros:
                     command.process.wait(15)
                 command.signal_group(signal.SIGKILL)
             command.process.wait()
+        os.close(self._lock)
 
 
 @pytest.fixture

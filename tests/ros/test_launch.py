@@ -2,11 +2,9 @@
 # SPDX-License-Identifier: Apache-2.0
 """scenario.launch.py from start to end, and the ways in which it can end."""
 
-import json
 import os
 import re
 import signal
-import socket
 from pathlib import Path
 
 import pytest
@@ -99,6 +97,7 @@ def test_terminating_launch_leaves_a_whole_bag_and_no_orphans(ros):
         ({"set": "name='open"}, "no closing quotation"),
         ({"transport": "pigeon"}, "pigeon"),
         ({"role": "nobody"}, "nobody"),
+        ({"rviz": "please"}, "neither true nor false"),
     ],
 )
 def test_a_bad_argument_gets_one_message_and_starts_nothing(ros, arguments, complaint):
@@ -110,25 +109,12 @@ def test_a_bad_argument_gets_one_message_and_starts_nothing(ros, arguments, comp
     assert not ros.out.exists()
 
 
-def free_address():
-    with socket.socket(type=socket.SOCK_DGRAM) as udp:
-        udp.bind(("127.0.0.1", 0))
-        return f"127.0.0.1:{udp.getsockname()[1]}"
-
-
 def test_a_fleet_without_ros_reports_to_roles_that_were_launched_alone(ros):
-    file = ros.folder / "apart.yaml"
-    scenario = yaml.safe_load(ros.scenario.read_text()) | {
-        "duration_s": 3,
-        "transport": "udp",
-        "hosts": {"tmc": free_address(), "1e3": free_address()},
-        "keys": {"dir": "keys"},
-    }
-    file.write_text(json.dumps(scenario))
+    hosts = {"tmc": ros.free_address(), "1e3": ros.free_address()}
+    file = ros.write_scenario(duration_s=3, transport="udp", hosts=hosts, keys={"dir": "keys"})
     ros.cli("keys", "make", file, "--out", "keys").succeed()
     roles = [ros.launch(scenario=file, role=role, out=role) for role in ("tmc", "1e3")]
-    echo = ["ros2", "topic", "echo", "--no-daemon", "--once", "--filter", "m.ready"]
-    ros.start(*echo, "/cipherlane/rsu_rsu_1e3/status", "cipherlane_msgs/msg/RoleStatus").succeed()
+    ros.wait_for_message("/cipherlane/rsu_rsu_1e3/status", "RoleStatus", "m.ready")
     ros.cli("run", file, "--runtime", "udp", "--role", "fleet", "--out", "fleet").succeed()
     for role in roles:
         role.signal_group(signal.SIGINT)

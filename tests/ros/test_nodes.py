@@ -13,7 +13,9 @@ def resolved(ros):
     """A resolved scenario with its keys."""
     from cipherlane_tools.prepare import prepare_run
 
-    run = prepare_run(str(ros.scenario), runtime="ros", overrides=[], out=ros.out, role=None)
+    run = prepare_run(
+        str(ros.scenario), runtime="ros", overrides=["keys.guests=[ego]"], out=ros.out
+    )
     yield run.scenario_file
     run.close()
 
@@ -28,6 +30,7 @@ def test_a_bridge_carries_exactly_the_bytes_of_a_fragment(ros, resolved):
 
 def test_a_bad_configuration_is_refused_in_one_line(ros, resolved):
     scenario = f"scenario:={resolved}"
+    guest = [scenario, "name:=ego"]
     for executable, parameters, complaint in [
         ("tmc", [], "parameter 'scenario' is missing"),
         ("tmc", ["scenario:=nowhere.yaml"], "nowhere.yaml"),
@@ -36,6 +39,9 @@ def test_a_bad_configuration_is_refused_in_one_line(ros, resolved):
         ("rsu", [scenario, "name:=42"], "42"),
         ("rsu", [scenario, "name:=1e3"], "put it in quotes"),
         ("vehicle", [scenario, "name:=stranger"], "stranger"),
+        ("vehicle", [*guest, "type:=pose"], "'pose' is neither odometry nor navsatfix"),
+        ("vehicle", [*guest, "type:=navsatfix", "origin:=[139.7,35.6]"], "within 90 and 180"),
+        ("vehicle", [*guest, "offset:=[1.0]"], "is not [x, y] in metres"),
         ("udp_bridge", [scenario, "mode:=shout"], "'shout' is neither dial nor listen"),
         ("udp_bridge", [scenario, "mode:=dial"], "parameter 'routes' is missing"),
         (
