@@ -9,7 +9,7 @@ import io
 import math
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -59,10 +59,14 @@ def write_table(stem: Path, rows: Rows) -> list[Path]:
     """Writes `stem`.csv, with numbers in full, and `stem`.tex, with three digits of each."""
     files = [Path(f"{stem}.csv"), Path(f"{stem}.tex")]
     stem.parent.mkdir(parents=True, exist_ok=True)
-    with files[0].open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
+    write_csv(files[0], rows)
     files[1].write_text(_tabular(rows), encoding="utf-8")
     return files
+
+
+def write_csv(file: Path, rows: Iterable[Iterable[object]]) -> None:
+    with file.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
 
 
 def write_figure(stem: Path, figure: Figure) -> list[Path]:
