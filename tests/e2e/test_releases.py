@@ -1,0 +1,54 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""What users stored with a release must still open.
+
+Each archive in releases/ was made by that release: a scenario, the folder of its run on `sim`, and
+key files for it. The keys protect nothing, and are dated by the simulation's clock.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ARCHIVES = sorted((Path(__file__).parent / "releases").glob("*.tar.xz"))
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda archive: archive.name.removesuffix(".tar.xz"))
+def stored(request, cli):
+    subprocess.run(["tar", "-xf", request.param, "-C", cli.folder], check=True)
+    return cli.folder / "run"
+
+
+def known_part(new, old):
+    if isinstance(old, dict):
+        return {key: known_part(new[key], value) for key, value in old.items()}
+    return new
+
+
+def test_its_bag_gives_the_same_figures(cli, stored):
+    again = cli.start("report", stored / "bag", out="again").wait()
+    summary = json.loads((stored / "summary.json").read_text())
+    assert known_part(again.summary, summary) == summary
+    assert (again.folder / "zones.csv").read_bytes() == (stored / "zones.csv").read_bytes()
+
+
+@pytest.mark.parametrize("scenario", ["street.yaml", "run/scenario.yaml"])
+def test_its_scenario_sends_the_same_bytes_for_the_same_results(cli, stored, scenario):
+    again = cli.run(scenario)
+    summary = json.loads((stored / "summary.json").read_text())
+    assert again.summary["uplink"]["first_transmission"] == summary["uplink"]["first_transmission"]
+    assert (again.folder / "zones.csv").read_bytes() == (stored / "zones.csv").read_bytes()
+
+
+def test_roles_start_from_its_resolved_scenario_and_its_keys(cli, stored):
+    scenario = stored / "scenario.yaml"
+    traffic = [sys.executable, "-m", "cipherlane_traffic", scenario, "--stdout"]
+    frames = subprocess.run(traffic, capture_output=True, check=True).stdout
+    sim = ["cipherlane_host", "sim", scenario, "--bag", "bag"]
+    subprocess.run(sim, input=frames, cwd=cli.folder, check=True)
+    again = cli.start("report", "bag", out="again").wait()
+    assert (again.folder / "zones.csv").read_bytes() == (stored / "zones.csv").read_bytes()
