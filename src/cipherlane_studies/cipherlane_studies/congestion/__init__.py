@@ -1,0 +1,137 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""The study of "Beyond Computation: A Fragmentation-Aware Performance Analysis of Cryptographic
+Schemes for Real-Time C-V2X Cooperative Perception"."""
+
+import argparse
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cipherlane_studies.congestion import grid, kpis
+from cipherlane_studies.congestion.report import write_report
+from cipherlane_studies.outputs import announce
+from cipherlane_studies.rows import RowLog, program_rows
+from cipherlane_tools import host, terminal
+from cipherlane_tools.commands import add_set_option, whole_number
+from cipherlane_tools.errors import UserError
+from cipherlane_tools.folders import make_folder
+from cipherlane_tools.locate import config_dir
+from cipherlane_tools.scenario import load_scenario
+from cipherlane_tools.scenario.kinds import show
+from cipherlane_tools.scenario.overrides import parse_override
+
+SUMMARY = "five ciphers on a congested C-V2X channel, and the fragmentation cascade"
+PROGRAM = "cipherlane_congestion"
+
+_LOADS = (1, 2, 5, 10, 20, 50, 100, 200)
+_PARITY_FOR_LOSS = 0.1
+_LINK_KEYS = (
+    "bit_rate_mbps",
+    "burst_length",
+    "delay_ms",
+    "jitter_ms",
+    "mtu",
+    "overhead_us",
+    "pace_mbps",
+    "preset",
+    "queue_packets",
+)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--full", action="store_true", help="all ten payloads at every load, and ten listeners"
+    )
+    parser.add_argument(
+        "--schemes",
+        nargs="+",
+        choices=grid.SCHEMES,
+        default=grid.SCHEMES,
+        metavar="NAME",
+        help="any of %(choices)s (default: all)",
+    )
+    parser.add_argument(
+        "--payloads",
+        nargs="+",
+        type=whole_number(4, 4096),
+        metavar="BYTES",
+        help="default: 100 400 700 1000",
+    )
+    parser.add_argument(
+        "--senders",
+        nargs="+",
+        type=whole_number(1, grid.NODES),
+        default=_LOADS,
+        metavar="N",
+        help=f"nodes that send their burst at once (default: {' '.join(map(str, _LOADS))})",
+    )
+    add_set_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    scenario = _settings(arguments.overrides)
+    host.program(PROGRAM)
+    payloads = arguments.payloads or range(100, 1001, 100 if arguments.full else 300)
+    schemes = [scheme for scheme in grid.SCHEMES if scheme in arguments.schemes]
+    loads = sorted(set(arguments.senders))
+    cases = grid.cases(schemes, sorted(set(payloads)), loads, arguments.full)
+    listeners = grid.listeners(arguments.full)
+
+    out = make_folder(arguments.out, "congestion")
+    log, database = RowLog(out / "congestion.csv", list(kpis.COLUMNS)), out / "kpis.sqlite"
+    try:
+        for number, case in enumerate(cases, 1):
+            terminal.say(
+                f"[{number}/{len(cases)}] {case.scheme}, {case.payload_bytes} bytes, "
+                f"{case.senders} sending, recovery {case.recovery}, loss {case.loss:g}"
+            )
+            senders = grid.senders(case.senders, listeners, scenario["seed"])
+            outcome = _broadcast(case, senders, len(listeners), scenario)
+            expected = grid.MESSAGES * sum(len(sender["heard_by"]) for sender in senders)
+            row = kpis.figures(case, expected, outcome)
+            kpis.store(database, row, outcome["arrivals"], listeners)
+            log.add(row)
+    finally:
+        if log.rows:
+            complete = len(log.rows) == len(cases)
+            page = write_report(out, log.rows, scenario["link"], len(listeners), complete)
+            announce([page, log.file, database])
+    if wrong := sum(row["wrong"] for row in log.rows):
+        terminal.fail(f"{wrong} messages did not decrypt to what was sent")
+    return 1 if wrong else 0
+
+
+def _settings(overrides: Sequence[str]) -> Mapping[str, Any]:
+    """A scenario, of which the study takes the seed and the link."""
+    allowed = ["seed", *(f"link.{key}" for key in _LINK_KEYS)]
+    for text in overrides:
+        if ".".join(parse_override(text).path) not in allowed:
+            raise UserError(f"--set {show(text)}: this study takes only {', '.join(allowed)}")
+    file = str(config_dir() / "scenarios/synthetic.yaml")
+    try:
+        return load_scenario(file, ["link.preset=cv2x", *overrides]).values
+    except UserError as error:
+        raise UserError(str(error).removeprefix(f"{file}: ")) from None
+
+
+def _broadcast(
+    case: grid.Case, senders: Sequence[Any], listeners: int, scenario: Mapping[str, Any]
+) -> Any:
+    row = {
+        "scheme": case.scheme,
+        "payload_bytes": case.payload_bytes,
+        "recovery": case.recovery,
+        "expected_loss": case.loss or _PARITY_FOR_LOSS,
+        "link": {**scenario["link"], "loss": case.loss},
+        "seed": scenario["seed"],
+        "nodes": grid.NODES,
+        "senders": senders,
+        "listeners": listeners,
+        "messages": grid.MESSAGES,
+        "interval_ns": grid.INTERVAL_NS,
+        "published": grid.PUBLISHED,
+    }
+    (outcome,) = program_rows(PROGRAM, json.dumps(row))
+    return outcome

@@ -1,0 +1,132 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+// One row of the congestion study. It takes the row as YAML, and prints what happened as JSON.
+
+#include <yaml-cpp/yaml.h>
+
+#include <iostream>
+#include <string>
+
+#include "air.hpp"
+#include "cipherlane/base/error.hpp"
+#include "cipherlane/link/endpoint.hpp"
+
+namespace cipherlane::studies {
+namespace {
+
+constexpr std::size_t kLargestMessage = std::size_t{1} << 20;
+
+channel::Config channel_of(const YAML::Node& keys) {
+  return {keys["loss"].as<double>(),        keys["burst_length"].as<double>(),
+          keys["delay_ms"].as<double>(),    keys["jitter_ms"].as<double>(),
+          keys["reorder"].as<double>(),     keys["bit_rate_mbps"].as<double>(),
+          keys["overhead_us"].as<double>(), keys["queue_packets"].as<std::size_t>(),
+          keys["mtu"].as<std::size_t>()};
+}
+
+/// Its limits are wide enough that only the channel loses messages.
+link::Config link_of(const YAML::Node& row) {
+  link::Config config;
+  config.mtu = row["link"]["mtu"].as<std::size_t>();
+  config.recovery = link::parse_recovery(row["recovery"].as<std::string>());
+  config.expected_loss = row["expected_loss"].as<double>();
+  config.pace_mbps = row["link"]["pace_mbps"].as<double>();
+  config.round_trip = std::chrono::milliseconds(10);  // a broadcast asks for no repairs
+  config.reassembly_timeout = std::chrono::hours(1);
+  config.largest_message = kLargestMessage;
+  config.max_reassemblies = 8;
+  config.reassembly_bytes = 1024 * kLargestMessage;
+  config.queue_bytes = 2 * kLargestMessage;
+  return config;
+}
+
+Bursts bursts_of(const YAML::Node& row) {
+  Bursts bursts;
+  for (const YAML::Node& sender : row["senders"]) {
+    bursts.senders.push_back({sender["node"].as<std::size_t>(),
+                              time_from_ns(sender["start_ns"].as<std::int64_t>()),
+                              sender["heard_by"].as<std::vector<std::size_t>>()});
+  }
+  bursts.listeners = row["listeners"].as<std::size_t>();
+  bursts.messages = row["messages"].as<std::size_t>();
+  bursts.interval = Duration(row["interval_ns"].as<std::int64_t>());
+  bursts.payload_bytes = row["payload_bytes"].as<std::size_t>();
+  bursts.seed = row["seed"].as<std::uint64_t>();
+  bursts.link = link_of(row);
+  bursts.channel = channel_of(row["link"]);
+  return bursts;
+}
+
+/// The longest message that the link sends in as many packets as the paper's, at the paper's MTU.
+std::size_t published_message_bytes(const YAML::Node& published, link::Config config) {
+  config.mtu = published["mtu"].as<std::size_t>();
+  config.recovery = link::Recovery::kNone;
+  const auto packets = published["fragments"].as<std::size_t>();
+  std::size_t size = packets * config.mtu;
+  while (link::plan_transmission(config, size, link::kChecksumSize).packets > packets) {
+    --size;
+  }
+  return size;
+}
+
+std::unique_ptr<Cipher> cipher_of(const YAML::Node& row, const Bursts& bursts) {
+  const auto scheme = row["scheme"].as<std::string>();
+  if (scheme == "he") {
+    return make_general_he(published_message_bytes(row["published"], bursts.link));
+  }
+  if (scheme == "compact") {
+    return make_compact(bursts.payload_bytes, row["nodes"].as<std::size_t>());
+  }
+  const std::map<std::string, std::unique_ptr<Cipher> (*)()> makers = {
+      {"none", make_plain}, {"aes", make_aes}, {"ecc", make_ecc}, {"rsa", make_rsa}};
+  return makers.at(scheme)();
+}
+
+void print_times(const char* name, const std::vector<Duration>& times) {
+  std::cout << ", \"" << name << "\": [";
+  const char* comma = "";
+  for (const Duration time : times) {
+    std::cout << std::exchange(comma, ",") << time.count();
+  }
+  std::cout << "]";
+}
+
+void print(const Outcome& outcome) {
+  std::cout << "{\"wrong\": " << outcome.wrong << ", \"message_bytes\": " << outcome.message_bytes
+            << ", \"fragments\": " << outcome.transmission.packets
+            << ", \"air_bytes\": " << outcome.transmission.bytes
+            << ", \"packets_lost\": " << outcome.drops[channel::Drop::kLost]
+            << ", \"packets_overflowed\": " << outcome.drops[channel::Drop::kQueueFull];
+  print_times("encrypt_ns", outcome.encrypt);
+  print_times("decrypt_ns", outcome.decrypt);
+  std::cout << ", \"arrivals\": [";
+  const char* comma = "";
+  for (const Arrival& each : outcome.arrivals) {
+    std::cout << std::exchange(comma, ",") << '[' << each.listener << ',' << each.node << ','
+              << each.message << ',' << each.latency.count() << ',' << each.age.count() << ']';
+  }
+  std::cout << "]}\n";
+}
+
+}  // namespace
+}  // namespace cipherlane::studies
+
+int main(int argc, char** argv) {
+  using namespace cipherlane;
+  try {
+    if (argc != 2) {
+      throw ConfigError("usage: cipherlane_congestion ROW; `cipherlane study congestion` calls it");
+    }
+    const YAML::Node row = YAML::Load(argv[1]);
+    const studies::Bursts bursts = studies::bursts_of(row);
+    studies::print(studies::broadcast(bursts, *studies::cipher_of(row, bursts)));
+    return 0;
+  } catch (const ConfigError& error) {
+    std::cerr << "error: " << error.what() << "\n";
+    return 2;
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << "\n";
+    return 1;
+  }
+}
