@@ -106,6 +106,11 @@ def test_speeds_at_odds_with_the_positions_draw_a_warning(play_file, capsys, ste
     assert advice in capsys.readouterr().err
 
 
+def test_times_in_days_draw_a_warning_however_short_the_trace(play_file, capsys):
+    play_file(HEADER + "45366.5,a,0,0,10\n45366.501,a,864,0,10")
+    assert "about 1.16e-05 times" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("content", "keys"),
     [
@@ -131,6 +136,10 @@ def test_degrees_become_metres(play_file, content, keys):
         ("oops,5,0,0\n9,5,0,1", {"columns": NUMBERED}, "line 1: x 'oops'"),
         ("0,5,0,0\n9,5,1", {"columns": NUMBERED}, "line 2: only 3 of the first row's 4"),
         ("0,5,0", {"columns": NUMBERED}, "has numbers in these columns"),
+        ("#DIV/0!,5,0,0\n9,5,0,1", {"columns": NUMBERED}, "line 1: x '#DIV/0!'"),
+        ("id,time,x,y,speed\na,1,0,0,0\nTotal,1,0,0,0", {}, "line 3: a row of totals"),
+        ("time,id,lat,lon,speed\n0,a,nan,0,0", {}, "line 2: latitude 'nan'"),
+        (HEADER + "15.03.2024 08:00:00,a,0,0,0", {}, "line 2: .* nor YYYY-MM-DD"),
         (HEADER, {"columns": {"x": "East"}}, "no column 'East'; it has 'time'"),
         (HEADER, {"where": {"Site": "a"}}, "where names 'Site'"),
         (HEADER + "0,a,0,0,22.4\n1e3,a,10,0,22.4", {"units": {"time": "ms"}}, "{speed: mph}"),

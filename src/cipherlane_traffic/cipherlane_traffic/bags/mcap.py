@@ -85,7 +85,7 @@ def _open_cut_chunk(chunk: bytes) -> bytes:
     (length,) = struct.unpack_from("<I", chunk, 28)
     compression, records = chunk[32 : 32 + length], chunk[40 + length :]
     if compression == b"zstd":
-        return zstd.ZstdDecompressor().decompress(records)
+        return bytes(zstd.ZstdDecompressor().decompress(records))
     if compression == b"lz4":
         return bytes(lz4.frame.LZ4FrameDecompressor().decompress(records))
     return records

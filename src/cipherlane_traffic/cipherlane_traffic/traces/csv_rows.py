@@ -88,7 +88,7 @@ class CsvRows(Rows):
         above = ""
         for line in islice(self._lines, _HEADER_WITHIN):
             numbers, self._delimiter = max((self._coordinates(line, d), d) for d in _DELIMITERS)
-            if numbers and not line.startswith("#"):
+            if numbers and not line.startswith("# "):
                 self._first_row = [line]
                 cells = _split(line, self._delimiter)
                 headings = _split(above.lstrip("#"), self._delimiter)

@@ -23,6 +23,7 @@ def sort_rows(rows: Iterable[Row]) -> Iterator[Row]:
     try:
         # An unnamed database spills to a temporary file, which vanishes even if we are killed.
         with closing(sqlite3.connect("", check_same_thread=False)) as database:
+            database.execute("PRAGMA cache_size = -256")  # KiB; it is written and read in order
             database.execute("CREATE TABLE trace (time, line, vehicle, x, y, speed, file)")
             database.executemany(
                 "INSERT INTO trace VALUES (?, ?, ?, ?, ?, ?, ?)",

@@ -3,6 +3,7 @@
 """Turns the cells of a table, CSV or Parquet, into samples."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -26,6 +27,8 @@ NOWHERE = (0.0, 0.0, 0.0)
 _SUMO_NON_VEHICLES = ("DEFAULT_PEDTYPE", "DEFAULT_CONTAINERTYPE")
 _ETSI_UNAVAILABLE = 16383  # a CAM's speed, in cm/s
 _MOST_LISTED = 10
+_DATE_AND_TIME = re.compile(r"\d[T ]\d\d?:")
+_IN_DEGREES = {"x": "longitude", "y": "latitude"}
 
 
 class Row(NamedTuple):
@@ -59,7 +62,10 @@ class Rows:
     def __iter__(self) -> Iterator[Row]:
         where = self._header.where
         any_wanted = False
+        line, first_total = 0, None
         for line, cells in self._cells():
+            if cells[0].lower() == "total" and first_total is None:
+                first_total = line
             if where and not self._is_wanted(cells):
                 continue
             any_wanted = True
@@ -69,6 +75,8 @@ class Rows:
                 raise fault(self._name, line, error) from None
             if row:
                 yield row
+        if first_total == line:
+            raise fault(self._name, line, "a row of totals is no sample; remove it")
         if doubt := self._numbers.doubt():
             raise fault(self._name, *doubt)
         if self._passed_over and not any_wanted:
@@ -93,7 +101,8 @@ class Rows:
         if "agent" in columns and cells[columns["agent"]].lower().startswith("pedestrian"):
             return None
         if (time := cells[columns["time"]]) != self._time[0]:
-            self._time = time, parse_time(self._numbers.plain(time, line), self._factors["time"])
+            plain = time if _DATE_AND_TIME.search(time) else self._numbers.plain(time, line)
+            self._time = time, parse_time(plain, self._factors["time"])
         vehicle = cells[columns["id"]] if "id" in columns else self.lone_vehicle
         vehicle = unicodedata.normalize("NFC", vehicle)
         if self.from_sumo and not (vehicle and self._is_vehicle(cells)):
@@ -107,7 +116,8 @@ class Rows:
 
     def _number(self, column: str, cells: list[str], line: int, limit: float) -> float:
         text = self._numbers.plain(cells[self._header.columns[column]], line)
-        return parse_number(column, text, -limit, limit, self._factors[column])
+        what = _IN_DEGREES.get(column, column) if self.degrees else column
+        return parse_number(what, text, -limit, limit, self._factors[column])
 
     def _speed(self, cells: list[str], line: int) -> float:
         columns = self._header.columns

@@ -36,7 +36,7 @@ _SUSPECTED = (
     (0.3048 / 0.44704, "positions are in feet and speeds in mph", "position: ft, speed: mph"),
 )
 
-_FEWEST_MOVES = 10  # for a warning that names no unit
+_FEWEST_MOVES = 10  # with fewer, only a gross mismatch is more than chance
 _ENOUGH_MOVES = 1000
 _MOST_SAMPLES = 100_000
 
@@ -88,7 +88,9 @@ def check_units(
             warn(message)
             break
     else:
-        if len(ratios) >= _FEWEST_MOVES and not 0.75 < (ratio := median(ratios)) < 1.33:
+        ratio = median(ratios or [1])
+        leeway = 4 / 3 if len(ratios) >= _FEWEST_MOVES else 20
+        if not 1 / leeway < ratio < leeway:
             warn(
                 f"{name}: the speeds are about {ratio:.3g} times what the positions and times "
                 "show; check the keys units and columns"
