@@ -24,13 +24,26 @@ install_python_packages() {
   fi
   for list in run "$1"; do
     if has_content "$venv/$list.installed" "$identity"; then continue; fi
-    say "Installing the Python packages of requirements/$list.txt"
-    PYTHONPATH='' PIP_USER=0 "$venv/bin/python" -m pip install --disable-pip-version-check \
-      --require-hashes --only-binary :all: --no-deps --force-reinstall --no-compile \
-      --requirement "$checkout/requirements/$list.txt" >>"$log" 2>&1 ||
-      fail_with_log "$log" "pip failed"
+    install_list "$list" "$log" || fail_with_log "$log" "pip failed"
     echo "$identity" >"$venv/$list.installed"
   done
+  # A client must match its server, so a run never gets one unasked, and a user's own always stays.
+  if [[ $1 == test ]] && ! has_carla; then
+    install_list carla "$log" || say "CARLA's client could not be installed (see $log)"
+  fi
+}
+
+# install_list NAME LOG
+install_list() {
+  say "Installing the Python packages of requirements/$1.txt"
+  PYTHONPATH='' PIP_USER=0 "$venv/bin/python" -m pip install --disable-pip-version-check \
+    --require-hashes --only-binary :all: --no-deps --force-reinstall --no-compile \
+    --requirement "$checkout/requirements/$1.txt" >>"$2" 2>&1
+}
+
+# A mere folder named carla has no origin.
+has_carla() {
+  "$venv/bin/python" -c 'import importlib.util as u; assert u.find_spec("carla").origin' 2>/dev/null
 }
 
 require_supported_python() {

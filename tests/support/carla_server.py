@@ -43,6 +43,22 @@ OPENDRIVE = """<?xml version="1.0"?>
 CONTROLLERS = """<controller id="1"><control signalId="a"/><control signalId="b"/></controller>
 <controller id="2"><control signalId="c"/></controller>"""
 
+# All but the traffic. It is slow, and patient, so that a busy machine loses no report.
+SCENARIO = {
+    "rsus": [
+        {
+            "name": "main",
+            "position": [50, 0],
+            "zones": [
+                {"name": "north", "polygon": [[-1, 0], [100, 0], [100, 30], [-1, 30]]},
+                {"name": "south", "polygon": [[-1, 0], [100, 0], [100, -30], [-1, -30]]},
+            ],
+        }
+    ],
+    "reporting": {"rate_hz": 2, "deadline_ms": 2000, "stale_after_s": 2},
+    "keys": {"pseudonyms": 120},
+}
+
 _DEFAULT_SETTINGS = [False, False, [False], True, 0.01, 10, 0.0, True, 3000.0, 2000.0, True]
 _NO_VALUE = object()
 
@@ -121,6 +137,12 @@ class CarlaServer:
             self.actors[number] = Actor(type_id, x, y, velocity, **details)
             return number
 
+    def fill(self):
+        """100 vehicles: 60 at 10 m/s in SCENARIO's northern zone, and 40 at 5 m/s in the other."""
+        with self.lock:
+            for number in range(100):
+                self.add(number, *((-20, (6, 8, 0)) if number < 60 else (20, (0, -5, 0))))
+
     def remove(self, number):
         with self.lock:
             return self.actors.pop(number, None)
@@ -128,6 +150,10 @@ class CarlaServer:
     def with_role(self, role):
         with self.lock:
             return {number: actor for number, actor in self.actors.items() if actor.role == role}
+
+    def labels(self):
+        """The texts that have been drawn."""
+        return {fields[1] for (_, fields), *_ in list(self.shapes) if isinstance(fields[1], str)}
 
     def reload(self, town=None, reset_settings=True):
         with self.lock:

@@ -40,7 +40,7 @@ def main(arguments: Sequence[str]) -> int:
     except OutletClosedError:
         pass
     except TrafficError as error:
-        key = f"{error.key}: " if error.key else ""
+        key = f"{error.key}: " if error.key not in (None, "traffic") else ""  # our name in a run
         print(f"error: {key}{error}", file=sys.stderr)
         return 2
     return 0

@@ -4,12 +4,18 @@
 import signal
 import socket
 import struct
+from contextlib import contextmanager
+from itertools import count
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
-from cipherlane_traffic import TrafficError
+from cipherlane_traffic import TrafficError, sources
 from cipherlane_traffic.conductor import RealTime, conduct
+from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.records import decode
+from cipherlane_traffic.sources.keys import Source
 
 MS = 1_000_000
 SYNTHETIC = {"source": "synthetic", "vehicles": 3}
@@ -100,6 +106,74 @@ def test_a_bad_source_fails_before_the_roles_are_waited_for(make_scenario, tmp_p
     (tmp_path / "a.csv").touch()
     with pytest.raises(TrafficError, match="no header"):
         run(make_scenario({"source": "file", "path": "a.csv"}), VirtualOutlet([]))
+
+
+@pytest.fixture
+def live(monkeypatch):
+    """Makes a live entry, with one vehicle at `x`, whose traffic time is the outlet's clock."""
+
+    def make(outlet, x=0.0):
+        def frames():
+            place = np.array([x])
+            return (Frame(outlet.now / MS, ["a"], place, place, place * 0) for _ in count())
+
+        @contextmanager
+        def connect(*_):
+            yield SimpleNamespace(frames=frames)
+
+        monkeypatch.setitem(sources._SOURCES, "live", Source({}, None, live=True, connect=connect))
+        return {"source": "live"}
+
+    return make
+
+
+@pytest.mark.parametrize("others", [[], [SYNTHETIC]], ids=["alone", "mixed"])
+def test_a_live_sample_is_taken_shortly_before_its_round(make_scenario, all_ready, live, others):
+    outlet = VirtualOutlet(all_ready, [0, 400])
+    published = run(make_scenario([*others, live(outlet)], duration_s=0.3), outlet)
+    assert published == [
+        (100_050, 1001, 100_050),
+        (100_150, 1002, 100_150),
+        (100_550, 1006, 100_550),
+    ]
+
+
+def test_a_guest_leaves_recorded_traffic_its_lead_and_its_end(make_scenario, all_ready, tmp_path):
+    (tmp_path / "a.csv").write_text("time,id,x,y,speed\n7,a,0,0,1\n7.1,a,0.1,0,1\n")
+    scenario = make_scenario([{"source": "topics"}, {"source": "file", "path": "a.csv"}])
+    assert run(scenario, VirtualOutlet(all_ready)) == [(100_250, 1013, 7), (100_350, 1014, 7.1)]
+
+
+def test_live_traffic_out_of_range_is_told_after_10_s(make_scenario, all_ready, live, capsys):
+    outlet = VirtualOutlet(all_ready)
+    run(make_scenario(live(outlet, x=500.0), duration_s=30), outlet)
+    assert capsys.readouterr().err == (
+        "warning: no vehicle has come in range of any RSU in 10 s: the traffic spans x 500 to 500 "
+        "and y 500 to 500, and the RSUs x 0 to 0 and y 0 to 0\n"
+    )
+
+
+@pytest.mark.parametrize(("last_x", "told"), [(101, True), (99, False)])
+def test_recorded_traffic_out_of_range_is_told_at_its_end(
+    make_scenario, all_ready, tmp_path, capsys, last_x, told
+):
+    rows = [f"{time},a,{last_x + 20 - time},0,1" for time in range(21)]
+    (tmp_path / "a.csv").write_text("\n".join(["time,id,x,y,speed", *rows]))
+    run(make_scenario({"source": "file", "path": "a.csv"}, rate_hz=1.0), VirtualOutlet(all_ready))
+    assert ("no vehicle has come in range of any RSU in 21 s" in capsys.readouterr().err) == told
+
+
+def test_signal_phases_go_out_before_each_frame(make_scenario, start_conductor, read_bus):
+    scenario = make_scenario(SYNTHETIC, duration_s=0.2)
+    scenario["rsus"][0]["zones"][0]["signal"] = {"cycle_s": 60, "green_from_s": 5, "green_s": 20}
+    topics, payloads = zip(*read_bus(start_conductor(scenario, "--stdout").stdout), strict=True)
+    assert [topic.rpartition("/")[2] for topic in topics] == [
+        "traffic_clock",
+        "signals",
+        "traffic",
+    ] * 2
+    phases = [decode("SignalPhases", cdr) for cdr in payloads[1::3]]
+    assert [(one.round, *one.green_from_s) for one in phases] == [(0, 5), (1, 4.9)]
 
 
 @pytest.fixture

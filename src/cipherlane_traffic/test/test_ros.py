@@ -58,6 +58,17 @@ def test_ros_subscribers_get_every_frame(roles, make_scenario, start_conductor, 
     assert process.wait(60) == 0
 
 
+def test_signal_phases_reach_a_ros_subscriber(roles, make_scenario, start_conductor):
+    phases = []
+    node = rclpy.create_node("tmc")
+    node.create_subscription(msg.SignalPhases, "/cipherlane/signals", phases.append, 100)
+    scenario = make_scenario({"source": "synthetic"}, duration_s=3600)
+    scenario["rsus"][0]["zones"][0]["signal"] = {"cycle_s": 60, "green_from_s": 5, "green_s": 20}
+    start_conductor(scenario, "--ros")
+    roles(lambda *_: rclpy.spin_once(node, timeout_sec=0) or phases)
+    assert (phases[0].zones, list(phases[0].cycle_s)) == (["all"], [60])
+
+
 def test_the_node_ends_quietly_on_ctrl_c(roles, make_scenario, start_conductor):
     process = start_conductor(make_scenario({"source": "synthetic"}, duration_s=3600), "--ros")
     roles(lambda frames, _: frames)

@@ -1,0 +1,47 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""Which runs of scripts/venv.sh ask pip for CARLA's client."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).parents[2]
+# An environment that is up to date, whose Python has no packages and whose pip only takes notes.
+SCRIPT = """
+set -eu
+source "$checkout/scripts/common.sh"
+source "$checkout/scripts/venv.sh"
+venv_identity | tee "$venv/run.installed" >"$venv/test.installed"
+install_python_packages "$1"
+"""
+PYTHON = f"""#!/bin/bash
+if [[ $2 == pip ]]; then echo "$*"; exit 1; fi
+exec '{sys.executable}' -S "$@"
+"""
+
+
+@pytest.mark.parametrize(
+    ("mode", "present", "asked"),
+    [
+        ("test", "other.py", True),
+        ("test", "carla/README.md", True),
+        ("test", "carla/__init__.py", False),
+        ("run", "other.py", False),
+    ],
+)
+def test_the_client_is_installed_only_for_tests_and_never_over_the_user_s(
+    tmp_path, mode, present, asked
+):
+    files = {"bin/python": PYTHON, "log/pip.log": "", f"own/{present}": ""}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(text)
+    (tmp_path / "bin/python").chmod(0o755)
+    places = {"checkout": CHECKOUT, "venv": tmp_path, "workspace": tmp_path}
+    environment = {"PATH": "/usr/bin:/bin", "PYTHONPATH": tmp_path / "own", **places}
+    subprocess.run(["bash", "-c", SCRIPT, "-", mode], cwd=tmp_path, env=environment, check=True)
+    assert ("requirements/carla.txt" in (tmp_path / "log/pip.log").read_text()) == asked

@@ -1,0 +1,47 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""Plans for traffic that cannot be surveyed. Nothing here connects to CARLA."""
+
+import pytest
+
+from cipherlane_tools.plan import plan_run
+from cipherlane_tools.scenario import load_scenario
+
+RSUS = "rsus: [{name: main, position: [0, 0]}]\n"
+
+
+@pytest.fixture
+def plan(install, write_scenario, monkeypatch):
+    monkeypatch.delattr("cipherlane_traffic.carla.feed.Worker")
+
+    def make(traffic, *overrides):
+        file = write_scenario(text=f"{RSUS}traffic: {traffic}\n")
+        return plan_run(load_scenario(file, overrides), "ros", None)
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("traffic", "pseudonyms"),
+    [
+        ("{source: carla}", 448),
+        ("{source: carla, vehicles: 50}", 118),
+        ("[{source: carla, vehicles: 50}, {source: synthetic, vehicles: 10}]", 129),
+        ("{source: topics}", 8),
+    ],
+)
+def test_pseudonyms_provide_for_live_and_recorded_vehicles(plan, tmp_path, traffic, pseudonyms):
+    derived = plan(traffic, "duration_s=120").derived(tmp_path, "ros")
+    assert derived["rsus"][0]["pseudonyms"] == pseudonyms
+    assert 0 < derived["burst_bytes"] <= 212_992  # the default of net.core.rmem_max
+
+
+def test_the_guess_at_live_traffic_is_told_unless_the_user_chose(plan):
+    (warning,) = plan("{source: carla}").warnings("ros")
+    assert "pseudonyms are made for 200 vehicles" in warning
+    assert plan("{source: carla}", "keys.pseudonyms=500").warnings("ros") == []
+
+
+def test_a_guest_may_complete_a_cohort(plan):
+    assert plan("[{source: synthetic, vehicles: 2}, {source: topics}]").warnings("ros") == []

@@ -1,0 +1,110 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""The whole pipeline on CARLA's real client and the loopback server.
+
+No scenario here has `vehicles`, which would start Traffic Manager.
+"""
+
+from collections import defaultdict
+from contextlib import closing
+
+import pytest
+from carla_server import GREEN, SCENARIO, CarlaServer, Light
+
+FILLED = {"north": (60, 10.0), "south": (40, 5.0)}
+
+
+@pytest.fixture
+def server():
+    with closing(CarlaServer()) as started:
+        started.fill()
+        yield started
+
+
+def results(run):
+    """Of each round, the count and mean speed of every zone."""
+    rounds = defaultdict(dict)
+    for result in run.messages["/cipherlane/results"]:
+        for zone in result.zones:
+            rounds[result.round][zone.name] = zone.count, round(zone.mean_speed_mps, 6)
+    return rounds
+
+
+def wait_for_label(run, server, *texts):
+    """Results come back to the world only after the TMC has decrypted them."""
+    server.shapes.clear()
+    run.wait_until(lambda: set(texts) <= server.labels())
+
+
+def test_in_lockstep_every_round_has_the_right_counts_and_speeds(cli, server):
+    settings = {"duration_s": 5}
+    run = cli.run(cli.write({**SCENARIO, "traffic": server.entry(tick=True)}), settings)
+    assert list(results(run).values()) == [FILLED] * 10
+    times = [clock.time_s for clock in run.messages["/cipherlane/traffic_clock"]]
+    assert times == pytest.approx([times[0] + step / 2 for step in range(10)])
+    assert (run.summary["rounds"]["wrong"], run.summary["coverage"]) == (0, 1)
+    assert not server.synchronous
+
+
+@pytest.mark.parametrize("tick", [False, True], ids=["passive", "ticking"])
+def test_a_slow_world_is_followed_through_a_pause_and_a_reload(cli, server, tick):
+    server.pace = 0.3
+    scenario = cli.write({**SCENARIO, "traffic": server.entry(tick=tick, draw=True)})
+    run = cli.start_run(scenario, runtime="udp")
+    wait_for_label(run, server, "north: 60 at 10.0 m/s", "south: 40 at 5.0 m/s")
+
+    server.running.clear()
+    run.wait_until(lambda: "CARLA has sent no frame for 2 s" in run.stderr)
+    server.running.set()
+    wait_for_label(run, server, "north: 60 at 10.0 m/s")
+
+    with server.lock:
+        server.reload()
+        for x in range(7):
+            server.add(x, 20, (12.3, 0, 0))
+    wait_for_label(run, server, "north: 0", "south: 7 at 12.3 m/s")
+    run.press_ctrl_c().wait(status=130)
+
+    frames = run.messages["/cipherlane/truth/traffic"]
+    assert {len(frame.ids) for frame in frames} == {100, 0, 7}
+    assert [frame.time_s for frame in frames] == sorted(frame.time_s for frame in frames)
+    assert FILLED in results(run).values()
+    assert not any(frame.round in results(run) for frame in frames if not frame.ids)
+    assert run.summary["rounds"]["wrong"] == 0
+    assert "world was reloaded" in run.stderr
+    assert ("tick_cue" in server.calls, server.synchronous) == (tick, False)
+
+
+def test_a_server_that_dies_leaves_a_message_and_a_whole_bag(cli, server):
+    scenario = cli.write({**SCENARIO, "traffic": server.entry(timeout_s=3)})
+    run = cli.start_run(scenario, runtime="udp").wait_for_results()
+    server.close()
+    assert run.refusal() == (
+        f"error: traffic: CARLA at 127.0.0.1:{server.port} has gone: it has not answered for 3 s"
+    )
+    assert results(run) and run.summary["rounds"]["wrong"] == 0
+
+
+def test_recorded_traffic_and_the_town_s_lights_join_in(cli, server):
+    server.add(20, 2, type_id="traffic.traffic_light", light=Light("a", GREEN, 4.0))
+    zone = {"name": "all", "stop_line": [20, -2], "signal": "traffic"}
+    scenario = {
+        **SCENARIO,
+        "duration_s": 2,
+        "rsus": [{"name": "main", "position": [50, 0], "zones": [zone]}],
+        "traffic": [{"source": "synthetic", "vehicles": 5}, server.entry(tick=True)],
+    }
+    run = cli.run(cli.write(scenario))
+    assert [zones["all"][0] for zones in results(run).values()] == [105] * 4
+    phases = run.messages["/cipherlane/signals"]
+    assert [(*one.green_from_s, *one.green_until_s) for one in phases] == [(0, 6)] * 4
+
+
+def test_what_cannot_work_is_refused_before_carla_is_touched(cli, server):
+    passive = cli.write({**SCENARIO, "traffic": server.entry()}, "passive.yaml")
+    guest = cli.write({**SCENARIO, "traffic": [server.entry(), {"source": "topics"}]}, "guest.yaml")
+    runs = cli.start_run(passive), cli.start_run(guest, runtime="udp")
+    assert "traffic.tick: the runtime sim has its own time" in runs[0].refusal()
+    assert "traffic.1.source: topics is a ROS 2 node" in runs[1].refusal()
+    assert server.calls == []
