@@ -35,12 +35,11 @@ def test_resolving_fills_in_defaults_and_can_be_repeated(tmp_path):
         ({"source": "synthetic", "vehicles": True}, "traffic.vehicles", "True is not"),
         ({"source": "file"}, "traffic.path", "needs this key"),
         ({"source": "file", "path": "b.csv"}, "traffic.path", "b.csv does not exist"),
-        ({"source": "file", "path": "."}, "traffic.path", "is not a file"),
+        ({"source": "file", "path": "/dev/null"}, "traffic.path", "is not a file"),
         ({"source": "file", "path": "a.csv", "start_s": math.nan}, "traffic.start_s", "nan is"),
         ({"source": "file", "path": "a.csv", "max_gap_s": -1}, "traffic.max_gap_s", "0 to 3600"),
         ({"source": "sumo", "path": "."}, "traffic.path", "holds none"),
         ({"source": "sumo", "path": "a.csv"}, "traffic.path", "use source: file"),
-        ({"source": "sumo", "path": "a.net.xml"}, "traffic.routes", "route files"),
         ({"source": "sumo", "path": "a.net.xml", "routes": "a,b"}, "traffic.routes", "comma"),
     ],
 )

@@ -14,7 +14,7 @@ from typing import Any
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import Frame, offset_ns, to_ns
 from cipherlane_traffic.merge import merge
-from cipherlane_traffic.sources import carla, file, sumo, synthetic, topics
+from cipherlane_traffic.sources import bag, carla, file, sumo, synthetic, topics
 from cipherlane_traffic.sources.keys import Feed
 
 MAX_ENTRIES = 16
@@ -24,6 +24,7 @@ Traffic = Entry | Sequence[Entry]
 """A scenario's `traffic` section."""
 
 _SOURCES = {
+    "bag": bag.SOURCE,
     "carla": carla.SOURCE,
     "file": file.SOURCE,
     "sumo": sumo.SOURCE,
