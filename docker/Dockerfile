@@ -15,6 +15,8 @@ ENV CIPHERLANE_CACHE=/var/cache/cipherlane
 WORKDIR /cipherlane
 COPY . .
 RUN PIP_NO_CACHE_DIR=1 ./cipherlane setup && rm -rf /var/lib/apt/lists/*
+RUN bash -c 'source "$(./cipherlane env)" \
+    && pip install --no-cache-dir --require-hashes --requirement requirements/carla.txt'
 
 ENTRYPOINT ["/cipherlane/cipherlane"]
 CMD ["demo"]

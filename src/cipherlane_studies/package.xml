@@ -11,11 +11,16 @@
   <depend>benchmark</depend>
   <depend>cipherlane_core</depend>
   <depend>cipherlane_hosts</depend>
+  <depend>libgmp</depend>
+  <depend>libssl-dev</depend>
   <depend>openfhe_vendor</depend>
+  <depend>yaml-cpp</depend>
   <exec_depend>cipherlane_tools</exec_depend>
   <exec_depend>cipherlane_traffic</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-rich</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

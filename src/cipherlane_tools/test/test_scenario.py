@@ -277,7 +277,11 @@ def test_a_missing_scenario_is_named(install, write_scenario, refusal, name, mes
     assert refusal(name) == f"{name}: {message}"
 
 
-@pytest.mark.parametrize("file", sorted(CHECKOUT.glob("config/scenarios/*")), ids=lambda p: p.stem)
+# Loading a CARLA scenario asks a server for its town, so those are tested beside one.
+SHIPPED = set(CHECKOUT.glob("config/scenarios/*")) - set(CHECKOUT.glob("config/scenarios/carla*"))
+
+
+@pytest.mark.parametrize("file", sorted(SHIPPED), ids=lambda p: p.stem)
 def test_a_shipped_scenario_resolves_to_a_file_that_resolves_to_itself(write_scenario, file):
     scenario = load_scenario(str(file))
     assert scenario.warnings == []

@@ -2,6 +2,6 @@
 # SPDX-License-Identifier: Apache-2.0
 """The subcommands of this package, in the form of `cipherlane_tools.commands`."""
 
-from cipherlane_studies.commands import bench, study
+from cipherlane_studies.commands import bench, study, sweep
 
-COMMANDS = (study, bench)
+COMMANDS = (sweep, study, bench)

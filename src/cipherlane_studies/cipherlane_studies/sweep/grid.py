@@ -1,0 +1,169 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""Reads a sweep file, and resolves the scenario of each of its runs."""
+
+import hashlib
+import itertools
+import json
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cipherlane_tools.errors import UserError
+from cipherlane_tools.locate import config_dir
+from cipherlane_tools.runtimes import RUNTIMES
+from cipherlane_tools.scenario import load_scenario
+from cipherlane_tools.scenario.document import DocumentError, format_document, read_document
+from cipherlane_tools.scenario.kinds import (
+    REQUIRED,
+    BadValueError,
+    Choice,
+    Integer,
+    Key,
+    Kind,
+    ListOf,
+    MapOf,
+    Section,
+    Text,
+    child,
+    show,
+    suggest,
+)
+from cipherlane_tools.scenario.overrides import Override, key_path
+
+FORMAT = 1
+MAX_RUNS = 10_000
+
+_SEEDS = 2**31
+
+
+class _AsTyped(Kind):
+    """A value that the scenario will judge."""
+
+    def read(self, value: Any, key: str) -> Any:
+        return value
+
+    def describe(self) -> str:
+        return "any value"
+
+
+_SWEEP = Section(
+    Key("format", Integer(1, FORMAT), FORMAT),
+    Key("scenario", Text(4096), REQUIRED),
+    Key("runtime", Choice(RUNTIMES), "sim"),
+    Key("set", MapOf(_AsTyped(), "a mapping from scenario keys to values"), {}),
+    Key(
+        "grid",
+        MapOf(ListOf(_AsTyped(), 1, MAX_RUNS, "values"), "a mapping from scenario keys to lists"),
+        {},
+    ),
+    Key("repeats", Integer(1, MAX_RUNS), 5),
+    Key("figures", ListOf(Text(200), 1, 32, "keys of summary.json"), None),
+)
+
+
+@dataclass(frozen=True)
+class Run:
+    labels: tuple[str, ...]
+    """Its value of each axis, as typed."""
+    seed: int
+    scenario: str
+    """Resolved, as YAML."""
+    runtime: str
+
+    @property
+    def name(self) -> str:
+        """The same for runs that would do the same."""
+        return hashlib.sha256(f"{self.runtime}\n{self.scenario}".encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    file: Path
+    runtime: str
+    axes: Sequence[str]
+    figures: Sequence[str] | None
+    points: Sequence[Sequence[Run]]
+    """The repeats of each combination of values. The last axis changes fastest."""
+
+    def runs(self) -> list[Run]:
+        """Each distinct run, first repeats first, so that a part of them covers the whole grid."""
+        repeats = zip(*self.points, strict=True)
+        return list({run.name: run for run in itertools.chain(*repeats)}.values())
+
+
+def load_sweep(name_or_file: str) -> Sweep:
+    """Raises UserError for a fault in the file, or in the scenario of any of its points."""
+    file = _find(name_or_file)
+    try:
+        given = _SWEEP.read(read_document(file), "")
+        _check(given)
+    except (BadValueError, DocumentError) as error:
+        raise UserError(f"{file}: {error}") from None
+    grid = given["grid"]
+    points = [
+        _point(file, given, dict(zip(grid, values, strict=True)))
+        for values in itertools.product(*grid.values())
+    ]
+    return Sweep(file, given["runtime"], list(grid), given["figures"], points)
+
+
+def _find(name_or_file: str) -> Path:
+    if os.path.isfile(name_or_file) or os.sep in name_or_file:  # noqa: PTH113 (it never raises)
+        return Path(name_or_file)
+    named = {file.stem: file for file in sorted(config_dir().glob("sweeps/*.yaml"))}
+    if name_or_file not in named:
+        hint = suggest(name_or_file, named)
+        raise UserError(f"{show(name_or_file)}: no such file or named sweep; {hint}")
+    return named[name_or_file]
+
+
+def _check(given: Mapping[str, Any]) -> None:
+    runs = math.prod(map(len, given["grid"].values())) * given["repeats"]
+    if runs > MAX_RUNS:
+        count = f"{runs:,}" if runs < 10**12 else "over a trillion"
+        raise BadValueError(
+            "grid", f"with its repeats, makes {count} runs; the limit is {MAX_RUNS:,}"
+        )
+    for key, values in given["grid"].items():
+        if key in given["set"]:
+            raise BadValueError(child("grid", key), "is under set too")
+        seen: set[str] = set()
+        for label in map(_label, values):
+            if label in seen:
+                raise BadValueError(child("grid", key), f"has {show(label)} twice")
+            seen.add(label)
+
+
+def _point(file: Path, given: Mapping[str, Any], values: Mapping[str, Any]) -> list[Run]:
+    labels = tuple(map(_label, values.values()))
+    overrides = [Override(key_path(key), value) for key, value in (given["set"] | values).items()]
+    beside = file.absolute().parent / given["scenario"]
+    is_file = os.sep in given["scenario"] or os.path.isfile(beside)  # noqa: PTH113
+    name = str(beside) if is_file and not given["scenario"].startswith("~") else given["scenario"]
+    try:
+        scenario = load_scenario(name, overrides, file.parent).values
+    except UserError as error:
+        where = f" with {describe(list(values), labels)}" if values else ""
+        raise UserError(f"{file}{where}: {str(error).removesuffix(' (from --set)')}") from None
+    seeds = ((scenario["seed"] + repeat) % _SEEDS for repeat in range(given["repeats"]))
+    return [
+        Run(labels, seed, format_document(scenario | {"seed": seed}), given["runtime"])
+        for seed in seeds
+    ]
+
+
+def describe(axes: Sequence[str], labels: Sequence[str]) -> str:
+    return ", ".join(f"{axis}={label}" for axis, label in zip(axes, labels, strict=True))
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_label(each)}" for key, each in value.items()) + "}"
+    return f"[{', '.join(map(_label, value))}]" if isinstance(value, list) else json.dumps(value)

@@ -1,0 +1,178 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""A sweep's tables, charts and page."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from cipherlane_studies import estimates
+from cipherlane_studies.document import Document
+from cipherlane_studies.estimates import Estimate
+from cipherlane_studies.outputs import text_table
+from cipherlane_studies.sweep.grid import Run, Sweep, describe
+from cipherlane_tools import terminal
+from cipherlane_tools.analysis import wording
+from cipherlane_tools.analysis.export import write_csv
+from cipherlane_tools.scenario.kinds import suggest
+
+Figures = Mapping[str, float]
+"""The numbers of a summary, by their dotted keys."""
+
+_USUAL_FIGURES = (
+    "coverage",
+    "latency_ms.p50",
+    "latency_ms.p99",
+    "jitter_ms",
+    "uplink.bytes_per_report",
+    "round_trips.rtt_ms.mean",
+)
+_MOST_LINES = 10
+
+
+@dataclass(frozen=True)
+class Point:
+    labels: Sequence[str]
+    finished: Mapping[Run, Figures]
+
+    def estimate(self, figure: str) -> Estimate:
+        return estimates.mean([each.get(figure, math.nan) for each in self.finished.values()])
+
+    def total(self, figure: str) -> int:
+        return int(sum(each.get(figure, 0) for each in self.finished.values()))
+
+
+def numbers(value: Any, key: str = "") -> Iterator[tuple[str, float]]:
+    if isinstance(value, Mapping):
+        for name, each in value.items():
+            yield from numbers(each, f"{key}.{name}" if key else name)
+    elif type(value) in (int, float) and key != "format":
+        yield key, value
+
+
+def write_results(
+    sweep: Sweep, summaries: Mapping[str, Mapping[str, Any]], out: Path
+) -> list[Path]:
+    """`summaries` are those of the finished runs, by name. Prints the table too."""
+    points = [
+        Point(
+            runs[0].labels,
+            {run: dict(numbers(summaries[run.name])) for run in runs if run.name in summaries},
+        )
+        for runs in sweep.points
+    ]
+    known = list(dict.fromkeys(key for each in summaries.values() for key, _ in numbers(each)))
+    shown = [figure for figure in sweep.figures or _USUAL_FIGURES if figure in known]
+    for figure in sweep.figures or ():
+        if figure not in known:
+            terminal.warn(f"figures: no run has {figure}; {suggest(figure, known)}")
+
+    files = [out / "runs.csv", out / "points.csv"]
+    write_csv(files[0], _run_rows(sweep.axes, points, known))
+    write_csv(files[1], _point_rows(sweep.axes, points, known))
+    table = _table(sweep.axes, points, shown)
+    terminal.say(f"\n{text_table(table, len(sweep.axes))}\n")
+
+    document = Document(f"sweep {sweep.file.stem}", len(summaries) == len(sweep.runs()))
+    document.text(_verdict(sweep, points))
+    document.table("points", table, len(sweep.axes))
+    document.text(
+        "Each figure is the mean over a point's runs, which differ in their seed, with the "
+        "half-width of its 95% interval by Student's t. Read latency together with coverage."
+    )
+    for index, figure in enumerate(shown if sweep.axes else (), 1):
+        name = f"{index}-{'_'.join(filter(str.isidentifier, figure.split('.')))[:100]}"
+        document.figure(name, figure, _chart(sweep.axes, points, figure))
+    return [document.write(out), *files]
+
+
+def _run_rows(
+    axes: Sequence[str], points: Sequence[Point], known: Sequence[str]
+) -> Iterator[Sequence[object]]:
+    yield [*axes, "run_seed", "run", *known]
+    for point in points:
+        for run, figures in point.finished.items():
+            yield [*point.labels, run.seed, f"runs/{run.name}", *map(figures.get, known)]
+
+
+def _point_rows(
+    axes: Sequence[str], points: Sequence[Point], known: Sequence[str]
+) -> Iterator[Sequence[object]]:
+    yield [*axes, "figure", "runs", "mean", "low", "high"]
+    for point in points:
+        for figure in known:
+            if (found := point.estimate(figure)).samples:
+                yield [*point.labels, figure, found.samples, found.value, found.low, found.high]
+
+
+def _table(axes: Sequence[str], points: Sequence[Point], shown: Sequence[str]) -> list[list[str]]:
+    rows = [[*axes, "runs", "wrong rounds", *shown]]
+    for point in points:
+        wrong = point.total("rounds.wrong") if point.total("rounds.checked") else wording.MISSING
+        cells = (_with_margin(point.estimate(figure), len(point.finished)) for figure in shown)
+        rows.append([*point.labels, str(len(point.finished)), str(wrong), *cells])
+    return rows
+
+
+def _with_margin(found: Estimate, runs: int) -> str:
+    if not found.samples:
+        return wording.MISSING
+    # Four digits, because 0.9996 is not full coverage.
+    text = f"{found.value:.4g}" if abs(found.value) < 1000 else f"{found.value:,.0f}"
+    if found.samples > 1:
+        margin = round(found.high - found.value, 9)
+        text += f" ± {margin:.2g}" if margin < 10 else f" ± {margin:,.0f}"
+    return text if found.samples == runs else f"{text} ({found.samples} of {runs} runs)"
+
+
+def _verdict(sweep: Sweep, points: Sequence[Point]) -> str:
+    checked, wrong = (sum(p.total(f"rounds.{key}") for p in points) for key in ("checked", "wrong"))
+    rounds = (
+        f"{wrong:,} of {checked:,} checked rounds are wrong." if checked else "Nothing was checked."
+    )
+    times = "Times are modelled" if sweep.runtime == "sim" else "Times are measured"
+    return f"{rounds} {times}, on the {sweep.runtime} runtime."
+
+
+def _chart(axes: Sequence[str], points: Sequence[Point], figure: str) -> Figure:
+    """The first axis runs across, and each combination of the others is a line."""
+    labels = list(dict.fromkeys(point.labels[0] for point in points))
+    try:
+        places = {label: float(label) for label in labels}
+        numeric = all(map(math.isfinite, places.values()))
+    except ValueError:
+        numeric = False
+    chart = Figure(figsize=(9, 3.4), layout="constrained")
+    plot = chart.subplots()
+    if not numeric:
+        places = {label: index for index, label in enumerate(labels)}
+        plot.set_xticks(list(places.values()), [label[:40] for label in labels])
+    lines: dict[str, list[tuple[float, Estimate]]] = {}
+    for point in sorted(points, key=lambda each: places[each.labels[0]]):
+        line = lines.setdefault(describe(axes[1:], point.labels[1:]), [])
+        line.append((places[point.labels[0]], point.estimate(figure)))
+    names = list(lines)[:_MOST_LINES]
+    handles = [
+        plot.errorbar(
+            [place for place, _ in lines[name]],
+            [found.value for _, found in lines[name]],
+            [abs(found.high - found.value) for _, found in lines[name]],
+            fmt="o-" if numeric else "o",
+            capsize=3,
+        )
+        for name in names
+    ]
+    plot.set(xlabel=axes[0], ylabel=figure)
+    plot.grid(alpha=0.3)
+    if len(axes) > 1:
+        title = f"The first {_MOST_LINES} of {len(lines)}" if len(lines) > _MOST_LINES else None
+        texts = [name[:70] for name in names]
+        plot.legend(
+            handles, texts, title=title, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1)
+        )
+    return chart

@@ -1,0 +1,77 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""One run of a sweep, in a process of its own, on whichever machine it was sent to."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cipherlane_studies.outputs import write_json
+from cipherlane_studies.sweep.grid import Run
+from cipherlane_tools.commands import Subcommands
+from cipherlane_tools.processes import ending, spawn
+
+_POLL_S = 0.1
+_SUMMARY = "summary.json"
+
+
+class Result(NamedTuple):
+    run: Run
+    summary: dict[str, Any] | None
+    """None if the run failed; the log's last line then says why."""
+    log: str
+
+
+def perform(run: Run, keep_in: Path | None, stop: threading.Event | None = None) -> Result:
+    """Any thread may call it. With `keep_in`, the run's folder and bag are left there."""
+    with tempfile.TemporaryDirectory(prefix="cipherlane-sweep-") as name:
+        scratch = Path(name)
+        (scratch / "scenario.yaml").write_text(run.scenario, encoding="utf-8")
+        command = [sys.executable, "-m", __name__, "run", run.runtime, name]
+        with (
+            (scratch / "run.err").open("wb") as errors,
+            spawn(command, orphan_signal=signal.SIGTERM, stdout=errors, stderr=errors) as process,
+        ):
+            while process.poll() is None:
+                if stop is not None and stop.is_set():
+                    process.terminate()
+                    process.wait()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_POLL_S)
+        logs = (file for file in (scratch / "run.log", scratch / "run.err") if file.exists())
+        log = "".join(file.read_text(encoding="utf-8", errors="replace") for file in logs)
+        if process.returncode != 0:
+            told = process.returncode in (1, 2)
+            return Result(run, None, log if told else f"{log}it {ending(process.returncode)}\n")
+        if keep_in is not None:
+            shutil.copytree(scratch / "run", keep_in, dirs_exist_ok=True)
+        return Result(run, json.loads((scratch / _SUMMARY).read_bytes()), log)
+
+
+def add_to(subcommands: Subcommands) -> None:
+    parser = subcommands.add_parser("run")
+    parser.add_argument("runtime")
+    parser.add_argument("scratch", type=Path)
+    parser.set_defaults(action=lambda given: _run_here(given.runtime, given.scratch))
+
+
+def _run_here(runtime: str, scratch: Path) -> int:
+    from cipherlane_studies.runs import execute  # slow to import, and the caller has no use for it
+
+    outcome = execute(scratch / "scenario.yaml", [], runtime, scratch / "run")
+    write_json(scratch / _SUMMARY, outcome.summary)
+    return 0
+
+
+if __name__ == "__main__":
+    from cipherlane_tools.cli import main
+
+    sys.exit(main(commands=[sys.modules[__name__]]))
