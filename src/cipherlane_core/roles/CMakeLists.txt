@@ -1,11 +1,18 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
+if(NOT TARGET cipherlane_apps)
+  add_subdirectory(../apps apps)
+endif()
+
 cipherlane_library(roles
   SOURCES
     src/config.cpp src/dialer.cpp src/fleet.cpp src/he_key.cpp src/key_maker.cpp src/listener.cpp
-    src/messages.cpp src/output.cpp src/port.cpp src/reporter.cpp src/rsu.cpp src/site.cpp
-    src/testbed.cpp src/tmc.cpp src/tuning.cpp
-  PUBLIC cipherlane::base cipherlane::channel cipherlane::he cipherlane::link cipherlane::pq)
+    src/messages.cpp src/output.cpp src/port.cpp src/region_rounds.cpp src/reporter.cpp
+    src/roster.cpp src/rsu.cpp src/site.cpp src/testbed.cpp src/tmc.cpp src/track.cpp
+    src/tuning.cpp src/window_planner.cpp
+  PUBLIC
+    cipherlane::apps cipherlane::base cipherlane::channel cipherlane::he cipherlane::link
+    cipherlane::pq)
 
 cipherlane_test(roles SOURCES test/links_test.cpp test/rounds_test.cpp LIBRARIES cipherlane::roles)

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <exception>
+#include <functional>
+#include <stdexcept>
 #include <variant>
 
 #include "cipherlane/base/codec.hpp"
@@ -48,6 +50,68 @@ std::variant<Drop, OpenedSum> open_sum(const LoadedKey& key, ByteView sum, std::
   return std::move(*opened);
 }
 
+void add(OpenedSum& total, const OpenedSum& term) {
+  if (auto* values = std::get_if<Values>(&total)) {
+    // Unsigned, so that values from the network cannot overflow.
+    std::transform(values->begin(), values->end(), std::get<Values>(term).begin(), values->begin(),
+                   std::plus<std::uint64_t>());
+  } else {
+    std::get<Ciphertext>(total).add(std::get<Ciphertext>(term));
+  }
+}
+
+std::variant<Drop, OpenedSum> open_total(const LoadedKey& key,
+                                         const std::vector<Subtotal>& subtotals, std::size_t fields,
+                                         WorkTimes& times) {
+  std::optional<OpenedSum> total;
+  for (const Subtotal& subtotal : subtotals) {
+    auto opened = times.measure(Work::kDeserialize, [&] {
+      return open_sum(key, subtotal.sum, fields, subtotal.reporters);
+    });
+    OpenedSum* term = std::get_if<OpenedSum>(&opened);
+    if (term == nullptr) {
+      return std::get<Drop>(opened);
+    }
+    if (total) {
+      times.measure(Work::kAdd, [&] { add(*total, *term); });
+    } else {
+      total = std::move(*term);
+    }
+  }
+  return std::move(*total);
+}
+
+/// `open` gives the sum of `reporters` reports, or the reason why not.
+template <typename Open>
+std::optional<Values> open_and_decrypt(const LoadedKey& key, std::size_t fields,
+                                       std::uint32_t reporters, WorkTimes& times, Drops& drops,
+                                       Open open) {
+  const auto refuse = [&](Drop reason) {
+    drops.count(reason);
+    return std::nullopt;
+  };
+  Values sums;
+  try {
+    const auto opened = open();
+    if (const Drop* reason = std::get_if<Drop>(&opened)) {
+      return refuse(*reason);
+    }
+    sums = times.measure(Work::kDecrypt, [&] {
+      return key.method->decrypt(key, std::get<OpenedSum>(opened), fields, reporters);
+    });
+  } catch (const ConfigError&) {  // No sum has this number of fields.
+    return refuse(Drop::kMalformedSum);
+  } catch (const std::exception&) {
+    return refuse(Drop::kOpenFheError);
+  }
+  const std::int64_t largest = std::int64_t{reporters} * key.method->spec().max_value;
+  if (std::any_of(sums.begin(), sums.end(),
+                  [&](std::int64_t value) { return value < 0 || value > largest; })) {
+    return refuse(Drop::kImplausibleSum);
+  }
+  return sums;
+}
+
 }  // namespace
 
 Decryptor::Decryptor(const Context& context, ByteView secret_key)
@@ -57,31 +121,29 @@ const Fingerprint& Decryptor::fingerprint() const { return key_->fingerprint; }
 
 std::optional<Values> Decryptor::decrypt(ByteView sum, std::size_t fields, std::uint32_t reporters,
                                          WorkTimes& times, Drops& drops) const {
-  const auto refuse = [&](Drop reason) {
-    drops.count(reason);
+  return open_and_decrypt(*key_, fields, reporters, times, drops, [&] {
+    return times.measure(Work::kDeserialize,
+                         [&] { return open_sum(*key_, sum, fields, reporters); });
+  });
+}
+
+std::optional<Values> Decryptor::decrypt_total(const std::vector<Subtotal>& subtotals,
+                                               std::size_t fields, WorkTimes& times,
+                                               Drops& drops) const {
+  const Spec& spec = key_->method->spec();
+  if (subtotals.empty() || (spec.profile != Profile::kNone && spec.scheme == Scheme::kCkksMean)) {
+    throw std::logic_error("a total needs at least one sum, and none that is a mean");
+  }
+  std::uint64_t reporters = 0;
+  for (const Subtotal& subtotal : subtotals) {
+    reporters += subtotal.reporters;
+  }
+  if (capacity_for_total(reporters, subtotals.size()) > spec.capacity) {
+    drops.count(Drop::kOverCapacity);
     return std::nullopt;
-  };
-  Values sums;
-  try {
-    const auto opened =
-        times.measure(Work::kDeserialize, [&] { return open_sum(*key_, sum, fields, reporters); });
-    if (const Drop* reason = std::get_if<Drop>(&opened)) {
-      return refuse(*reason);
-    }
-    sums = times.measure(Work::kDecrypt, [&] {
-      return key_->method->decrypt(*key_, std::get<OpenedSum>(opened), fields, reporters);
-    });
-  } catch (const ConfigError&) {  // No sum has this number of fields.
-    return refuse(Drop::kMalformedSum);
-  } catch (const std::exception&) {
-    return refuse(Drop::kOpenFheError);
   }
-  const std::int64_t largest = std::int64_t{reporters} * key_->method->spec().max_value;
-  if (std::any_of(sums.begin(), sums.end(),
-                  [&](std::int64_t value) { return value < 0 || value > largest; })) {
-    return refuse(Drop::kImplausibleSum);
-  }
-  return sums;
+  return open_and_decrypt(*key_, fields, static_cast<std::uint32_t>(reporters), times, drops,
+                          [&] { return open_total(*key_, subtotals, fields, times); });
 }
 
 }  // namespace cipherlane::he

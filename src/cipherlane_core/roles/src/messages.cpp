@@ -8,11 +8,42 @@
 #include <sstream>
 
 namespace cipherlane::roles {
+namespace {
 
-Terms Terms::of(const Config& config, const Site& site, const he::Fingerprint& key) {
-  return {key, config.reporting.period.count(),
+/// In units of 1/1000. The largest value stands for none.
+std::uint32_t to_thousandths(double value) {
+  return static_cast<std::uint32_t>(std::clamp<double>(std::round(value * 1e3), 0, UINT32_MAX - 1));
+}
+
+/// FNV-1a. It only has to tell two honest settings apart.
+std::uint64_t digest_fields(const Reporting& reporting) {
+  if (reporting.fields.empty()) {
+    return 0;
+  }
+  Bytes description;
+  for (const Field& field : reporting.fields) {
+    const double threshold = field.name == kStopped       ? reporting.stopped_below_mps
+                             : field.name == kHardBraking ? reporting.hard_braking_mps2
+                                                          : 0;
+    Writer(description).text(field.name).u32(field.max).u32(to_thousandths(threshold));
+  }
+  std::uint64_t digest = 0xcbf29ce484222325;
+  for (const std::uint8_t byte : description) {
+    digest = (digest ^ byte) * 0x100000001b3;
+  }
+  return digest;
+}
+
+}  // namespace
+
+Terms Terms::of(const Config& config, std::size_t site, const he::Fingerprint& key) {
+  return {key,
+          config.reporting.period.count(),
           static_cast<std::uint64_t>(std::llround(config.reporting.speed_step_mps * 1e9)),
-          static_cast<std::uint8_t>(site.zones.size())};
+          static_cast<std::uint8_t>(config.sites.at(site).zones.size()),
+          static_cast<std::uint8_t>(config.encrypted_values(site)),
+          static_cast<std::uint8_t>(config.reporting.fields.size()),
+          digest_fields(config.reporting)};
 }
 
 std::optional<std::string> Terms::mismatch(const Terms& theirs) const {
@@ -30,6 +61,16 @@ std::optional<std::string> Terms::mismatch(const Terms& theirs) const {
   if (theirs.zones != zones) {
     return differ("the number of zones", int{theirs.zones}, int{zones});
   }
+  if (theirs.fields != fields) {
+    return differ("the number of reporting.fields", int{theirs.fields}, int{fields});
+  }
+  if (theirs.fields_digest != fields_digest) {
+    return "reporting.fields have other names, ranges or thresholds there, or another order";
+  }
+  if (theirs.values != values) {
+    return differ("the number of values that applications.regions gives a report",
+                  int{theirs.values}, int{values});
+  }
   if (theirs.key != key) {
     return differ("the fingerprint of the HE key, its parameters and the OpenFHE version",
                   he::to_hex(theirs.key), he::to_hex(key));
@@ -39,27 +80,74 @@ std::optional<std::string> Terms::mismatch(const Terms& theirs) const {
 
 Bytes Status::encode() const {
   Bytes message;
-  Writer writer = compose(message, Type::kStatus);
-  writer.raw(terms.key).i64(terms.period_ns).u64(terms.speed_step_nmps).u8(terms.zones).u64(round);
+  Writer writer = compose(message, terms.wide() ? Type::kWideStatus : Type::kStatus);
+  writer.raw(terms.key).i64(terms.period_ns).u64(terms.speed_step_nmps).u8(terms.zones);
+  if (terms.wide()) {
+    writer.u8(terms.values).u8(terms.fields).u64(terms.fields_digest);
+  }
+  writer.u64(round);
   for (const std::uint32_t speed : speed_mmps) {
     writer.u32(speed);
   }
   return message;
 }
 
-std::optional<Status> Status::decode(Reader& reader) {
+std::optional<Status> Status::decode(Type type, Reader& reader) {
+  if (type != Type::kStatus && type != Type::kWideStatus) {
+    return std::nullopt;
+  }
   Status status;
   const ByteView key = reader.raw(status.terms.key.size());
   std::copy(key.begin(), key.end(), status.terms.key.begin());
   status.terms.period_ns = reader.i64();
   status.terms.speed_step_nmps = reader.u64();
   status.terms.zones = reader.u8();
+  status.terms.values = static_cast<std::uint8_t>(kFieldsPerZone * status.terms.zones);
+  if (type == Type::kWideStatus) {
+    status.terms.values = reader.u8();
+    status.terms.fields = reader.u8();
+    status.terms.fields_digest = reader.u64();
+  }
   status.round = reader.u64();
   if (reader.remaining() > 0) {
     status.speed_mmps.resize(status.terms.zones);
     std::generate(status.speed_mmps.begin(), status.speed_mmps.end(), [&] { return reader.u32(); });
   }
   return reader.done() ? std::optional(std::move(status)) : std::nullopt;
+}
+
+Bytes encode_windows(const GreenWindows& windows) {
+  Bytes message;
+  Writer writer = compose(message, Type::kWindows);
+  writer.u64(windows.round);
+  for (const ZoneWindows& zone : windows.zones) {
+    writer.u8(static_cast<std::uint8_t>(zone.zone))
+        .u32(zone.traffic_mps ? to_thousandths(*zone.traffic_mps) : Status::kWithheld)
+        .u8(static_cast<std::uint8_t>(zone.windows.size()));
+    for (const apps::Window& window : zone.windows) {
+      writer.u32(to_thousandths(window.open_s)).u32(to_thousandths(window.close_s));
+    }
+  }
+  return message;
+}
+
+std::optional<GreenWindows> decode_windows(Reader& reader, std::size_t zones) {
+  GreenWindows windows{reader.u64(), {}};
+  while (reader.remaining() > 0) {
+    ZoneWindows& zone = windows.zones.emplace_back();
+    zone.zone = reader.u8();
+    if (zone.zone >= zones || windows.zones.size() > zones) {
+      return std::nullopt;
+    }
+    if (const std::uint32_t speed = reader.u32(); speed != Status::kWithheld) {
+      zone.traffic_mps = speed / 1e3;
+    }
+    zone.windows.resize(reader.u8());
+    for (apps::Window& window : zone.windows) {
+      window = {reader.u32() / 1e3, reader.u32() / 1e3};
+    }
+  }
+  return reader.done() ? std::optional(std::move(windows)) : std::nullopt;
 }
 
 }  // namespace cipherlane::roles

@@ -11,6 +11,7 @@
 #include "cipherlane/base/codec.hpp"
 #include "cipherlane/he/context.hpp"
 #include "cipherlane/roles/config.hpp"
+#include "cipherlane/roles/windows.hpp"
 
 /// The messages between roles. docs/wire-format/messages.md specifies them.
 namespace cipherlane::roles {
@@ -37,6 +38,8 @@ enum class Type : std::uint8_t {
   kReport = 40,
   kMissing = 41,
   kSum = 42,
+  kWideStatus = 43,
+  kWindows = 44,
 };
 
 inline constexpr std::size_t kTypeBytes = 1;
@@ -58,8 +61,14 @@ struct Terms {
   std::int64_t period_ns = 0;
   std::uint64_t speed_step_nmps = 0;
   std::uint8_t zones = 0;
+  // Only a wide status carries these three.
+  std::uint8_t values = 0;  ///< that a report encrypts
+  std::uint8_t fields = 0;
+  std::uint64_t fields_digest = 0;  ///< of their names, ranges and thresholds; 0 without any
 
-  static Terms of(const Config& config, const Site& site, const he::Fingerprint& key);
+  static Terms of(const Config& config, std::size_t site, const he::Fingerprint& key);
+  /// Whether a report holds more than presence and speed.
+  bool wide() const { return values != kFieldsPerZone * zones; }
   /// Says, for the user, how `theirs` differ. Nothing if they are the same.
   std::optional<std::string> mismatch(const Terms& theirs) const;
 };
@@ -73,9 +82,14 @@ struct Status {
   std::vector<std::uint32_t> speed_mmps;  ///< one for each zone, or none before the first result
 
   Bytes encode() const;
-  /// `reader` is past the type.
-  static std::optional<Status> decode(Reader& reader);
+  /// `reader` is past the type. Nothing for a type that is no status.
+  static std::optional<Status> decode(Type type, Reader& reader);
 };
+
+/// From the TMC to an RSU, and from there to its vehicles. Times are rounded to milliseconds.
+Bytes encode_windows(const GreenWindows& windows);
+/// `reader` is past the type, and the site has so many `zones`.
+std::optional<GreenWindows> decode_windows(Reader& reader, std::size_t zones);
 
 /// A vehicle sends no report in the rounds from `from` up to, and not including, `until`.
 struct Absence {

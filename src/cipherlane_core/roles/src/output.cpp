@@ -43,6 +43,12 @@ std::string_view name(Drop reason) {
       return "missed_round";
     case Drop::kNoPseudonym:
       return "no_pseudonym";
+    case Drop::kLateForRegion:
+      return "late_for_region";
+    case Drop::kRegionFull:
+      return "region_full";
+    case Drop::kBadSignals:
+      return "bad_signals";
   }
   return "unknown";
 }

@@ -25,6 +25,7 @@ Reporter::Reporter(Garage& garage, std::size_t site_index, std::string_view vehi
     : garage_(garage),
       port_(garage.port),
       site_(site_index),
+      encrypted_values_(garage.config.encrypted_values(site_index)),
       vehicle_(vehicle),
       clock_(clock),
       joining_since_(now),
@@ -71,7 +72,10 @@ Time Reporter::next_deadline() const {
 
 SentReport Reporter::report(Round round, he::Values values, Time now) {
   WorkTimes times = port_.timer();
+  const std::size_t own_values = values.size();
+  values.resize(encrypted_values_);
   const Bytes ciphertext = link_->encryptor->encrypt(values, times).value();
+  values.resize(own_values);
   compose(port_.scratch, Type::kReport).u64(round).raw(ciphertext);
   const link::Transmission sent = dialer_.send(port_.scratch, report_options(round), now, times);
   ++garage_.reports_sent;
@@ -139,8 +143,11 @@ void Reporter::follow_dialer(Time now) {
 bool Reporter::handle_message(ByteView message, Time now) {
   Reader reader(message);
   const Type type = read_type(reader);
-  if (type == Type::kStatus) {
-    return handle_status(reader, now);
+  if (type == Type::kStatus || type == Type::kWideStatus) {
+    return handle_status(type, reader, now);
+  }
+  if (type == Type::kWindows) {
+    return handle_windows(reader);
   }
   if (type == Type::kKey) {
     handle_key(reader.rest(), now);
@@ -169,8 +176,8 @@ bool Reporter::handle_message(ByteView message, Time now) {
   }
 }
 
-bool Reporter::handle_status(Reader& reader, Time now) {
-  const std::optional<Status> status = Status::decode(reader);
+bool Reporter::handle_status(Type type, Reader& reader, Time now) {
+  const std::optional<Status> status = Status::decode(type, reader);
   if (!status) {
     return false;
   }
@@ -185,6 +192,18 @@ bool Reporter::handle_status(Reader& reader, Time now) {
       advisory.speed_mps.push_back(speed == Status::kWithheld ? std::nan("") : speed / 1e3);
     }
     garage_.output.advised(advisory);
+  }
+  return true;
+}
+
+bool Reporter::handle_windows(Reader& reader) {
+  std::optional<GreenWindows> windows = decode_windows(reader, site().zones.size());
+  if (!windows) {
+    return false;
+  }
+  // Under other terms, rounds and zones would mean something else.
+  if (link_->encryptor && (!link_->windows || windows->round > link_->windows->round)) {
+    link_->windows = std::move(windows);
   }
   return true;
 }
@@ -237,14 +256,14 @@ void Reporter::agree(Time now) {
     link_->work_at = std::min(link_->work_at, now);
     return;
   }
-  const Terms ours = Terms::of(garage_.config, site(), garage_.key->fingerprint());
+  const Terms ours = Terms::of(garage_.config, site_, garage_.key->fingerprint());
   if (const auto mismatch = ours.mismatch(*link_->offered)) {
     port_.drops.count(Drop::kTermsMismatch);
     port_.output.warn(name(Drop::kTermsMismatch),
                       "not reporting to " + dialer_.other_end() + ": " + *mismatch);
     return;
   }
-  link_->encryptor.emplace(*garage_.key, site().fields(), port_.random());
+  link_->encryptor.emplace(*garage_.key, encrypted_values_, port_.random());
   link_->work_at = now;
 }
 

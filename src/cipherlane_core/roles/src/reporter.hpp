@@ -54,6 +54,10 @@ class Reporter {
   void close(Time now) { dialer_.close(now); }
 
   bool ready() const { return link_ && link_->encryptor && link_->encryptor->ready(); }
+  /// The latest that came over this link, or null.
+  const GreenWindows* windows() const {
+    return link_ && link_->windows ? &*link_->windows : nullptr;
+  }
   bool idle() const { return dialer_.idle(); }
   bool connected() const { return dialer_.connected(); }
   std::uint32_t link_id() const { return dialer_.link_id(); }
@@ -84,12 +88,14 @@ class Reporter {
     std::deque<Kept> kept;
     Absence absence;  ///< As the RSU has been told.
     Round advised = 0;
+    std::optional<GreenWindows> windows;
     bool joined = false;
   };
 
   void follow_dialer(Time now);
   bool handle_message(ByteView message, Time now);
-  bool handle_status(Reader& reader, Time now);
+  bool handle_status(Type type, Reader& reader, Time now);
+  bool handle_windows(Reader& reader);
   void handle_key(ByteView certified, Time now);
   void handle_pad_unknown(he::PadId id, Time now);
   void handle_missing(Round round, Time now);
@@ -103,6 +109,7 @@ class Reporter {
   Garage& garage_;
   Port& port_;
   std::size_t site_;
+  std::size_t encrypted_values_;
   std::string_view vehicle_;
   ClockOffset& clock_;
   Time joining_since_;

@@ -22,6 +22,7 @@ using namespace std::chrono_literals;
 constexpr int kRoundsUntilSilent = 3;
 constexpr int kMostRepairRequests = 8;
 constexpr Duration kSumLifetime = 5s;
+constexpr Duration kWindowsLifetime = 1s;
 
 /// A vehicle with a link.
 struct Member {
@@ -45,7 +46,7 @@ class Rsu::State final : private Listener::Handler {
         output_(output),
         key_(open_he_key(config, keys.trust, keys.he_key, now)),
         certified_key_(std::move(keys.he_key)),
-        terms_(Terms::of(config, site_, key_.fingerprint())),
+        terms_(Terms::of(config, site, key_.fingerprint())),
         status_(Status{terms_, 0, {}}.encode()),
         air_(config, Hop::kAir, output, drops_, seed),
         backhaul_(config, Hop::kBackhaul, output, drops_, seed),
@@ -55,13 +56,15 @@ class Rsu::State final : private Listener::Handler {
                           config.handshake.freshness, config.handshake.rotation),
             *this),
         tmc_(backhaul_, 0, site_.name,
-             pq::Initiator(*config.handshake.suite, keys.identity, keys.trust, pq::Kind::kTmc,
+             pq::Initiator(*config.handshake.suite,
+                           keys.backhaul ? keys.backhaul->identity : keys.identity,
+                           keys.backhaul ? keys.backhaul->trust : keys.trust, pq::Kind::kTmc,
                            std::string(kTmcSubject)),
              tmc_clock_),
         next_round_(reporting_.round_at(now) + 1) {
     vehicles_.prepare(now);
     // The link layer repairs reports of several packets by itself.
-    const he::Parameters sizes = he::Context(config.he_spec()).parameters(site_.fields());
+    const he::Parameters sizes = he::Context(config.he_spec()).parameters(terms_.values);
     if (air_.tuning.repairs() &&
         air_.tuning.plan(kReportOverhead + sizes.report_bytes).packets == 1) {
       repair_after_ = config.radio.repair_after + from_seconds(config.radio.channel.delay_ms / 1e3);
@@ -74,7 +77,7 @@ class Rsu::State final : private Listener::Handler {
       close_rounds(now, /*overdue_too=*/false);
     } else if (const auto header = backhaul_.admit(packet)) {
       if (const auto message = tmc_.handle_packet(*header, packet, now)) {
-        handle_tmc_message(*message);
+        handle_tmc_message(*message, now);
       }
     }
   }
@@ -212,8 +215,16 @@ class Rsu::State final : private Listener::Handler {
       round.ask_at = std::max(round.ask_at, now + air_.tuning.lull);
       round.asked_in_vain = 0;
     }
+    // The key's own capacity may be a region's.
+    if (round.reports.size() >= reporting_.capacity) {
+      drops_.count(he::Drop::kOverCapacity);
+      output_.warn(
+          "over_capacity",
+          "RSU " + site_.name + " leaves out reports: there are more than reporting.capacity");
+      return;
+    }
     if (!round.sum) {
-      round.sum.emplace(key_, site_.fields());
+      round.sum.emplace(key_, terms_.values);
     }
     WorkTimes times = air_.timer();
     const he::Added added = round.sum->add(report, member.pads, times, drops_);
@@ -224,10 +235,6 @@ class Rsu::State final : private Listener::Handler {
       ++reports_counted_;
     } else if (added.unknown_pad) {
       tell_pad(session, Type::kPadUnknown, *added.unknown_pad, now);
-    } else if (round.reports.size() >= reporting_.capacity) {
-      output_.warn(
-          "over_capacity",
-          "RSU " + site_.name + " leaves out reports: there are more than reporting.capacity");
     }
   }
 
@@ -319,9 +326,14 @@ class Rsu::State final : private Listener::Handler {
     output_.round_closed(closed);
   }
 
-  void handle_tmc_message(ByteView message) {
+  void handle_tmc_message(ByteView message, Time now) {
     Reader reader(message);
-    const auto status = read_type(reader) == Type::kStatus ? Status::decode(reader) : std::nullopt;
+    const Type type = read_type(reader);
+    if (type == Type::kWindows && decode_windows(reader, site_.zones.size())) {
+      pass_on_windows(message, now);
+      return;
+    }
+    const auto status = Status::decode(type, reader);
     if (!status) {
       drops_.count(Drop::kMalformedMessage);
     } else if (const auto mismatch = terms_.mismatch(status->terms)) {
@@ -330,6 +342,17 @@ class Rsu::State final : private Listener::Handler {
     } else {
       agreed_link_ = tmc_.link_id();
       status_ = message.to_bytes();
+    }
+  }
+
+  /// To every vehicle, as the RSU does not know which are in a zone. The next makes up for a loss.
+  void pass_on_windows(ByteView message, Time now) {
+    if (!ready()) {
+      return;
+    }
+    for (const auto& [session, member] : members_) {
+      vehicles_.send(session, message, {link::Priority::kUrgent, now + kWindowsLifetime, false},
+                     now);
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include "cipherlane/roles/site.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace cipherlane::roles {
@@ -30,12 +31,26 @@ bool Site::in_range(Point point) const {
   return std::abs(dx) <= range_m && std::abs(dy) <= range_m && std::hypot(dx, dy) <= range_m;
 }
 
-he::Values Site::report_values(Point point, std::uint32_t speed_steps) const {
-  he::Values values(fields());
+Point Site::centre(const Zone& zone) const {
+  if (zone.polygon.empty()) {
+    return position;
+  }
+  Point sum;
+  for (const Point corner : zone.polygon) {
+    sum = {sum.x + corner.x, sum.y + corner.y};
+  }
+  return {sum.x / zone.polygon.size(), sum.y / zone.polygon.size()};
+}
+
+he::Values Site::report_values(Point point, std::uint32_t speed_steps,
+                               const he::Values& extra) const {
+  he::Values values(fields(extra.size()));
   for (std::size_t zone = 0; zone < zones.size(); ++zone) {
     if (zones[zone].holds(point)) {
-      values[kFieldsPerZone * zone] = 1;
-      values[kFieldsPerZone * zone + 1] = speed_steps;
+      const auto first = values.begin() + (kFieldsPerZone + extra.size()) * zone;
+      first[0] = 1;
+      first[1] = speed_steps;
+      std::copy(extra.begin(), extra.end(), first + kFieldsPerZone);
     }
   }
   return values;

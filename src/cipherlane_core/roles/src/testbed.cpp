@@ -30,8 +30,12 @@ class Testbed::Outlet final : public FleetOutput, public RsuOutput, public TmcOu
   }
   Stopwatch& stopwatch() override { return stopwatch_; }
   void round_sent(const SentRound& round) override {
-    for (SentReport& report : log_.sent.emplace_back(round).reports) {
+    SentRound& kept = log_.sent.emplace_back(round);
+    for (SentReport& report : kept.reports) {
       report.vehicle = {};
+    }
+    for (Advice& advice : kept.advice) {
+      advice.vehicle = {};
     }
   }
   void advised(const Advisory& advisory) override {
@@ -39,6 +43,7 @@ class Testbed::Outlet final : public FleetOutput, public RsuOutput, public TmcOu
   }
   void round_closed(const ClosedRound& round) override { log_.closed.push_back(round); }
   void decrypted(const Result& result) override { log_.results.push_back(result); }
+  void region_decrypted(const RegionResult& result) override { log_.regions.push_back(result); }
 
  private:
   Testbed& testbed_;

@@ -5,36 +5,25 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <unordered_map>
 #include <utility>
 
+#include "cipherlane/apps/zones.hpp"
 #include "cipherlane/he/decryptor.hpp"
 #include "listener.hpp"
+#include "region_rounds.hpp"
+#include "seen_rounds.hpp"
+#include "window_planner.hpp"
 
 namespace cipherlane::roles {
 namespace {
-
-/// Far more than the rounds that can be open, and so out of order, at one RSU.
-constexpr std::size_t kRoundsRemembered = 256;
 
 /// What the TMC keeps of one RSU, across its links.
 struct Source {
   Status status;
   Bytes encoded_status;
-  std::set<Round> rounds;
-
-  /// Two sums of one round would show the vehicles that are in only one of them.
-  bool first_time(Round round) {
-    if ((rounds.size() == kRoundsRemembered && round < *rounds.begin()) ||
-        !rounds.insert(round).second) {
-      return false;
-    }
-    if (rounds.size() > kRoundsRemembered) {
-      rounds.erase(rounds.begin());
-    }
-    return true;
-  }
+  SeenRounds rounds;
+  std::optional<std::size_t> region;
 };
 
 }  // namespace
@@ -52,10 +41,44 @@ class Tmc::State final : private Listener::Handler {
             pq::Responder(*config.handshake.suite, std::move(keys.identity), keys.trust,
                           pq::Kind::kRsu, config.handshake.freshness, config.handshake.rotation),
             *this) {
-    for (const Site& site : config.sites) {
+    for (std::size_t site = 0; site < config.sites.size(); ++site) {
       const Status status{Terms::of(config, site, decryptor_.fingerprint()), 0, {}};
-      sources_.push_back({status, status.encode(), {}});
+      sources_.push_back({status, status.encode(), {}, {}});
     }
+    for (const Region& region : config_.regions) {
+      for (const std::size_t site : region.sites) {
+        sources_.at(site).region = regions_.size();
+      }
+      regions_.emplace_back(region);
+    }
+    if (config_.guidance) {
+      planner_.emplace(config_);
+    }
+  }
+
+  void handle_signals(Round round, std::vector<Signal> signals, Time now) {
+    if (planner_ && !planner_->handle_signals(round, std::move(signals), now)) {
+      drops_.count(Drop::kBadSignals);
+    }
+  }
+
+  void handle_timeout(Time now) {
+    listener_.handle_timeout(now);
+    for (std::size_t region = 0; region < regions_.size(); ++region) {
+      close_region_rounds(region, now);
+    }
+    while (planner_ && now >= planner_->next_deadline()) {
+      send_windows(planner_->plan(), now);
+    }
+  }
+
+  Time next_deadline() const {
+    Time deadline =
+        std::min(listener_.next_deadline(), planner_ ? planner_->next_deadline() : kNever);
+    for (const RegionRounds& region : regions_) {
+      deadline = std::min(deadline, region.next_deadline());
+    }
+    return deadline;
   }
 
   Listener& listener() { return listener_; }
@@ -100,46 +123,114 @@ class Tmc::State final : private Listener::Handler {
     } else if (result.round >
                config_.reporting.round_at(now + 2 * config_.handshake.freshness) + 1) {
       drops_.count(Drop::kEarlySum);
-    } else if (!source.first_time(result.round)) {
+    } else if (!source.rounds.first_time(result.round)) {
       drops_.count(Drop::kDuplicateSum);
     } else {
-      decrypt(reader.rest(), result);
+      const ByteView sum = reader.rest();
+      decrypt(sum, result);
       output_.decrypted(result);
       if (!result.zones.empty() && result.round > source.status.round) {
         advise(result, source);
         listener_.send(session, source.encoded_status, {}, now);
+      }
+      if (planner_) {
+        planner_->handle_result(result);
+      }
+      if (source.region) {
+        add_to_region(*source.region, result, sum, now);
       }
     }
   }
 
   void decrypt(ByteView sum, Result& result) {
     WorkTimes times = port_.timer();
-    std::optional<he::Values> sums = decryptor_.decrypt(sum, config_.sites[result.site].fields(),
-                                                        result.reporters, times, drops_);
+    std::optional<he::Values> sums = decryptor_.decrypt(
+        sum, sources_[result.site].status.terms.values, result.reporters, times, drops_);
     result.decrypt = times[Work::kDeserialize] + times[Work::kDecrypt];
     ++sums_decrypted_;
-    if (!sums) {
+    const Reporting& reporting = config_.reporting;
+    const std::size_t own_values = config_.sites[result.site].fields(reporting.fields.size());
+    if (!sums || !check_plausible(*sums, own_values, result.reporters)) {
       return;
     }
-    const Reporting& reporting = config_.reporting;
-    const std::int64_t top_speed = reporting.speed_steps(reporting.max_speed_mps);
-    std::vector<ZoneResult> zones;
-    for (std::size_t field = 0; field < sums->size(); field += kFieldsPerZone) {
-      const std::int64_t count = (*sums)[field];
-      const std::int64_t speed = (*sums)[field + 1];
-      if (count > result.reporters || speed > count * top_speed + tolerance_) {
-        drops_.count(he::Drop::kImplausibleSum);
-        return;
-      }
-      ZoneResult& zone = zones.emplace_back();
-      zone.count = static_cast<std::uint32_t>(count);
-      if (count > 0 && count >= reporting.min_cohort) {
-        zone.mean_speed_mps = speed * reporting.speed_step_mps / count;
+    sums->resize(own_values);
+    for (auto first = sums->begin(); first != sums->end(); first += values_per_zone()) {
+      ZoneResult& zone = result.zones.emplace_back();
+      zone.count = static_cast<std::uint32_t>(first[0]);
+      if (zone.count > 0 && zone.count >= reporting.min_cohort) {
+        zone.mean_speed_mps = first[1] * reporting.speed_step_mps / zone.count;
+        zone.fields.assign(first + kFieldsPerZone, first + values_per_zone());
       }
     }
-    result.zones = std::move(zones);
     result.sums = std::move(*sums);
     ++results_published_;
+  }
+
+  std::size_t values_per_zone() const { return kFieldsPerZone + config_.reporting.fields.size(); }
+
+  /// Whether honest vehicles could give these sums; if not, counts the drop. They leave all zero
+  /// past `own_values`.
+  bool check_plausible(const he::Values& sums, std::size_t own_values, std::uint32_t reporters) {
+    const Reporting& reporting = config_.reporting;
+    const std::int64_t top_speed = reporting.speed_steps(reporting.max_speed_mps);
+    bool plausible = true;
+    for (std::size_t first = 0; first < sums.size(); first += values_per_zone()) {
+      const std::int64_t count = sums[first];
+      plausible &= count <= (first < own_values ? reporters : 0) &&
+                   sums[first + 1] <= count * top_speed + tolerance_;
+      for (std::size_t i = 0; plausible && i < reporting.fields.size(); ++i) {
+        plausible =
+            sums[first + kFieldsPerZone + i] <= count * reporting.fields[i].max + tolerance_;
+      }
+    }
+    if (!plausible) {
+      drops_.count(he::Drop::kImplausibleSum);
+    }
+    return plausible;
+  }
+
+  void add_to_region(std::size_t region, const Result& result, ByteView sum, Time now) {
+    if (const std::optional<Drop> drop = regions_[region].add(result, sum, now)) {
+      drops_.count(*drop);
+      output_.warn(name(*drop),
+                   "region " + config_.regions[region].name + " leaves out a sum of RSU " +
+                       config_.sites[result.site].name +
+                       (*drop == Drop::kRegionFull ? ": it would pass the region's capacity"
+                                                   : ": it came after the region's wait_ms"));
+    }
+    close_region_rounds(region, now);
+  }
+
+  void close_region_rounds(std::size_t region, Time now) {
+    while (const auto closed = regions_[region].take_closed(now)) {
+      WorkTimes times = port_.timer();
+      const std::size_t values = sources_[closed->sites.front()].status.terms.values;
+      const auto sums = decryptor_.decrypt_total(closed->subtotals, values, times, drops_);
+      if (!sums || !check_plausible(*sums, values, closed->reporters)) {
+        continue;
+      }
+      RegionResult result{region, closed->round, closed->sites, closed->reporters, 0, {}};
+      std::int64_t speed_steps = 0;
+      for (std::size_t first = 0; first < values; first += values_per_zone()) {
+        result.count += static_cast<std::uint32_t>((*sums)[first]);
+        speed_steps += (*sums)[first + 1];
+      }
+      if (apps::may_publish_overall_mean(closed->zone_counts, config_.reporting.min_cohort)) {
+        result.mean_speed_mps = speed_steps * config_.reporting.speed_step_mps / result.count;
+      }
+      output_.region_decrypted(result);
+    }
+  }
+
+  void send_windows(const std::map<std::size_t, GreenWindows>& by_site, Time now) {
+    const Time expires = now + config_.reporting.period * config_.guidance->lifetime();
+    for (const auto& [session, site] : sites_) {
+      if (const auto found = by_site.find(site); found != by_site.end()) {
+        listener_.send(session, encode_windows(found->second),
+                       {link::Priority::kUrgent, expires, false}, now);
+        output_.windows_sent(site, found->second);
+      }
+    }
   }
 
   /// The advice for a zone is the speed that its traffic keeps.
@@ -162,6 +253,8 @@ class Tmc::State final : private Listener::Handler {
   Port port_;
   Listener listener_;
   std::vector<Source> sources_;
+  std::vector<RegionRounds> regions_;
+  std::optional<WindowPlanner> planner_;
   std::unordered_map<Session, std::size_t> sites_;
   std::uint64_t sums_decrypted_ = 0;
   std::uint64_t results_published_ = 0;
@@ -174,8 +267,11 @@ Tmc::~Tmc() = default;
 void Tmc::handle_packet(std::uint64_t peer, ByteView packet, Time now) {
   state_->listener().handle_packet(peer, packet, now);
 }
-void Tmc::handle_timeout(Time now) { state_->listener().handle_timeout(now); }
-Time Tmc::next_deadline() const { return state_->listener().next_deadline(); }
+void Tmc::handle_signals(Round round, std::vector<Signal> signals, Time now) {
+  state_->handle_signals(round, std::move(signals), now);
+}
+void Tmc::handle_timeout(Time now) { state_->handle_timeout(now); }
+Time Tmc::next_deadline() const { return state_->next_deadline(); }
 Counters Tmc::counters() const { return state_->counters(); }
 const Drops& Tmc::drops() const { return state_->drops(); }
 

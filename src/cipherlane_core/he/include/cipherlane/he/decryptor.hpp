@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "cipherlane/base/bytes.hpp"
 #include "cipherlane/base/drops.hpp"
@@ -13,6 +14,18 @@
 #include "cipherlane/he/context.hpp"
 
 namespace cipherlane::he {
+
+/// One RSU's sum, as a term of a larger one.
+struct Subtotal {
+  Bytes sum;
+  std::uint32_t reporters = 0;
+};
+
+/// The capacity that keeps a total of `sums` sums (1 or more) of `reports` reports in all exact.
+/// Each sum brings its RSU's encryption of zero, and a capacity allows for the error of one.
+constexpr std::uint64_t capacity_for_total(std::uint64_t reports, std::size_t sums) {
+  return reports + sums - 1;
+}
 
 /// The TMC's secret key, loaded. One serves every RSU of a run.
 class Decryptor {
@@ -28,6 +41,11 @@ class Decryptor {
   /// nothing. Neither noise nor any other coefficient comes out.
   std::optional<Values> decrypt(ByteView sum, std::size_t fields, std::uint32_t reporters,
                                 WorkTimes& times, Drops& drops) const;
+
+  /// Adds one or more sums under encryption, and decrypts their total in the same way. They must
+  /// fit `capacity_for_total`. Throws std::logic_error under `ckks-mean`, whose means do not add.
+  std::optional<Values> decrypt_total(const std::vector<Subtotal>& subtotals, std::size_t fields,
+                                      WorkTimes& times, Drops& drops) const;
 
  private:
   std::shared_ptr<const LoadedKey> key_;

@@ -4,8 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
+#include "cipherlane/apps/green_light.hpp"
 #include "cipherlane/base/time.hpp"
 #include "cipherlane/channel/channel.hpp"
 #include "cipherlane/he/spec.hpp"
@@ -18,6 +22,16 @@ namespace cipherlane::roles {
 using Round = std::uint64_t;
 inline constexpr Round kNoRound = UINT64_MAX;
 
+/// The fields that a vehicle fills in itself, with 0 or 1. Any other is the user's own.
+inline constexpr std::string_view kStopped = "stopped";
+inline constexpr std::string_view kHardBraking = "hard_braking";
+
+/// A value from 0 to `max` that a report has for each zone, after presence and speed.
+struct Field {
+  std::string name;
+  std::uint32_t max = 0;
+};
+
 struct Reporting {
   Duration period{};
   Duration deadline{};
@@ -26,6 +40,11 @@ struct Reporting {
   double speed_step_mps = 0;
   double max_speed_mps = 0;
   Duration stale_after{};  ///< How long the sample of a live vehicle holds.
+  std::vector<Field> fields{};
+  double stopped_below_mps = 0;  ///< For the field `kStopped`.
+  double hard_braking_mps2 = 0;  ///< For the field `kHardBraking`.
+
+  std::optional<std::size_t> field_index(std::string_view name) const;
 
   /// Both are on the RSU's clock.
   Time start_of(Round round) const { return Time(period * static_cast<std::int64_t>(round)); }
@@ -51,7 +70,26 @@ struct Radio {
   Duration reassembly_timeout{};
 };
 
-/// What all the roles of a run agree on. There are no defaults: set every field.
+/// RSUs whose sums the TMC adds before it decrypts. Their zones are disjoint, and no RSU is in two.
+struct Region {
+  std::string name;
+  std::vector<std::size_t> sites;
+  std::uint32_t capacity = 0;  ///< The most reports at all of them together.
+  Duration wait{};             ///< For the other sums of a round, from the first.
+};
+
+/// The green-light advisory. It needs the field `kStopped`.
+struct Guidance {
+  apps::GreenLight rule;
+  std::uint32_t lanes = 1;  ///< Of each zone.
+  Round interval = 1;       ///< Between the windows that the TMC sends.
+
+  /// Windows are stale after this many rounds, in which two more should have come.
+  Round lifetime() const { return 3 * interval; }
+};
+
+/// What all the roles of a run agree on. Regions, guidance and extra fields are off unless set; the
+/// rest has no defaults.
 struct Config {
   std::vector<Site> sites;
   Reporting reporting;
@@ -59,7 +97,12 @@ struct Config {
   he::Scheme scheme = he::Scheme::kBfv;
   Handshake handshake;
   Radio radio;
+  std::vector<Region> regions{};
+  std::optional<Guidance> guidance{};
 
+  /// The number of values that a report to this site encrypts. The sums of a region must line up,
+  /// so there zeros fill a report up to the longest of the region.
+  std::size_t encrypted_values(std::size_t site) const;
   he::Spec he_spec() const;
   /// For the site with the most zones. Throws a ConfigError if the sums would not fit.
   he::Parameters he_parameters() const;

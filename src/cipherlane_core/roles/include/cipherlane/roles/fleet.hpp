@@ -28,12 +28,22 @@ struct SentReport {
   he::Values values;
 };
 
+/// The green-light speed that a vehicle has worked out for itself. None of it is sent.
+struct Advice {
+  std::string_view vehicle;
+  std::size_t zone = 0;
+  Round window_round = 0;
+  double distance_m = 0;
+  double speed_mps = 0;
+};
+
 /// What the vehicles in range of one site did in one round.
 struct SentRound {
   std::size_t site = 0;
   Round round = 0;
   std::uint32_t in_range = 0;
   std::vector<SentReport> reports;
+  std::vector<Advice> advice{};
 };
 
 struct Advisory {
@@ -76,6 +86,9 @@ class Fleet {
                     const std::vector<Motion>& motions, Time now);
   /// Where a live vehicle is now. It holds until it is replaced or stale.
   void handle_sample(const std::string& id, const Motion& motion, Time now);
+  /// The same, with the values of the user's own fields in their order. Missing ones are 0.
+  void handle_sample(const std::string& id, const Motion& motion,
+                     const std::vector<std::uint32_t>& own_fields, Time now);
 
   void handle_packet(std::size_t site, ByteView packet, Time now);
   void handle_timeout(Time now);

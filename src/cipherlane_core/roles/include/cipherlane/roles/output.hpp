@@ -25,7 +25,7 @@ enum class Drop {
   kLinkInUse,  ///< a handshake under the id of someone else's link
   kTooManyLinks,
   kMalformedMessage,
-  kTermsMismatch,  ///< the other end has another HE key, rate, speed step or number of zones
+  kTermsMismatch,  ///< the other end has another HE key, rate, speed step, zones or fields
   kLateReport,
   kEarlyReport,
   kDuplicateReport,
@@ -39,6 +39,9 @@ enum class Drop {
   kBadFrame,     ///< for a round that is past, out of order or far ahead
   kMissedRound,  ///< a report that the vehicle could not make before the deadline
   kNoPseudonym,
+  kLateForRegion,  ///< a sum, after its region's round had closed
+  kRegionFull,     ///< a sum that would take its region past its capacity
+  kBadSignals,     ///< signal phases that are unreadable, stale, far ahead or of an unknown zone
 };
 
 std::string_view name(Drop reason);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "cipherlane/pq/certificate.hpp"
@@ -38,13 +39,19 @@ class RsuOutput : public virtual Output {
 };
 
 struct RsuKeys {
+  struct Backhaul {
+    pq::Trust trust;
+    pq::Identity identity;
+  };
+
   pq::Trust trust;
   pq::Identity identity;
-  Bytes he_key;  ///< certified
+  Bytes he_key;                        ///< certified
+  std::optional<Backhaul> backhaul{};  ///< For a TMC under another authority.
 };
 
 /// A roadside unit. It adds up each round's reports, which it cannot read, sends the sum to the
-/// TMC, and passes the TMC's advisories on to its vehicles.
+/// TMC, and passes the TMC's advisories and green windows on to its vehicles.
 ///
 /// After any call, call `handle_timeout` at `next_deadline()`, which may already be past.
 class Rsu {

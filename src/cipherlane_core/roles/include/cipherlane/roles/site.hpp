@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,11 +26,13 @@ struct Motion {
 struct Zone {
   std::string name;
   std::vector<Point> polygon;  ///< Empty for the RSU's whole range.
+  std::optional<Point> stop_line{};
 
   bool holds(Point point) const;
 };
 
-/// A report has the same fields for every zone: presence, then speed in steps.
+/// A report has the same values for every zone: presence, speed in steps, and then any extra
+/// fields.
 inline constexpr std::size_t kFieldsPerZone = 2;
 
 /// Where an RSU stands and what it counts.
@@ -40,10 +43,16 @@ struct Site {
   std::vector<Zone> zones;
 
   bool in_range(Point point) const;
-  std::size_t fields() const { return kFieldsPerZone * zones.size(); }
+  /// The number of values in a report, with so many extra fields for each zone.
+  std::size_t fields(std::size_t extra = 0) const {
+    return (kFieldsPerZone + extra) * zones.size();
+  }
+  /// The mean of the zone's corners, or where the RSU stands for a zone without any.
+  Point centre(const Zone& zone) const;
 
   /// The plaintext of one report: zero for the zones that `point` is not in.
-  he::Values report_values(Point point, std::uint32_t speed_steps) const;
+  he::Values report_values(Point point, std::uint32_t speed_steps,
+                           const he::Values& extra = {}) const;
 };
 
 }  // namespace cipherlane::roles

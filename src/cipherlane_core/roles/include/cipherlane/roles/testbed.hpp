@@ -36,6 +36,7 @@ class Testbed {
     std::vector<Advisory> advisories;
     std::vector<LinkEvent> events;
     std::vector<std::string> warnings;
+    std::vector<RegionResult> regions;
   };
 
   /// `stopwatch` outlives the testbed.

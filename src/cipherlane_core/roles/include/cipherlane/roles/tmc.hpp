@@ -13,6 +13,7 @@
 #include "cipherlane/pq/trust.hpp"
 #include "cipherlane/roles/config.hpp"
 #include "cipherlane/roles/output.hpp"
+#include "cipherlane/roles/windows.hpp"
 
 namespace cipherlane::roles {
 
@@ -22,6 +23,7 @@ inline constexpr std::string_view kTmcSubject = "tmc";
 struct ZoneResult {
   std::uint32_t count = 0;
   std::optional<double> mean_speed_mps;  ///< None of fewer than `min_cohort` vehicles.
+  he::Values fields{};                   ///< The sums of `Reporting::fields`. Likewise empty.
 };
 
 struct Result {
@@ -34,9 +36,21 @@ struct Result {
   Duration decrypt{};
 };
 
+/// RegionResult.msg describes the fields.
+struct RegionResult {
+  std::size_t region = 0;
+  Round round = 0;
+  std::vector<std::size_t> sites;
+  std::uint32_t reporters = 0;
+  std::uint32_t count = 0;
+  std::optional<double> mean_speed_mps;
+};
+
 class TmcOutput : public virtual Output {
  public:
   virtual void decrypted(const Result& result) = 0;
+  virtual void region_decrypted(const RegionResult& /*result*/) {}
+  virtual void windows_sent(std::size_t /*site*/, const GreenWindows& /*windows*/) {}
 };
 
 struct TmcKeys {
@@ -45,7 +59,8 @@ struct TmcKeys {
   pq::Secret he_secret_key;
 };
 
-/// The traffic management centre. It decrypts the RSUs' sums, and sends advisories back.
+/// The traffic management centre. It decrypts the RSUs' sums and the regions' totals, and sends
+/// advisories and green windows back.
 ///
 /// After any call, call `handle_timeout` at `next_deadline()`.
 class Tmc {
@@ -55,6 +70,8 @@ class Tmc {
   ~Tmc();
 
   void handle_packet(std::uint64_t peer, ByteView packet, Time now);
+  /// The lights as they will be at the start of `round`. Give them before it starts.
+  void handle_signals(Round round, std::vector<Signal> signals, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;
 

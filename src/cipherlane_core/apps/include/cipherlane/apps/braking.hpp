@@ -1,0 +1,38 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <chrono>
+#include <utility>
+#include <vector>
+
+#include "cipherlane/base/time.hpp"
+
+namespace cipherlane::apps {
+
+/// Finds hard braking in one vehicle's successive speeds.
+///
+/// A braking starts when the deceleration reaches the threshold, and lasts until it is under half
+/// of that, so one that wavers is still one event.
+class BrakingDetector {
+ public:
+  /// Deceleration is taken over at least this long, which evens out noise in speeds and times.
+  static constexpr Duration kSpan = std::chrono::milliseconds(500);
+
+  /// Speeds more than `longest_gap` apart are never compared.
+  BrakingDetector(double threshold_mps2, Duration longest_gap)
+      : threshold_mps2_(threshold_mps2), longest_gap_(longest_gap) {}
+
+  /// Tells whether a braking starts with this speed.
+  bool observe(Time time, double speed_mps);
+  /// What comes next does not follow from the speeds so far.
+  void interrupt() { speeds_.clear(); }
+
+ private:
+  double threshold_mps2_;
+  Duration longest_gap_;
+  std::vector<std::pair<Time, double>> speeds_;  ///< Oldest first.
+  bool braking_ = false;
+};
+
+}  // namespace cipherlane::apps

@@ -1,0 +1,43 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+/// The green-light speed advisory, in two halves. The TMC works out when a stop line can be
+/// crossed, and each vehicle works out the speed that takes it there at such a time.
+namespace cipherlane::apps {
+
+struct GreenLight {
+  double min_speed_mps = 0;
+  double max_speed_mps = 0;
+  double headway_s = 0;  ///< Between the vehicles of a queue as it leaves, in one lane.
+  double margin_s = 0;   ///< Kept from both ends of a green.
+};
+
+/// A signal, in seconds from now. NaN is not known.
+struct Phase {
+  double green_from_s = 0;  ///< 0 while it is green.
+  double green_until_s = 0;
+  double cycle_s = 0;
+};
+
+/// When a stop line can be crossed without stopping, in seconds from now.
+struct Window {
+  double open_s = 0;
+  double close_s = 0;
+};
+
+/// The windows of the next three greens, or of the next one if the cycle is not known. The queue
+/// leaves first, and what a green does not clear waits for the next.
+std::vector<Window> green_windows(const GreenLight& rule, const Phase& phase, std::uint64_t stopped,
+                                  std::uint32_t lanes);
+
+/// The speed that reaches the first window that can be reached. Of those that do, it is the nearest
+/// to the speed of the traffic around, or the highest if that is not known.
+std::optional<double> green_speed_mps(const GreenLight& rule, const std::vector<Window>& windows,
+                                      double distance_m, std::optional<double> traffic_mps);
+
+}  // namespace cipherlane::apps

@@ -1,0 +1,56 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "cipherlane/apps/green_light.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cipherlane::apps {
+namespace {
+
+constexpr int kGreensAhead = 3;
+
+}  // namespace
+
+std::vector<Window> green_windows(const GreenLight& rule, const Phase& phase, std::uint64_t stopped,
+                                  std::uint32_t lanes) {
+  std::vector<Window> windows;
+  if (!(phase.green_from_s >= 0 && phase.green_until_s > phase.green_from_s) ||
+      std::isinf(phase.green_until_s)) {
+    return windows;
+  }
+  // Of a green that is under way only the rest is known, so later ones are taken to be as short.
+  const double green_s = phase.green_until_s - phase.green_from_s;
+  const int greens = std::isfinite(phase.cycle_s) && phase.cycle_s >= green_s ? kGreensAhead : 1;
+  double queue_s = rule.headway_s * stopped / lanes;
+  for (int i = 0; i < greens; ++i) {
+    const double from_s = phase.green_from_s + (i > 0 ? i * phase.cycle_s : 0);
+    const Window window{from_s + (from_s > 0 ? rule.margin_s : 0) + queue_s,
+                        from_s + green_s - rule.margin_s};
+    if (window.open_s < window.close_s) {
+      windows.push_back(window);
+    }
+    queue_s = std::max(0.0, queue_s - green_s);
+  }
+  return windows;
+}
+
+std::optional<double> green_speed_mps(const GreenLight& rule, const std::vector<Window>& windows,
+                                      double distance_m, std::optional<double> traffic_mps) {
+  for (const Window& window : windows) {
+    if (window.close_s <= 0) {
+      continue;
+    }
+    const double slowest = std::max(rule.min_speed_mps, distance_m / window.close_s);
+    const double fastest = window.open_s > 0
+                               ? std::min(rule.max_speed_mps, distance_m / window.open_s)
+                               : rule.max_speed_mps;
+    if (slowest <= fastest) {
+      return std::clamp(traffic_mps.value_or(fastest), slowest, fastest);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace cipherlane::apps

@@ -1,0 +1,67 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "cipherlane/apps/braking.hpp"
+#include "cipherlane/roles/fleet.hpp"
+#include "cipherlane/roles/windows.hpp"
+
+namespace cipherlane::roles {
+
+/// What a vehicle knows of its own motion in one RSU's range, from frames or from live samples.
+class Track {
+ public:
+  /// `reporting` outlives the track.
+  explicit Track(const Reporting& reporting);
+
+  void plan(Round round, const Motion& motion) { planned_.emplace_back(round, motion); }
+  void sample(const Motion& motion, const std::vector<std::uint32_t>& own_fields, Time now);
+  /// The live vehicle is out of range.
+  void leave();
+  /// Drops a live sample that is too old, and tells whether there was one.
+  bool expire(Time now);
+
+  /// The first round from `next` in which the vehicle is known to be in range, or kNoRound.
+  Round next_present(Round next) const {
+    if (live_) {
+      return next;
+    }
+    return planned_.empty() ? kNoRound : planned_.front().first;
+  }
+
+  /// Moves on to `round`. Gives the vehicle's motion in it, if it is in range.
+  const std::optional<Motion>& advance(Round round);
+
+  // These two are for a round in which the vehicle is in range.
+
+  /// The values of `Reporting::fields`. Adds to `clamped` those that were above their range.
+  he::Values field_values(std::uint64_t& clamped) const;
+  /// For the nearest stop line ahead that has fresh windows. `vehicle` is left empty.
+  std::optional<Advice> advice(const Guidance& guidance, const Site& site,
+                               const GreenWindows& windows) const;
+
+ private:
+  bool stopped() const { return motion_->speed_mps < reporting_.stopped_below_mps; }
+  void watch_speed(Time time, double speed_mps);
+
+  const Reporting& reporting_;
+  std::deque<std::pair<Round, Motion>> planned_;
+  std::optional<Motion> live_;
+  Time live_until_;
+  std::vector<std::uint32_t> own_fields_;
+  std::optional<apps::BrakingDetector> braking_;  ///< Only where it is reported.
+  bool braking_began_ = false;                    ///< Since the round began.
+
+  Round round_ = 0;
+  std::optional<Motion> motion_;
+  std::optional<Point> came_from_;  ///< The last position that was not the present one.
+  bool braked_ = false;
+};
+
+}  // namespace cipherlane::roles
