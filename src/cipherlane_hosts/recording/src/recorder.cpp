@@ -33,7 +33,8 @@ Recorder::Recorder(const stations::Settings& settings, const records::RunInfo& i
   for (const records::Topic& topic : records::kTopics) {
     if (topic.name == records::RunInfo::kTopic || topic.name == records::RoundMetrics::kTopic) {
       sink_.create_topic(topic);
-    } else if (settings.record_truth || !topic.truth) {
+    } else if ((settings.record_truth || !topic.truth) &&
+               settings.idle_topics.count(topic.name) == 0) {
       topics_.push_back(topic);
     }
   }

@@ -77,9 +77,13 @@ class Driver {
     if (frame.topic == records::TrafficClock::kTopic) {
       return publish<records::TrafficClock>(frame.payload);
     }
+    if (frame.topic == records::SignalPhases::kTopic) {
+      return publish<records::SignalPhases>(frame.payload);
+    }
     return "has the topic '" + std::string(frame.topic.substr(0, 100)) + "'; expected " +
-           std::string(records::TrafficFrame::kTopic) + " or " +
-           std::string(records::TrafficClock::kTopic);
+           std::string(records::TrafficFrame::kTopic) + ", " +
+           std::string(records::TrafficClock::kTopic) + " or " +
+           std::string(records::SignalPhases::kTopic);
   }
 
   template <typename Record>
@@ -105,6 +109,8 @@ class Driver {
     recorder_.handle_record(Record::kTopic, simulation_.now(), cdr_);
     if constexpr (std::is_same_v<Record, records::TrafficFrame>) {
       simulation_.hand_frame(cdr_);
+    } else if constexpr (std::is_same_v<Record, records::SignalPhases>) {
+      simulation_.hand_signals(cdr_);
     }
     return std::nullopt;
   }

@@ -202,6 +202,10 @@ void Simulation::hand_frame(ByteView cdr) {
   nodes_[fleet_node()]->run([&](stations::Station& /*fleet*/) { fleet_->handle_frame(cdr); });
 }
 
+void Simulation::hand_signals(ByteView cdr) {
+  nodes_[tmc_node()]->run([&](stations::Station& tmc) { tmc.handle_signals(cdr); });
+}
+
 void Simulation::finish() {
   for (const std::unique_ptr<Node>& node : nodes_) {
     node->finish();

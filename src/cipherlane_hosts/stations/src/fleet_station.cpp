@@ -41,7 +41,8 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   }
 
   void handle_sample(std::string_view vehicle, const Sample& sample) override {
-    fleet_->handle_sample(std::string(vehicle), {{sample.x, sample.y}, sample.speed}, host_.now());
+    fleet_->handle_sample(std::string(vehicle), {{sample.x, sample.y}, sample.speed}, sample.fields,
+                          host_.now());
   }
 
   void handle_packet(Route route, ByteView packet) override {
@@ -88,6 +89,36 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
       }
       record(truth);
     }
+    if (guest_ && !round.advice.empty()) {
+      steer(round, round.advice.front());
+    }
+    if (settings_.record_truth && !round.advice.empty()) {
+      record_advice(round);
+    }
+  }
+
+  /// Where the zones of two RSUs overlap, the nearer stop line counts.
+  void steer(const roles::SentRound& round, const roles::Advice& advice) {
+    if (!steered_ || steered_->site == round.site || advice.distance_m < steered_->distance_m ||
+        round.round > steered_->round + 1) {
+      steered_ = {round.site, round.round, advice.distance_m};
+      host_.advise(advice.speed_mps);
+    }
+  }
+
+  void record_advice(const roles::SentRound& round) {
+    const roles::Site& site = settings_.roles->config.sites[round.site];
+    records::AdviceTruth truth;
+    truth.rsu = site.name;
+    truth.round = round.round;
+    for (const roles::Advice& advice : round.advice) {
+      truth.window_round.push_back(advice.window_round);
+      truth.vehicle.emplace_back(advice.vehicle);
+      truth.zones.push_back(site.zones[advice.zone].name);
+      truth.distance_m.push_back(advice.distance_m);
+      truth.speed_mps.push_back(advice.speed_mps);
+    }
+    record(truth);
   }
 
   void advised(const roles::Advisory& advisory) override {
@@ -100,7 +131,14 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
 
   void at_work(std::uint32_t vehicle) override { host_.switch_processor(vehicle); }
 
+  struct Steered {
+    std::size_t site;
+    roles::Round round;
+    double distance_m;
+  };
+
   bool guest_;
+  std::optional<Steered> steered_;
   std::optional<roles::Fleet> fleet_;
   std::vector<roles::Motion> motions_;
   Drops unreadable_;

@@ -3,17 +3,37 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "cipherlane/apps/zones.hpp"
 #include "cipherlane/pq/certificate.hpp"
 #include "cipherlane/roles/config.hpp"
 #include "cipherlane/stations/settings.hpp"
 
 namespace cipherlane::stations {
 
+/// Those that need only published results. Each is off if it is empty.
+struct Applications {
+  struct Queues {
+    std::size_t stopped_field = 0;
+    double spacing_m = 0;
+    std::uint32_t lanes = 0;
+  };
+
+  std::optional<apps::CongestionRule> congestion;
+  std::optional<Queues> queues;
+  std::optional<roles::Round> heatmap_interval;  ///< It needs `congestion`.
+  std::optional<std::size_t> braking_field;
+};
+
 struct RoleSettings {
   roles::Config config;
+  Applications applications;
+  bool round_trip = false;
+  bool rsu_holds_key = false;
 
   // For making keys.
   pq::Validity validity;

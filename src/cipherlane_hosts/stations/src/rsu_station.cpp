@@ -17,9 +17,8 @@ namespace {
 
 class RsuStation final : public Station, private Scribe, private roles::RsuOutput {
  public:
-  RsuStation(const Settings& settings, std::size_t index, Host& host)
+  RsuStation(const Settings& settings, std::size_t index, roles::RsuKeys keys, Host& host)
       : Scribe(settings, host, "rsu", settings.rsus.at(index).name), index_(index) {
-    roles::RsuKeys keys = load_rsu_keys(settings, index, host);
     start_role([&] {
       rsu_.emplace(settings.roles->config, index, std::move(keys), static_cast<RsuOutput&>(*this),
                    settings.seed + index, host.now());
@@ -72,7 +71,12 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
 }  // namespace
 
 std::unique_ptr<Station> make_adding_rsu(const Settings& settings, std::size_t index, Host& host) {
-  return std::make_unique<RsuStation>(settings, index, host);
+  return make_adding_rsu(settings, index, load_rsu_keys(settings, index, host), host);
+}
+
+std::unique_ptr<Station> make_adding_rsu(const Settings& settings, std::size_t index,
+                                         roles::RsuKeys keys, Host& host) {
+  return std::make_unique<RsuStation>(settings, index, std::move(keys), host);
 }
 
 }  // namespace cipherlane::stations

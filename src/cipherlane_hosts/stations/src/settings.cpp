@@ -5,91 +5,22 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <sstream>
 #include <utility>
 
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/base/stopwatch.hpp"
+#include "cipherlane/records/records.hpp"
 #include "role_settings.hpp"
+#include "yaml_field.hpp"
 
 namespace cipherlane::stations {
 namespace {
 
 constexpr int kScenarioFormat = 1;
-
-/// A value of the file, which knows its key.
-class Field {
- public:
-  Field(const YAML::Node& node, std::string key) : node_(node), key_(std::move(key)) {}
-
-  Field operator[](const std::string& name) const {
-    const std::string key = key_.empty() ? name : key_ + "." + name;
-    if (!node_.IsMap() || !node_[name]) {
-      throw ConfigError(key +
-                        " is missing. Give the scenario.yaml that a run writes, in which "
-                        "every default is filled in");
-    }
-    return {node_[name], key};
-  }
-
-  /// Empty for null.
-  std::vector<Field> items() const {
-    std::vector<Field> items;
-    if (!node_.IsSequence() && !node_.IsNull()) {
-      refuse("is not a list");
-    }
-    for (const YAML::Node& item : node_) {
-      items.emplace_back(item, key_ + "." + std::to_string(items.size()));
-    }
-    return items;
-  }
-
-  template <typename T>
-  T as() const {
-    try {
-      return node_.as<T>();
-    } catch (const YAML::Exception&) {
-      refuse("has a value of the wrong type");
-    }
-  }
-
-  std::string text() const { return as<std::string>(); }
-  double number() const { return as<double>(); }
-  double positive() const {
-    if (!(number() > 0)) {
-      refuse("is " + text() + ", and must be above 0");
-    }
-    return number();
-  }
-
-  roles::Point point() const {
-    const std::vector<Field> xy = items();
-    if (xy.size() != 2) {
-      refuse("is not a point [x, y]");
-    }
-    return {xy[0].number(), xy[1].number()};
-  }
-
-  /// What `find` makes of the text. Its errors get this key in front, unless they have it.
-  template <typename Find>
-  decltype(auto) look_up(Find find) const {
-    try {
-      return find(text());
-    } catch (const ConfigError& error) {
-      const std::string cause = error.what();
-      throw ConfigError(cause.rfind(key_, 0) == 0 ? cause : key_ + ": " + cause);
-    }
-  }
-
-  [[noreturn]] void refuse(const std::string& cause) const {
-    throw ConfigError(key_ + " " + cause);
-  }
-
- private:
-  YAML::Node node_;
-  std::string key_;
-};
 
 roles::Site read_site(const Field& rsu) {
   roles::Site site{rsu["name"].text(), rsu["position"].point(), rsu["range_m"].positive(), {}};
@@ -98,6 +29,9 @@ roles::Site read_site(const Field& rsu) {
     zone.name = item["name"].text();
     for (const Field& corner : item["polygon"].items()) {
       zone.polygon.push_back(corner.point());
+    }
+    if (const auto stop_line = item.find("stop_line")) {
+      zone.stop_line = stop_line->point();
     }
   }
   return site;
@@ -121,6 +55,20 @@ roles::Radio read_radio(const Field& link) {
   return radio;
 }
 
+void read_fields(const Field& section, roles::Reporting& reporting) {
+  const auto fields = section.find("fields");
+  if (!fields) {
+    return;
+  }
+  for (const Field& field : fields->items()) {
+    reporting.fields.push_back({field["name"].text(), field["max"].count()});
+  }
+  if (!reporting.fields.empty()) {
+    reporting.stopped_below_mps = section["stopped_below_mps"].positive();
+    reporting.hard_braking_mps2 = section["hard_braking_mps2"].positive();
+  }
+}
+
 roles::Config read_config(const Field& root) {
   roles::Config config;
   for (const Field& rsu : root["rsus"].items()) {
@@ -136,6 +84,7 @@ roles::Config read_config(const Field& root) {
   config.reporting.speed_step_mps = reporting["speed_step_mps"].positive();
   config.reporting.max_speed_mps = reporting["max_speed_mps"].positive();
   config.reporting.stale_after = from_seconds(reporting["stale_after_s"].positive());
+  read_fields(reporting, config.reporting);
   config.profile = root["encryption"]["profile"].look_up(he::parse_profile);
   config.scheme = root["encryption"]["scheme"].look_up(he::parse_scheme);
   const Field handshake = root["handshake"];
@@ -145,6 +94,96 @@ roles::Config read_config(const Field& root) {
   config.handshake.rotation = from_seconds(handshake["rotate_s"].positive());
   config.radio = read_radio(root["link"]);
   return config;
+}
+
+/// The nearest number of rounds, and at least one.
+roles::Round read_interval(const Field& seconds, const roles::Reporting& reporting) {
+  return std::max(1LL, std::llround(seconds.positive() / to_seconds(reporting.period)));
+}
+
+roles::Region read_region(const Field& item, const Settings& settings) {
+  roles::Region region{item["name"].text(),
+                       {},
+                       item["capacity"].count(),
+                       from_seconds(item["wait_ms"].positive() / 1e3)};
+  for (const Field& rsu : item["rsus"].items()) {
+    region.sites.push_back(
+        rsu.look_up([&](const std::string& name) { return settings.rsu_index(name); }));
+  }
+  return region;
+}
+
+void read_applications(const Field& section, const Settings& settings, RoleSettings& roles) {
+  roles::Config& config = roles.config;
+  const auto index_of = [&](const Field& application, std::string_view field) {
+    const auto index = config.reporting.field_index(field);
+    if (!index) {
+      application.refuse("needs " + std::string(field) + " among reporting.fields");
+    }
+    return *index;
+  };
+  if (const auto congestion = section.find("congestion")) {
+    const auto below = congestion->find("below_mps");
+    roles.applications.congestion = {(*congestion)["min_vehicles"].count(),
+                                     below ? std::optional(below->positive()) : std::nullopt};
+  }
+  if (const auto heatmap = section.find("heatmap")) {
+    if (!roles.applications.congestion) {
+      heatmap->refuse("needs applications.congestion");
+    }
+    roles.applications.heatmap_interval = read_interval((*heatmap)["interval_s"], config.reporting);
+  }
+  if (const auto queues = section.find("queues")) {
+    roles.applications.queues = {index_of(*queues, roles::kStopped),
+                                 (*queues)["spacing_m"].positive(), (*queues)["lanes"].count()};
+  }
+  if (const auto braking = section.find("hard_braking"); braking && braking->as<bool>()) {
+    roles.applications.braking_field = index_of(*braking, roles::kHardBraking);
+  }
+  for (const Field& region : section["regions"].items()) {
+    config.regions.push_back(read_region(region, settings));
+  }
+  if (const auto found = section.find("green_light")) {
+    const Field& light = *found;
+    index_of(light, roles::kStopped);
+    config.guidance = {{light["min_speed_mps"].positive(), light["max_speed_mps"].positive(),
+                        light["headway_s"].number(), light["margin_s"].number()},
+                       light["lanes"].count(),
+                       read_interval(light["interval_s"], config.reporting)};
+  }
+}
+
+bool has_signals(const Field& root) {
+  for (const Field& rsu : root["rsus"].items()) {
+    for (const Field& zone : rsu["zones"].items()) {
+      if (zone.find("signal")) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+void find_idle_topics(const Field& root, const RoleSettings& roles, Settings& settings) {
+  const Applications& applications = roles.applications;
+  const std::initializer_list<std::pair<std::string_view, bool>> used = {
+      {records::FieldResults::kTopic, !roles.config.reporting.fields.empty()},
+      {records::Congestion::kTopic, applications.congestion.has_value()},
+      {records::Queues::kTopic, applications.queues.has_value()},
+      {records::Heatmap::kTopic, applications.heatmap_interval.has_value()},
+      {records::HardBraking::kTopic, applications.braking_field.has_value()},
+      {records::RegionResult::kTopic, !roles.config.regions.empty()},
+      {records::SignalPhases::kTopic, has_signals(root)},
+      {records::GreenWindows::kTopic, roles.config.guidance.has_value()},
+      {records::AdviceTruth::kTopic, roles.config.guidance.has_value()},
+      {records::RoundTrip::kTopic, roles.round_trip},
+      {records::RoundTripWork::kTopic, roles.round_trip},
+      {records::RoundTripTruth::kTopic, roles.round_trip}};
+  for (const auto& [topic, is_used] : used) {
+    if (!is_used) {
+      settings.idle_topics.emplace(topic);
+    }
+  }
 }
 
 Address read_address(const Field& role) {
@@ -191,6 +230,14 @@ void read(const Field& root, Settings& settings) {
     const std::string name(work);
     settings.costs[name] = from_seconds(derived["costs_us"][name].number() / 1e6);
   }
+  const auto workflow = root.find("workflow");
+  roles->round_trip = workflow && workflow->text() == "round_trip";
+  const auto key_holder = root["encryption"].find("key_holder");
+  roles->rsu_holds_key = key_holder && key_holder->text() == "rsu";
+  if (const auto applications = root.find("applications")) {
+    read_applications(*applications, settings, *roles);
+  }
+  find_idle_topics(root, *roles, settings);
   settings.roles = std::move(roles);
 }
 

@@ -55,13 +55,14 @@ Wiring Wiring::rsu(const stations::Settings& settings, std::size_t index) {
 }
 
 Wiring Wiring::tmc(const stations::Settings& settings) {
-  return {"tmc", Medium::kAir, {}, settings.tmc, std::nullopt};
+  return {"tmc", Medium::kAir, {}, settings.tmc, std::nullopt, /*wants_signals=*/true};
 }
 
 UdpHost::UdpHost(const stations::Settings& settings, const Wiring& wiring, bus::Connection bus)
     : dialing_medium_(wiring.dialing_medium),
       dial_count_(wiring.dials.size()),
       burst_packets_(settings.burst_packets),
+      wants_signals_(wiring.wants_signals),
       bus_(std::move(bus)),
       drop_report_(wiring.name) {
   const net::Burst burst{settings.burst_packets, settings.mtu, settings.burst_bytes};
@@ -81,7 +82,10 @@ UdpHost::UdpHost(const stations::Settings& settings, const Wiring& wiring, bus::
 }
 
 void UdpHost::run(stations::Station& station, process::Waiter& waiter) {
-  loop(station, waiter, [](const bus::Frame& /*frame*/) {});
+  if (wants_signals_) {
+    bus_.subscribe(records::SignalPhases::kTopic);
+  }
+  loop(station, waiter, [&](const bus::Frame& frame) { station.handle_signals(frame.payload); });
 }
 
 void UdpHost::run(stations::FleetStation& fleet, process::Waiter& waiter) {

@@ -3,18 +3,255 @@
 
 """The keys of the applications, and of the fields that they report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
-from cipherlane_tools.scenario.kinds import Key
+from cipherlane_tools.scenario import geometry
+from cipherlane_tools.scenario.kinds import (
+    REQUIRED,
+    BadValueError,
+    Flag,
+    Integer,
+    Key,
+    ListOf,
+    Number,
+    Pattern,
+    Section,
+    Text,
+    show,
+    suggest,
+)
 
-REPORTING_KEYS: tuple[Key, ...] = ()
-KEYS: tuple[Key, ...] = ()
+BUILT_IN_FIELDS = ("stopped", "hard_braking")
+MAX_VALUES = 128
+"""In one report."""
+
+_FIELD_OF = {"queues": "stopped", "green_light": "stopped", "hard_braking": "hard_braking"}
+_REGION_SLACK_MS = 50.0
+
+
+class _Application(Section):
+    """`true` stands for the defaults. One that is off resolves to None."""
+
+    def read(self, value: Any, key: str) -> Any:
+        if isinstance(value, dict):
+            return super().read(value, key)
+        try:
+            on = Flag().read(value, key)
+        except BadValueError:
+            raise self.refuse(value, key) from None
+        return super().read({}, key) if on else None
+
+    def describe(self) -> str:
+        return f"true, false or {super().describe()}"
+
+
+class _Field(Section):
+    """A name alone stands for a flag."""
+
+    def read(self, value: Any, key: str) -> dict[str, Any]:
+        return super().read({"name": value} if isinstance(value, str) else value, key)
+
+    def describe(self) -> str:
+        return f"a name, or {super().describe()}"
+
+
+_FIELD = _Field(
+    Key(
+        "name",
+        Pattern("[a-z][a-z0-9_]{0,63}", "a letter a-z and up to 63 more of a-z, 0-9 and _"),
+        REQUIRED,
+        "`stopped`, `hard_braking` or one of your own.",
+    ),
+    Key("max", Integer(1, 1_000_000_000), 1, "Higher values are reported as this, and counted."),
+)
+
+REPORTING_KEYS: tuple[Key, ...] = (
+    Key(
+        "fields",
+        ListOf(_FIELD, 0, MAX_VALUES - 2, "fields"),
+        [],
+        "[Whole numbers](applications.md#fields) that are summed for each zone, beside presence "
+        "and speed.",
+    ),
+    Key("stopped_below_mps", Number(0.001, 100), 0.5, "A slower vehicle reports `stopped`."),
+    Key(
+        "hard_braking_mps2",
+        Number(0.1, 100),
+        4.0,
+        "The deceleration, over half a second, that is `hard_braking`.",
+    ),
+)
+
+_LANES = Key("lanes", Integer(1, 100), 1, "The lanes of a zone, over which its queue is spread.")
+
+_CONGESTION = _Application(
+    Key("min_vehicles", Integer(1, 100_000), 10, "A zone with fewer is not congested."),
+    Key(
+        "below_mps",
+        Number(0.001, 1000),
+        None,
+        "Nor is one with a higher mean speed. Without it the count alone decides.",
+    ),
+)
+
+_QUEUES = _Application(
+    Key("spacing_m", Number(0.1, 100), 7.5, "The road that a stopped vehicle takes, gap included."),
+    _LANES,
+)
+
+_HEATMAP = _Application(Key("interval_s", Number(0.01, 3600), 1.0, "Between maps."))
+
+_REGION = Section(
+    Key("name", Text(100), REQUIRED, "Unique."),
+    Key(
+        "rsus",
+        ListOf(Text(100), 1, 256, "names"),
+        None,
+        "Without it, all. Their zones must not overlap, and an RSU is in one region at most.",
+    ),
+    Key(
+        "capacity",
+        Integer(1, 25_600_000),
+        None,
+        "The most reports at all its RSUs together. Without it, `reporting.capacity` for each.",
+    ),
+    Key(
+        "wait_ms",
+        Number(1, 1_000_000),
+        None,
+        "How long the first sum of a round waits for the others. Without it, "
+        f"`reporting.deadline_ms` and {_REGION_SLACK_MS:g} more.",
+    ),
+)
+
+_GREEN_LIGHT = _Application(
+    Key("min_speed_mps", Number(0.1, 100), 4.0, "A vehicle that would have to go slower stops."),
+    Key("max_speed_mps", Number(0.1, 100), 13.9, "The speed limit."),
+    Key("headway_s", Number(0, 60), 2.0, "Between the vehicles of a lane as a queue leaves."),
+    Key("margin_s", Number(0, 60), 1.0, "Kept from both ends of a green."),
+    _LANES,
+    Key("interval_s", Number(0.01, 60), 0.5, "Between updates. Windows are stale after three."),
+)
+
+_APPLICATIONS = Section(
+    Key("congestion", _CONGESTION, None, "A warning for each zone that is full and slow."),
+    Key("queues", _QUEUES, None, "The length of each zone's queue."),
+    Key("heatmap", _HEATMAP, None, "Every zone's level of `congestion`, which it switches on."),
+    Key("regions", ListOf(_REGION, 0, 256, "regions"), [], "The mean speed over several RSUs."),
+    Key("green_light", _GREEN_LIGHT, None, "The speed at which a vehicle meets a green light."),
+    Key("hard_braking", Flag(), False, "Counts of hard braking in each zone."),
+)
+
+KEYS: tuple[Key, ...] = (Key("applications", _APPLICATIONS, {}),)
 
 
 def complete(scenario: dict[str, Any]) -> None:
     """Fills in what follows from other keys, once those have their defaults."""
+    applications, reporting = scenario["applications"], scenario["reporting"]
+    if applications["heatmap"] and not applications["congestion"]:
+        applications["congestion"] = _CONGESTION.read({}, "applications.congestion")
+    for application, name in _FIELD_OF.items():
+        if applications[application] and all(each["name"] != name for each in reporting["fields"]):
+            reporting["fields"].append({"name": name, "max": 1})
+    for region in applications["regions"]:
+        region["rsus"] = region["rsus"] or [rsu["name"] for rsu in scenario["rsus"]]
+        region["capacity"] = region["capacity"] or len(region["rsus"]) * reporting["capacity"]
+        region["wait_ms"] = region["wait_ms"] or reporting["deadline_ms"] + _REGION_SLACK_MS
 
 
 def check(scenario: Mapping[str, Any]) -> None:
-    """Raises BadValueError."""
+    """Raises BadValueError. Whether sums fit the encryption is for the host program to say."""
+    _check_workflow(scenario)
+    _check_fields(scenario["reporting"]["fields"], scenario["rsus"])
+    _check_regions(scenario)
+    if light := scenario["applications"]["green_light"]:
+        _check_green_light(light, scenario["rsus"])
+
+
+def _check_workflow(scenario: Mapping[str, Any]) -> None:
+    used = [f"applications.{name}" for name, on in scenario["applications"].items() if on]
+    if scenario["reporting"]["fields"]:
+        used.append("reporting.fields")
+    if used and scenario.get("workflow") == "round_trip":
+        raise BadValueError(used[0], "needs workflow reports, not round_trip")
+    for key in ("applications.heatmap", "applications.regions", "applications.green_light"):
+        if key in used and scenario["encryption"].get("key_holder") == "rsu":
+            raise BadValueError(key, "runs at the TMC, so needs encryption.key_holder tmc, not rsu")
+
+
+def _check_unique_names(key: str, entries: Sequence[Mapping[str, Any]]) -> None:
+    names = [entry["name"] for entry in entries]
+    for at, name in enumerate(names):
+        if (first := names.index(name)) != at:
+            problem = f"must be unique, but {show(name)} is also {key}.{first}.name"
+            raise BadValueError(f"{key}.{at}.name", problem)
+
+
+def _check_fields(fields: Sequence[Mapping[str, Any]], rsus: Sequence[Mapping[str, Any]]) -> None:
+    _check_unique_names("reporting.fields", fields)
+    for at, field in enumerate(fields):
+        if field["name"] in BUILT_IN_FIELDS and field["max"] != 1:
+            problem = f"must be 1 for the flag {field['name']}, not {field['max']}"
+            raise BadValueError(f"reporting.fields.{at}.max", problem)
+    each = 2 + len(fields)
+    for at, rsu in enumerate(rsus):
+        if (zones := len(rsu["zones"])) * each > MAX_VALUES:
+            raise BadValueError(
+                f"rsus.{at}.zones",
+                f"must be at most {MAX_VALUES // each}, not {zones}: a report holds {MAX_VALUES} "
+                f"values, and a zone takes {each} with reporting.fields and the applications' own",
+            )
+
+
+def _check_regions(scenario: Mapping[str, Any]) -> None:
+    regions = scenario["applications"]["regions"]
+    _check_unique_names("applications.regions", regions)
+    if regions and scenario["encryption"]["scheme"] == "ckks-mean":
+        raise BadValueError(
+            "applications.regions",
+            "under ckks-mean each RSU has divided its sum by its own count, so the sums cannot be "
+            "added; use ckks",
+        )
+    rsus = {rsu["name"]: rsu for rsu in scenario["rsus"]}
+    region_of: dict[str, str] = {}
+    for index, region in enumerate(regions):
+        key = f"applications.regions.{index}"
+        for at, name in enumerate(region["rsus"]):
+            if name not in rsus:
+                problem = f"there is no RSU {show(name)}; {suggest(name, rsus)}"
+                raise BadValueError(f"{key}.rsus.{at}", problem)
+            if name in region_of:
+                problem = f"RSU {show(name)} is already in the region {show(region_of[name])}"
+                raise BadValueError(f"{key}.rsus.{at}", problem)
+            region_of[name] = region["name"]
+        if region["capacity"] < (least := scenario["reporting"]["min_cohort"]):
+            problem = f"must be at least reporting.min_cohort ({least}), not {region['capacity']}"
+            raise BadValueError(f"{key}.capacity", problem)
+        _check_disjoint(key, [rsus[name] for name in region["rsus"]])
+
+
+def _check_disjoint(key: str, rsus: Sequence[Mapping[str, Any]]) -> None:
+    zones = [(rsu, zone) for rsu in rsus for zone in rsu["zones"]]
+    for pair in combinations(zones, 2):
+        if point := geometry.overlap(*pair[0], *pair[1]):
+            first, second = (f"zone {show(z['name'])} of RSU {show(r['name'])}" for r, z in pair)
+            raise BadValueError(
+                key,
+                f"{first} and {second} overlap at [{point[0]:.1f}, {point[1]:.1f}], where a "
+                "vehicle would be counted twice",
+            )
+
+
+def _check_green_light(light: Mapping[str, Any], rsus: Sequence[Mapping[str, Any]]) -> None:
+    if light["min_speed_mps"] > light["max_speed_mps"]:
+        raise BadValueError(
+            "applications.green_light.min_speed_mps",
+            f"must be at most max_speed_mps ({show(light['max_speed_mps'])}), "
+            f"not {show(light['min_speed_mps'])}",
+        )
+    if not any(zone.get("signal") for rsu in rsus for zone in rsu["zones"]):
+        raise BadValueError(
+            "applications.green_light", "needs a zone with a stop_line and a signal"
+        )

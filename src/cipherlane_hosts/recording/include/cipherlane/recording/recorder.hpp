@@ -33,7 +33,7 @@ class Recorder {
   Recorder(const stations::Settings& settings, const records::RunInfo& info, BagSink& sink,
            Time now);
 
-  /// The topics to hand to `handle_record`, as `record.truth` and `record.fragments` allow.
+  /// The topics to hand to `handle_record`, as far as the scenario uses and records them.
   /// The bag has two more, which the recorder writes itself: those of RunInfo and RoundMetrics.
   const std::vector<records::Topic>& topics() const { return topics_; }
 

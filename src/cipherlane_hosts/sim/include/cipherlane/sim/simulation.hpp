@@ -46,6 +46,8 @@ class Simulation {
   bool step(Time limit);
   /// Gives the fleet a serialized TrafficFrame now.
   void hand_frame(ByteView cdr);
+  /// Gives the TMC a serialized SignalPhases now.
+  void hand_signals(ByteView cdr);
   /// Has every station record its final counters. The last call.
   void finish();
 

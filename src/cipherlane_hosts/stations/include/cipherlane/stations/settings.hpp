@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,6 +50,8 @@ struct Settings {
   /// The modelled time of each kind of work, by the names in `kWorkNames`.
   std::map<std::string, Duration, std::less<>> costs;
   std::shared_ptr<const RoleSettings> roles;
+  /// The topics of the applications and workflows that the scenario does not use.
+  std::set<std::string, std::less<>> idle_topics{};
 
   /// Throws ConfigError, listing the RSUs there are, if none has this name.
   std::size_t rsu_index(std::string_view name) const;

@@ -29,6 +29,7 @@ struct Wiring {
   std::vector<stations::Address> dials;  ///< by `Route::peer`
   std::optional<stations::Address> listens;
   std::optional<std::string> fragments_slug;  ///< where the air packets are to be recorded
+  bool wants_signals = false;                 ///< the traffic lights' phases, from the bus
 };
 
 /// Drives one station on real sockets and the real clock, in the calling thread.
@@ -62,6 +63,7 @@ class UdpHost final : public stations::Host {
   stations::Medium dialing_medium_;
   std::size_t dial_count_;
   std::size_t burst_packets_;
+  bool wants_signals_;
   std::vector<net::UdpSocket> sockets_;  ///< those that dial, then the one that listens, if any
   Time oldest_unsent_ = kNever;
   net::Peers peers_;

@@ -1,0 +1,103 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <yaml-cpp/yaml.h>
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cipherlane/base/error.hpp"
+#include "cipherlane/roles/site.hpp"
+
+namespace cipherlane::stations {
+
+/// A value of a resolved scenario, which knows its key.
+class Field {
+ public:
+  Field(const YAML::Node& node, std::string key) : node_(node), key_(std::move(key)) {}
+
+  Field operator[](const std::string& name) const {
+    const std::string key = key_.empty() ? name : key_ + "." + name;
+    if (!node_.IsMap() || !node_[name]) {
+      throw ConfigError(key +
+                        " is missing. Give the scenario.yaml that a run writes, in which "
+                        "every default is filled in");
+    }
+    return {node_[name], key};
+  }
+
+  /// For a key that older files lack. Nothing if it is absent or null.
+  std::optional<Field> find(const std::string& name) const {
+    if (!node_.IsMap() || !node_[name] || node_[name].IsNull()) {
+      return std::nullopt;
+    }
+    return (*this)[name];
+  }
+
+  /// Empty for null.
+  std::vector<Field> items() const {
+    std::vector<Field> items;
+    if (!node_.IsSequence() && !node_.IsNull()) {
+      refuse("is not a list");
+    }
+    for (const YAML::Node& item : node_) {
+      items.emplace_back(item, key_ + "." + std::to_string(items.size()));
+    }
+    return items;
+  }
+
+  template <typename T>
+  T as() const {
+    try {
+      return node_.as<T>();
+    } catch (const YAML::Exception&) {
+      refuse("has a value of the wrong type");
+    }
+  }
+
+  std::string text() const { return as<std::string>(); }
+  double number() const { return as<double>(); }
+  double positive() const {
+    if (!(number() > 0)) {
+      refuse("is " + text() + ", and must be above 0");
+    }
+    return number();
+  }
+
+  std::uint32_t count() const {
+    positive();
+    return as<std::uint32_t>();
+  }
+
+  roles::Point point() const {
+    const std::vector<Field> xy = items();
+    if (xy.size() != 2) {
+      refuse("is not a point [x, y]");
+    }
+    return {xy[0].number(), xy[1].number()};
+  }
+
+  /// What `find` makes of the text. Its errors get this key in front, unless they have it.
+  template <typename Find>
+  decltype(auto) look_up(Find find) const {
+    try {
+      return find(text());
+    } catch (const ConfigError& error) {
+      const std::string cause = error.what();
+      throw ConfigError(cause.rfind(key_, 0) == 0 ? cause : key_ + ": " + cause);
+    }
+  }
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw ConfigError(key_ + " " + cause);
+  }
+
+ private:
+  YAML::Node node_;
+  std::string key_;
+};
+
+}  // namespace cipherlane::stations
