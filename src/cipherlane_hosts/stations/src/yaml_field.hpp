@@ -4,6 +4,7 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -80,11 +81,11 @@ class Field {
     return {xy[0].number(), xy[1].number()};
   }
 
-  /// What `find` makes of the text. Its errors get this key in front, unless they have it.
-  template <typename Find>
-  decltype(auto) look_up(Find find) const {
+  /// What `parse` makes of the text. Its errors get this key in front, unless they have it.
+  template <typename Parse>
+  decltype(auto) look_up(Parse parse) const {
     try {
-      return find(text());
+      return parse(text());
     } catch (const ConfigError& error) {
       const std::string cause = error.what();
       throw ConfigError(cause.rfind(key_, 0) == 0 ? cause : key_ + ": " + cause);

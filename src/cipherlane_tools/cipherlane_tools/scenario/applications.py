@@ -251,7 +251,7 @@ def _check_green_light(light: Mapping[str, Any], rsus: Sequence[Mapping[str, Any
             f"must be at most max_speed_mps ({show(light['max_speed_mps'])}), "
             f"not {show(light['min_speed_mps'])}",
         )
-    if not any(zone.get("signal") for rsu in rsus for zone in rsu["zones"]):
+    if not any(zone["signal"] and zone["stop_line"] for rsu in rsus for zone in rsu["zones"]):
         raise BadValueError(
             "applications.green_light", "needs a zone with a stop_line and a signal"
         )
