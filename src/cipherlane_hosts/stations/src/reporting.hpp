@@ -16,6 +16,8 @@ namespace cipherlane::stations {
 std::unique_ptr<FleetStation> make_reporting_fleet(const Settings& settings, Host& host);
 std::unique_ptr<Station> make_adding_rsu(const Settings& settings, std::size_t index, Host& host);
 std::unique_ptr<Station> make_decrypting_tmc(const Settings& settings, Host& host);
+
+// The same, with keys that do not come from their files.
 std::unique_ptr<Station> make_adding_rsu(const Settings& settings, std::size_t index,
                                          roles::RsuKeys keys, Host& host);
 std::unique_ptr<Station> make_decrypting_tmc(const Settings& settings, roles::TmcKeys keys,

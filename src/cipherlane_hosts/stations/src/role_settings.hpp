@@ -32,8 +32,6 @@ struct Applications {
 struct RoleSettings {
   roles::Config config;
   Applications applications;
-  bool round_trip = false;
-  bool rsu_holds_key = false;
 
   // For making keys.
   pq::Validity validity;

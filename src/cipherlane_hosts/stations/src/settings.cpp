@@ -166,6 +166,8 @@ bool has_signals(const Field& root) {
 
 void find_idle_topics(const Field& root, const RoleSettings& roles, Settings& settings) {
   const Applications& applications = roles.applications;
+  const auto workflow = root.find("workflow");
+  const bool round_trip = workflow && workflow->text() == "round_trip";
   const std::initializer_list<std::pair<std::string_view, bool>> used = {
       {records::FieldResults::kTopic, !roles.config.reporting.fields.empty()},
       {records::Congestion::kTopic, applications.congestion.has_value()},
@@ -176,9 +178,9 @@ void find_idle_topics(const Field& root, const RoleSettings& roles, Settings& se
       {records::SignalPhases::kTopic, has_signals(root)},
       {records::GreenWindows::kTopic, roles.config.guidance.has_value()},
       {records::AdviceTruth::kTopic, roles.config.guidance.has_value()},
-      {records::RoundTrip::kTopic, roles.round_trip},
-      {records::RoundTripWork::kTopic, roles.round_trip},
-      {records::RoundTripTruth::kTopic, roles.round_trip}};
+      {records::RoundTrip::kTopic, round_trip},
+      {records::RoundTripWork::kTopic, round_trip},
+      {records::RoundTripTruth::kTopic, round_trip}};
   for (const auto& [topic, is_used] : used) {
     if (!is_used) {
       settings.idle_topics.emplace(topic);
@@ -230,10 +232,6 @@ void read(const Field& root, Settings& settings) {
     const std::string name(work);
     settings.costs[name] = from_seconds(derived["costs_us"][name].number() / 1e6);
   }
-  const auto workflow = root.find("workflow");
-  roles->round_trip = workflow && workflow->text() == "round_trip";
-  const auto key_holder = root["encryption"].find("key_holder");
-  roles->rsu_holds_key = key_holder && key_holder->text() == "rsu";
   if (const auto applications = root.find("applications")) {
     read_applications(*applications, settings, *roles);
   }
