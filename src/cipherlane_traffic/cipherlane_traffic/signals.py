@@ -4,12 +4,12 @@
 """The traffic lights of a scenario's zones: fixed plans, and the lights of its traffic source."""
 
 import math
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from cipherlane_traffic.errors import warn
 from cipherlane_traffic.frame import NS_PER_S, Frame, Signal, to_ns
 
 FROM_TRAFFIC = "traffic"
@@ -57,12 +57,12 @@ def _zones(scenario: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]
 class _Phases:
     def __init__(self, zones: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
         self._zones = zones
-        self._places: list[tuple[float, float]] = []
+        self._places: list[tuple[float, float]] | None = None
         self._nearest: list[int | None] = [None] * len(zones)  # indices of Frame.signals
         self._warned = False
 
     def __call__(self, frame: Frame) -> dict[str, Any]:
-        self._match(frame.signals)
+        self._match(frame)
         now_ns = to_ns(frame.time_s)
         windows = [
             _planned(zone["signal"], now_ns)
@@ -79,29 +79,27 @@ class _Phases:
             "cycle_s": cycle_s,
         }
 
-    def _match(self, signals: Sequence[Signal]) -> None:
+    def _match(self, frame: Frame) -> None:
         """Finds each zone's light again if the lights have changed, as they do with the map."""
-        places = [(signal.x, signal.y) for signal in signals]
-        if places == self._places:
+        places = [(signal.x, signal.y) for signal in frame.signals]
+        if places == self._places or not (places or frame.ids):  # a paused source gives neither
             return
         self._places = places
         for at, (rsu, zone) in enumerate(self._zones):
-            self._nearest[at] = None
-            if zone["signal"] != FROM_TRAFFIC or not places:
+            if zone["signal"] != FROM_TRAFFIC:
                 continue
-            distance, nearest = min(
-                (math.dist(place, zone["stop_line"]), index) for index, place in enumerate(places)
-            )
-            if distance <= REACH_M:
-                self._nearest[at] = nearest
-            elif not self._warned:
+            distances = [math.dist(place, zone["stop_line"]) for place in places]
+            least = min(distances, default=math.inf)
+            self._nearest[at] = distances.index(least) if least <= REACH_M else None
+            if least > REACH_M and not self._warned:
                 self._warned = True
-                print(
-                    f"warning: zone {zone['name']!r} of RSU {rsu!r} gets no signal phases: the "
-                    f"nearest light is {distance:.0f} m from its stop_line, and the limit is "
-                    f"{REACH_M:g} m",
-                    file=sys.stderr,
+                cause = (
+                    f"the nearest light is {least:.0f} m from its stop_line, and the limit is "
+                    f"{REACH_M:g} m"
+                    if places
+                    else "the traffic has no lights"
                 )
+                warn(f"zone {zone['name']!r} of RSU {rsu!r} gets no signal phases: {cause}")
 
 
 def _planned(plan: Mapping[str, float], now_ns: int) -> Window:
@@ -110,7 +108,7 @@ def _planned(plan: Mapping[str, float], now_ns: int) -> Window:
 
 
 def _observed(signals: Sequence[Signal], index: int | None) -> Window:
-    if index is None:
+    if index is None or not signals:
         return UNKNOWN
     signal = signals[index]
     return signal.green_from_s, signal.green_until_s, signal.cycle_s

@@ -7,59 +7,80 @@ SUMO writes floating car data into a pipe, and stalls whenever it is a pipe's wo
 not used, because its server listens on every network interface.
 """
 
+import io
 import os
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from xml.etree import ElementTree
 
+from cipherlane_traffic import signals
 from cipherlane_traffic.errors import TrafficError
 from cipherlane_traffic.frame import NS_PER_S, Frame, offset_ns, to_ns
-from cipherlane_traffic.sources.keys import Key, Source, existing_files, existing_path, seconds
+from cipherlane_traffic.maps.demand import DEFAULT_VEHICLES, write_demand
+from cipherlane_traffic.maps.network import Network, read_network
+from cipherlane_traffic.sources import sumo_opendrive
+from cipherlane_traffic.sources.keys import (
+    Key,
+    Source,
+    existing_files,
+    existing_path,
+    seconds,
+    whole_number,
+)
+from cipherlane_traffic.sources.sumo_config import CONFIG_ENDINGS, NET_ENDINGS, QUIET, Config
+from cipherlane_traffic.sources.sumo_lights import Lights
 from cipherlane_traffic.sources.sumo_process import run_sumo
 from cipherlane_traffic.traces.fcd import read_fcd
 from cipherlane_traffic.traces.resample import resample
 from cipherlane_traffic.traces.step import MAX_PAUSE_S, MAX_TIME_S, Step, parse_time
 
-_CONFIG_ENDINGS = (".sumocfg", ".sumo.cfg")
-_NET_ENDINGS = (".net.xml", ".net.xml.gz")
+GENERATED_DURATION_S = 60.0
+
 _NS_PER_MS = 1_000_000  # SUMO counts milliseconds
-# The parts of a configuration that say how SUMO is run and observed, not what the traffic is.
-_OUR_SECTIONS = ("output", "report", "fcd_device", "traci_server", "random_number", "gui_only")
 _PIPE = "cipherlane.fcd.xml"
-_QUIET = ["--xml-validation", "never", "--no-warnings", "--no-step-log"]
 
 
 def _scenario_file(value: Any, base_dir: Path) -> str:
     path = Path(existing_path(value, base_dir))
     if path.is_dir():
-        configs = sorted(file for ending in _CONFIG_ENDINGS for file in path.glob(f"*{ending}"))
+        configs = sorted(file for ending in CONFIG_ENDINGS for file in path.glob(f"*{ending}"))
         if len(configs) != 1:
             found = ", ".join(file.name for file in configs) or "none"
             raise ValueError(f"{path} must hold one .sumocfg or .sumo.cfg, and holds {found}")
         return str(configs[0])
-    if not path.name.endswith(_CONFIG_ENDINGS + _NET_ENDINGS):
+    if not path.name.endswith(CONFIG_ENDINGS + NET_ENDINGS + sumo_opendrive.ENDINGS):
         raise ValueError(
-            f"{path} is not a .sumocfg, .sumo.cfg, .net.xml or folder; for a trace use source: file"
+            f"{path} is not a .sumocfg, .sumo.cfg, .net.xml, .xodr or folder; "
+            "for a trace use source: file"
         )
     return str(path)
 
 
 KEYS = {
     "path": Key(
-        "A .sumocfg or .sumo.cfg, a folder with one, or a .net.xml.", _scenario_file, required=True
+        "A .sumocfg or .sumo.cfg, a folder with one, a .net.xml, or an OpenDRIVE .xodr.",
+        _scenario_file,
+        required=True,
+        text=True,
     ),
-    "routes": Key("Route files: needed with a .net.xml; replace a config's.", existing_files),
+    "routes": Key("Route files; they replace a config's.", existing_files, text=True),
+    "vehicles": Key(
+        "Keep this many random cars on the road, in place of routes. A map without routes gets "
+        f"{DEFAULT_VEHICLES}.",
+        whole_number(1, 10_000),
+    ),
     "start_s": Key("Simulate up to this time before the first round.", seconds(0, MAX_TIME_S)),
 }
 
 
 def check(traffic: Mapping[str, Any]) -> None:
-    if traffic["path"].endswith(_NET_ENDINGS) and not traffic["routes"]:
-        raise TrafficError("a network has no vehicles: name its route files here", "traffic.routes")
-    for key, paths in (("path", [traffic["path"]]), ("routes", traffic["routes"] or [])):
+    if traffic["routes"] and traffic["vehicles"]:
+        raise TrafficError("makes random traffic, so leave out it or routes", "traffic.vehicles")
+    own = [] if traffic["path"].endswith(sumo_opendrive.ENDINGS) else [traffic["path"]]
+    for key, paths in (("path", own), ("routes", traffic["routes"] or [])):
         for path in paths:
             if "," in path:
                 raise TrafficError(
@@ -67,44 +88,44 @@ def check(traffic: Mapping[str, Any]) -> None:
                 )
 
 
+def generates(traffic: Mapping[str, Any]) -> bool:
+    """Whether the vehicles are our random ones, and not the user's."""
+    given = traffic["routes"] or traffic["path"].endswith(CONFIG_ENDINGS)
+    return bool(traffic.get("vehicles") or not given)
+
+
+def network(traffic: Mapping[str, Any]) -> Network:
+    """The roads of a resolved `traffic` section."""
+    with TemporaryDirectory(prefix="cipherlane-sumo-") as temporary:
+        return read_network(Config(traffic, Path(temporary)).network_file(), traffic["path"])
+
+
 def frames(scenario: Mapping[str, Any]) -> Generator[Frame, None, None]:
     traffic, rate_hz = scenario["traffic"], scenario["reporting"]["rate_hz"]
     with TemporaryDirectory(prefix="cipherlane-sumo-") as temporary:
-        folder = Path(temporary)
-        config = folder / "run.sumocfg"
-        options = _write_config(traffic, config)
-        arguments = [
-            *("--configuration-file", str(config)),
-            *("--seed", str(scenario["seed"] % 2**31)),
-            *_timing(options, offset_ns(1, rate_hz), traffic["start_s"]),
-        ]
-        with closing(_simulate(arguments, folder, traffic["path"])) as steps:
+        config = Config(traffic, Path(temporary))
+        arguments = ["--configuration-file", str(config.file)]
+        arguments += ["--seed", str(scenario["seed"] % 2**31)]
+        if generates(traffic):
+            arguments += _demand(scenario, config)
+        arguments += _timing(config.options, offset_ns(1, rate_hz), traffic["start_s"])
+        stop_lines = signals.stop_lines(scenario)
+        lights = Lights(config, stop_lines) if stop_lines else None
+        with closing(_simulate(arguments, config, lights)) as steps:
             busy = _until_last_vehicle(steps, traffic)
-            yield from resample(busy, rate_hz, traffic["start_s"], MAX_PAUSE_S)
+            for frame in resample(busy, rate_hz, traffic["start_s"], MAX_PAUSE_S):
+                yield replace(frame, signals=lights.signals(frame.time_s)) if lights else frame
 
 
-def _write_config(traffic: Mapping[str, Any], config: Path) -> dict[str, str]:
-    """Writes the user's configuration without our sections, and returns its options.
-
-    SUMO itself makes the copy, which resolves synonyms and paths and sorts options into sections.
-    """
-    path = traffic["path"]
-    arguments = ["--net-file" if path.endswith(_NET_ENDINGS) else "--configuration-file", path]
-    if traffic["routes"]:
-        arguments += ["--route-files", ",".join(traffic["routes"])]
-    # A config's own logs would be opened even for this.
-    logs = [f"--{log}={os.devnull}" for log in ("log", "message-log", "error-log")]
-    arguments += [*logs, *_QUIET, "--save-configuration", str(config)]
-    with run_sumo(arguments, config.parent, path) as sumo:
-        sumo.wait()
-    try:
-        tree = ElementTree.parse(config)
-    except (OSError, ElementTree.ParseError):
-        raise TrafficError(f"SUMO finds no simulation in {path}", "traffic.path") from None
-    root = tree.getroot()
-    root[:] = [section for section in root if section.tag not in _OUR_SECTIONS]
-    tree.write(config, encoding="utf-8", xml_declaration=True)
-    return {option.tag: option.get("value", "") for section in root for option in section}
+def _demand(scenario: Mapping[str, Any], config: Config) -> list[str]:
+    traffic = scenario["traffic"]
+    roads = read_network(config.network_file(), config.name)
+    config.options["begin"] = "0"
+    end_s = (traffic["start_s"] or 0) + (scenario["duration_s"] or GENERATED_DURATION_S)
+    if scenario["duration_s"]:
+        end_s += 1  # a last round between two steps needs the later one
+    file = config.file.with_name("random.rou.xml")
+    return write_demand(roads, traffic["vehicles"], scenario["seed"], end_s, file)
 
 
 def _timing(options: Mapping[str, str], period_ns: int, start_s: float | None) -> list[str]:
@@ -125,21 +146,26 @@ def _timing(options: Mapping[str, str], period_ns: int, start_s: float | None) -
     ]
 
 
-def _simulate(arguments: list[str], folder: Path, name: str) -> Generator[Step, None, None]:
+def _simulate(
+    arguments: list[str], config: Config, lights: Lights | None
+) -> Generator[Step, None, None]:
+    folder, name = config.file.parent, config.name
     output = [
         # SUMO puts the prefix before the last part of every output's path. Climbing to the root
         # from there brings even a detector's file into our folder.
         *("--output-prefix", "../" * 64 + f"{folder.relative_to('/')}/"),
-        *("--fcd-output", _PIPE),
+        *("--fcd-output", str(folder / _PIPE)),
         *("--fcd-output.attributes", "x,y,speed"),
         *("--precision", "6"),
+        *(lights.options(folder / _PIPE) if lights else []),
     ]
     read_end, write_end = os.pipe()
     (folder / _PIPE).symlink_to(f"/dev/fd/{write_end}")
     with (
-        os.fdopen(read_end, encoding="utf-8", errors="replace") as pipe,
+        os.fdopen(read_end, "rb") as raw,
+        lights.tap(raw) if lights else io.TextIOWrapper(raw, "utf-8", "replace") as pipe,
         os.fdopen(write_end, "wb") as our_copy,
-        run_sumo([*arguments, *output, *_QUIET], folder, name, [write_end]) as sumo,
+        run_sumo([*arguments, *output, *QUIET], folder, name, [write_end]) as sumo,
     ):
         our_copy.close()
         try:

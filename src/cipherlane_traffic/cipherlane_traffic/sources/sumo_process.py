@@ -19,17 +19,17 @@ _PR_SET_PDEATHSIG = 1
 _MAX_MESSAGE = 600
 
 
-def find_sumo() -> tuple[Path, dict[str, str]]:
+def find_sumo(tool: str = "sumo") -> tuple[Path, dict[str, str]]:
     """The program and its environment: pip's, else that of SUMO_HOME, else the one on PATH."""
     spec = find_spec("sumo")  # not imported, because that changes our environment
     pip_homes = (spec.submodule_search_locations or []) if spec else []
     for home in filter(None, [*pip_homes, os.environ.get("SUMO_HOME")]):
-        if program := shutil.which(Path(home, "bin", "sumo").absolute()):
+        if program := shutil.which(Path(home, "bin", tool).absolute()):
             environment = {**os.environ, "SUMO_HOME": home}
             if (projections := Path(home, "data", "proj")).is_dir():
                 environment["PROJ_LIB"] = environment["PROJ_DATA"] = str(projections)
             return Path(program), environment
-    if program := shutil.which("sumo"):
+    if program := shutil.which(tool):
         return Path(program).absolute(), dict(os.environ)
     raise TrafficError(
         "SUMO is not installed: run ./cipherlane setup or pip install eclipse-sumo==1.28.0, "
@@ -60,10 +60,14 @@ class Sumo:
 
 @contextmanager
 def run_sumo(
-    arguments: Sequence[str], folder: Path, name: str, pass_fds: Sequence[int] = ()
+    arguments: Sequence[str],
+    folder: Path,
+    name: str,
+    pass_fds: Sequence[int] = (),
+    tool: str = "sumo",
 ) -> Iterator[Sumo]:
-    """Runs SUMO in `folder` until the block is left or the calling thread ends."""
-    program, environment = find_sumo()
+    """Runs a program of SUMO in `folder` until the block is left or the calling thread ends."""
+    program, environment = find_sumo(tool)
     prctl = ctypes.CDLL(None).prctl
     log = folder / "stderr.log"
     try:
