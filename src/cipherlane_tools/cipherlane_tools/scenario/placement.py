@@ -1,16 +1,136 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-"""`rsus: auto`."""
+"""`rsus: auto`: RSUs at a map's junctions, or where the traffic is busiest."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import islice
 from typing import Any
 
-from cipherlane_tools.scenario.kinds import BadValueError, Section
+from cipherlane_tools.scenario.approaches import Rsu, junction_rsus
+from cipherlane_tools.scenario.kinds import BadValueError, Choice, Integer, Key, Number, Section
+from cipherlane_traffic import sources
+from cipherlane_traffic.maps.density import Density
+from cipherlane_traffic.maps.junctions import junctions
+from cipherlane_traffic.maps.network import Network, Point, read_network
+from cipherlane_traffic.sources import carla, sumo, sumo_opendrive
 
-SETTINGS = Section()
+_MAPPED = ("sumo", "carla")
+_READ_AHEAD = ("sumo", "file", "bag")
+_JUNCTION_SPACING_M = 25.0  # nearer nodes are parts of one junction
+_LEAST_RANGE_M = 30.0
+
+SETTINGS = Section(
+    Key("count", Integer(1, 256), 12, "The most RSUs to place."),
+    Key(
+        "range_m",
+        Number(_LEAST_RANGE_M, 2000),
+        200.0,
+        "The longest range; less where they are close.",
+    ),
+    Key(
+        "at",
+        Choice(("junctions", "traffic")),
+        None,
+        "A map's junctions or the busiest places. Without it, junctions if there are any.",
+    ),
+    Key(
+        "look_s",
+        Integer(1, 10_000_000),
+        600,
+        "Seconds of traffic, at most, that tell which places are busy.",
+    ),
+)
 
 
-def place(scenario: Mapping[str, Any]) -> list[dict[str, Any]]:
+def place(scenario: Mapping[str, Any]) -> list[Rsu]:
     """The RSUs for a scenario whose `rsus` holds SETTINGS. Raises BadValueError or TrafficError."""
-    raise BadValueError("rsus", "must be a list of RSUs")
+    at = scenario["rsus"]["at"]
+    entries = sources.keyed_entries(scenario["traffic"])
+    mapped = next((key for key, entry in entries.items() if entry["source"] in _MAPPED), None)
+    if mapped and at != "traffic":
+        with sources.blame(mapped):
+            network = _network(entries[mapped])
+        if rsus := _at_junctions(scenario, entries[mapped], network):
+            return rsus
+    if at == "junctions":
+        cause = (
+            "the map has no junction with traffic" if mapped else "only sumo and carla have maps"
+        )
+        raise BadValueError("rsus.at", f"cannot be junctions: {cause}")
+    if not any(entry["source"] in _READ_AHEAD for entry in entries.values()):
+        raise BadValueError(
+            "rsus",
+            f"cannot be placed: source {next(iter(entries.values()))['source']} has no "
+            f"{'' if at else 'junctions, and no '}traffic to read ahead; list the RSUs",
+        )
+    return _at_busy_spots(_density(scenario).spots(), scenario["rsus"])
+
+
+def _network(entry: Mapping[str, Any]) -> Network:
+    if entry["source"] == "sumo":
+        return sumo.network(entry)
+    name = "CARLA's map"
+    return read_network(sumo_opendrive.convert(carla.opendrive(entry).encode(), name), name)
+
+
+def _at_junctions(
+    scenario: Mapping[str, Any], entry: Mapping[str, Any], network: Network
+) -> list[Rsu]:
+    settings, nodes = scenario["rsus"], junctions(network)
+    # Random traffic goes everywhere. Leaving it aside gives SUMO and CARLA the same RSUs.
+    if len(nodes) > settings["count"] and entry["source"] == "sumo" and not sumo.generates(entry):
+        density = _density(scenario)
+        nodes = [node for node in nodes if density.around(node.position)]
+        nodes.sort(key=lambda node: -density.around(node.position))
+    # With junctions to spare, the RSUs go as far apart as their ranges have use for.
+    places, spacing_m = [node.position for node in nodes], settings["range_m"]
+    while True:
+        chosen = list(islice(_apart(places, spacing_m), settings["count"]))
+        if len(chosen) == settings["count"] or spacing_m <= _JUNCTION_SPACING_M:
+            break
+        spacing_m = max(0.75 * spacing_m, _JUNCTION_SPACING_M)
+    if not chosen:
+        return []
+    return junction_rsus(network, [nodes[index] for index in chosen], settings["range_m"])
+
+
+def _at_busy_spots(spots: Sequence[Point], settings: Mapping[str, Any]) -> list[Rsu]:
+    """Each has its whole range as its zone, and the ranges do not meet."""
+    if not spots:
+        raise BadValueError("rsus", "cannot be placed: the traffic has no vehicles in the run")
+    extent_m = max(max(axis) - min(axis) for axis in zip(*spots, strict=True))
+    fitting_m = max(extent_m / (2 * math.sqrt(settings["count"])), _LEAST_RANGE_M)
+    range_m = math.floor(min(fitting_m, settings["range_m"]))
+    places = [(round(x, 1), round(y, 1)) for x, y in spots]
+    chosen = islice(_apart(places, 2 * range_m + 0.1), settings["count"])
+    return [
+        {"name": f"spot_{rank}", "position": list(places[index]), "range_m": range_m}
+        for rank, index in enumerate(chosen, 1)
+    ]
+
+
+def _apart(places: Sequence[Point], spacing_m: float) -> Iterator[int]:
+    """The index of each place that keeps the spacing from those yielded before."""
+    kept: list[Point] = []
+    for index, place in enumerate(places):
+        if all(math.dist(place, other) >= spacing_m for other in kept):
+            kept.append(place)
+            yield index
+
+
+def _density(scenario: Mapping[str, Any]) -> Density:
+    """The rate and seed are fixed, so that runs which differ in those get the same RSUs."""
+    every = sources.keyed_entries(scenario["traffic"])
+    readable = [entry for entry in every.values() if entry["source"] in _READ_AHEAD]
+    look = {
+        **scenario,
+        "traffic": scenario["traffic"] if len(readable) == len(every) else readable,
+        "rsus": [],
+        "seed": 1,
+        "reporting": {**scenario["reporting"], "rate_hz": 1.0},
+    }
+    with closing(sources.frames(look)) as frames:
+        return Density(islice((frame for frame in frames if frame.ids), scenario["rsus"]["look_s"]))
