@@ -34,7 +34,7 @@ class Worker:
         with theirs:
             self._process = subprocess.Popen(
                 COMMAND,
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=self._log,
                 stderr=self._log,
                 start_new_session=True,  # Ctrl-C is for us; the worker follows when its input ends
