@@ -10,6 +10,7 @@ from typing import Any
 from cipherlane_tools import host, terminal
 from cipherlane_tools.derive import slugs
 from cipherlane_tools.scenario import Scenario
+from cipherlane_tools.scenario.workflow import is_round_trip
 
 _PSEUDONYMS_PER_S = 100  # roughly, with Falcon; only used to tell the user what to expect
 
@@ -17,9 +18,10 @@ _PSEUDONYMS_PER_S = 100  # roughly, with Falcon; only used to tell the user what
 def files_by_role(scenario: Mapping[str, Any]) -> dict[str, list[str]]:
     """The files that each role cannot start without. Guests count as roles."""
     names = [rsu["name"] for rsu in scenario["rsus"]]
+    public = [] if is_round_trip(scenario) else ["he.pub"]  # a sender brings its own
     own = {
         "tmc": ["tmc.key"],
-        **{n: ["he.pub", f"rsu-{slug}.key"] for n, slug in zip(names, slugs(names), strict=True)},
+        **{n: [*public, f"rsu-{slug}.key"] for n, slug in zip(names, slugs(names), strict=True)},
         "fleet": ["fleet.key"],
         **{guest: [f"vehicle-{guest}.key"] for guest in scenario["keys"]["guests"]},
     }
@@ -44,5 +46,6 @@ def make_keys(scenario: Scenario, derived: Mapping[str, Any]) -> None:
     pseudonyms = sum(rsu["pseudonyms"] for rsu in derived["rsus"])
     expected_s = pseudonyms // _PSEUDONYMS_PER_S
     expected = f", which takes about {expected_s} s" if expected_s >= 5 else ""
-    terminal.say(f"Making keys and {pseudonyms} pseudonyms{expected}")
+    more = "" if is_round_trip(scenario.values) else f" and {pseudonyms} pseudonyms{expected}"
+    terminal.say(f"Making keys{more}")
     host.call_with("keys", scenario, derived, lambda s: terminal.say(f"  still at it after {s} s"))

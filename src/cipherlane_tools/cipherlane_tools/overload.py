@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from cipherlane_tools.host import Description
 from cipherlane_tools.scenario.schema import MAX_DEADLINE_PERIODS, MIN_RATE_HZ
+from cipherlane_tools.scenario.workflow import is_round_trip, rsus_decrypt
 
 PACKETS_PER_S = {"udp": 50_000, "dds": 10_000}
 """What one machine is assumed to pass between its processes. Round figures, not measurements."""
@@ -30,7 +31,11 @@ def overload_warnings(
     cores: int,
 ) -> list[str]:
     """`peaks` holds the most vehicles that are in range of each RSU at once."""
+    if is_round_trip(scenario):
+        return _round_trip_warnings(scenario, max(peaks), description, costs_us)
     load = _Load(peaks, description, costs_us)
+    if rsus_decrypt(scenario):
+        load.rsu_s, load.tmc_s = load.rsu_s + load.tmc_s / len(peaks), 0
     rate_hz = scenario["reporting"]["rate_hz"]
     deadline_ms = scenario["reporting"]["deadline_ms"]
     limits = load.on_link(scenario["link"])
@@ -66,6 +71,33 @@ def overload_warnings(
             f"{_advice(rate_hz, _ADVISED_SHARE / load.cpu_s, None)}"
         ]
     return []
+
+
+def _round_trip_warnings(
+    scenario: Mapping[str, Any], vehicles: int, sizes: Description, costs_us: Mapping[str, float]
+) -> list[str]:
+    """The steps of a trial follow one another, so their times add up."""
+    link, reporting = scenario["link"], scenario["reporting"]
+    for_each = sum(costs_us[work] for work in ("encrypt", "serialize", "deserialize", "add"))
+    trial_us = min(vehicles, reporting["capacity"]) * for_each
+    trial_us += costs_us["finish_sum"] + costs_us["decrypt"]
+    # A sum is as large as a ciphertext together with its pad.
+    bits = 8 * (2 * sizes.report_bytes + sizes.encryption["pad_bytes"])
+    airtime_us = (2 * sizes.report_packets + sizes.pad_packets) * link["overhead_us"]
+    airtime_us += bits / (link["bit_rate_mbps"] or math.inf)
+    trial_us += max(airtime_us, bits / (link["pace_mbps"] or math.inf))
+    trial_ms = trial_us / 1000 + 2 * (link["delay_ms"] + link["jitter_ms"])
+
+    rate_hz, deadline_ms = reporting["rate_hz"], reporting["deadline_ms"]
+    if trial_ms > deadline_ms:
+        outcome = f"it will miss the deadline of {deadline_ms:g} ms"
+    elif trial_ms * rate_hz > 1000:
+        outcome = f"rounds at {rate_hz:g} Hz will go without one"
+    else:
+        return []
+    needed_ms = math.ceil(trial_ms / _ADVISED_SHARE)
+    advice = _advice(rate_hz, 1000 / needed_ms, needed_ms if trial_ms > deadline_ms else None)
+    return [f"a round trip takes about {trial_ms:.0f} ms, so {outcome}; {advice}"]
 
 
 def _advice(rate_hz: float, highest_hz: float, deadline_ms: int | None) -> str:

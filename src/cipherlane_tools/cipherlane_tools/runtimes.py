@@ -12,18 +12,26 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 from cipherlane_tools import host
 from cipherlane_tools.errors import RunError, UserError
 from cipherlane_tools.locate import prefixes
 from cipherlane_tools.prepare import PreparedRun
 from cipherlane_tools.processes import StopRequest, Supervisor, spawn
+from cipherlane_traffic.bus import BusOutlet, PipeOutlet
+from cipherlane_traffic.conductor import Outlet, OutletClosedError
 
 RUNTIMES = ("ros", "udp", "sim")
 CONDUCTOR = (sys.executable, "-m", "cipherlane_traffic")
+
+Traffic = Callable[[Mapping[str, Any], Outlet, Callable[[], bool]], None]
+"""Stands in for the conductor, in this process. It gets the resolved scenario, an outlet (a
+`BusOutlet` on udp), and a function that tells whether the run is over. Its return ends the run.
+"""
 
 _RECORDER_START_S = 30.0
 _ROLE_GRACE_S = 3.0
@@ -42,7 +50,9 @@ def ros_obstacle() -> str | None:
     return None
 
 
-def run_udp(run: PreparedRun, stop: StopRequest) -> UserError | RunError | None:
+def run_udp(
+    run: PreparedRun, stop: StopRequest, *, traffic: Traffic | None = None
+) -> UserError | RunError | None:
     """A process for each role, and a recorder whose socket is the bus between them."""
     program, file = host.program(), run.scenario_file
     short = None if len(tempfile.gettempdir().encode()) <= _LONGEST_TEMP_DIR else "/tmp"
@@ -65,11 +75,15 @@ def run_udp(run: PreparedRun, stop: StopRequest) -> UserError | RunError | None:
         if not over():
             for name, command in _roles(run):
                 supervisor.start(name, [program, *command, "--bus", bus])
-            if run.role in (None, "fleet"):
+            if traffic is not None:
+                with closing(BusOutlet(str(bus))) as outlet, suppress(OutletClosedError):
+                    traffic(run.scenario, outlet, over)
+            elif run.role in (None, "fleet"):
                 alone = ["--role", "fleet"] if run.role else []
                 conductor = [*CONDUCTOR, str(file), "--bus", str(bus), *alone]
                 supervisor.start("traffic", conductor, ends_itself=True)
-        supervisor.wait(over)
+        if traffic is None:
+            supervisor.wait(over)
         supervisor.stop(supervisor.children[1:], _ROLE_GRACE_S)
         supervisor.stop([recorder], _BAG_GRACE_S)
         return supervisor.failure()
@@ -86,7 +100,7 @@ def _roles(run: PreparedRun) -> list[tuple[str, list[str]]]:
 
 
 def run_sim(
-    run: PreparedRun, stop: StopRequest, *, measure: bool = False
+    run: PreparedRun, stop: StopRequest, *, measure: bool = False, traffic: Traffic | None = None
 ) -> UserError | RunError | None:
     """The traffic, piped into one process that holds every role.
 
@@ -102,14 +116,18 @@ def run_sim(
             stdin=subprocess.PIPE,
         )
         assert sim.process.stdin is not None
-        with sim.process.stdin as pipe:
-            command = [*CONDUCTOR, str(run.scenario_file), "--stdout"]
-            traffic = supervisor.start("traffic", command, ends_itself=True, stdout=pipe)
-        supervisor.wait(lambda: stop.signal or sim.ended() or traffic.failure())
+        with sim.process.stdin as pipe, suppress(OutletClosedError):
+            if traffic is None:
+                command = [*CONDUCTOR, str(run.scenario_file), "--stdout"]
+                supervisor.start("traffic", command, ends_itself=True, stdout=pipe)
+            else:
+                traffic(run.scenario, PipeOutlet(pipe.fileno()), lambda: stop.signal is not None)
+        conductors = supervisor.children[1:]
+        supervisor.wait(lambda: stop.signal or sim.ended() or any(c.failure() for c in conductors))
         if sim.ended() and not sim.failure():
             # It ended at the end of its input: learn why the traffic ended before stopping it.
-            supervisor.wait(traffic.ended, _ROLE_GRACE_S)
-        supervisor.stop([traffic], _ROLE_GRACE_S)
+            supervisor.wait(lambda: all(c.ended() for c in conductors), _ROLE_GRACE_S)
+        supervisor.stop(conductors, _ROLE_GRACE_S)
         supervisor.stop([sim], _BAG_GRACE_S)
         return supervisor.failure()
 

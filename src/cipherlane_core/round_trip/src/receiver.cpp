@@ -107,6 +107,8 @@ class Receiver::State final : private roles::Listener::Handler {
 
   const Drops& drops() const { return drops_; }
 
+  void close() { close_trial(); }
+
  private:
   bool serves(Session session) const { return client_ && client_->session == session; }
 
@@ -312,6 +314,7 @@ void Receiver::handle_packet(std::uint64_t peer, ByteView packet, Time now) {
 }
 void Receiver::handle_timeout(Time now) { state_->handle_timeout(now); }
 Time Receiver::next_deadline() const { return state_->next_deadline(); }
+void Receiver::close() { state_->close(); }
 roles::Counters Receiver::counters() const { return state_->counters(); }
 const Drops& Receiver::drops() const { return state_->drops(); }
 

@@ -10,14 +10,19 @@
 
 #include "cipherlane/he/context.hpp"
 #include "cipherlane/link/packet.hpp"
+#include "cipherlane/round_trip/trial.hpp"
 #include "cipherlane/stations/factory.hpp"
 #include "role_settings.hpp"
+#include "workflow.hpp"
 
 namespace cipherlane::stations {
 namespace {
 
 records::EncryptionInfo encryption_info(const Settings& settings) {
-  const he::Parameters p = settings.roles->config.he_parameters();
+  const roles::Config& config = settings.roles->config;
+  const he::Parameters p = key_holder(settings) == KeyHolder::kSender
+                               ? round_trip::he_parameters(config)
+                               : config.he_parameters();
   return {p.profile,           p.scheme,    p.ring_dimension,  p.log2_q,
           p.plaintext_modulus, p.word_bits, p.security_level,  p.capacity,
           p.ciphertext_bytes,  p.pad_bytes, p.reports_per_pad, p.tolerance};
@@ -69,7 +74,10 @@ records::RunInfo make_run_info(const Settings& settings, std::string_view runtim
 
 std::string describe(const Settings& settings) {
   const records::EncryptionInfo info = encryption_info(settings);
-  const roles::Footprint footprint = roles::footprint(settings.roles->config);
+  const roles::Config& config = settings.roles->config;
+  const roles::Footprint footprint = key_holder(settings) == KeyHolder::kSender
+                                         ? round_trip::trial_footprint(config)
+                                         : roles::footprint(config);
   YAML::Node root;
   YAML::Node encryption = root["encryption"];
   encryption["profile"] = info.profile;

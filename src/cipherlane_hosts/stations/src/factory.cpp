@@ -4,19 +4,25 @@
 #include "cipherlane/stations/factory.hpp"
 
 #include "reporting.hpp"
+#include "workflow.hpp"
 
 namespace cipherlane::stations {
 
 std::unique_ptr<FleetStation> make_fleet(const Settings& settings, Host& host) {
-  return make_reporting_fleet(settings, host);
+  return key_holder(settings) == KeyHolder::kSender ? make_sender(settings, host)
+                                                    : make_reporting_fleet(settings, host);
 }
 
 std::unique_ptr<Station> make_bare_rsu(const Settings& settings, std::size_t index, Host& host) {
+  if (key_holder(settings) == KeyHolder::kSender) {
+    return make_receiver(settings, index, host);
+  }
   return make_adding_rsu(settings, index, host);
 }
 
 std::unique_ptr<Station> make_tmc(const Settings& settings, Host& host) {
-  return make_decrypting_tmc(settings, host);
+  return key_holder(settings) == KeyHolder::kTmc ? make_decrypting_tmc(settings, host)
+                                                 : make_idle_tmc(settings, host);
 }
 
 }  // namespace cipherlane::stations

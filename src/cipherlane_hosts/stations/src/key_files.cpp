@@ -21,6 +21,7 @@
 #include "cipherlane/stations/factory.hpp"
 #include "files.hpp"
 #include "role_settings.hpp"
+#include "workflow.hpp"
 
 namespace cipherlane::stations {
 namespace {
@@ -89,6 +90,26 @@ pq::RoleKey load_role_key(const fs::path& file, const pq::Trust& trust, pq::Kind
   return key;
 }
 
+/// The HE secret key is in the file of the scenario's key holder, and in no other.
+void check_secret(const fs::path& file, const pq::RoleKey& key, bool wanted) {
+  if (key.secret.empty() == wanted) {
+    throw ConfigError(
+        file.string() + (wanted ? ": holds no" : ": holds the") +
+        " HE secret key, so it was made for another workflow or encryption.key_holder");
+  }
+}
+
+DecryptingRsuKeys load_any_rsu_keys(const Settings& settings, std::size_t index, bool decrypts,
+                                    Host& host) {
+  const fs::path& dir = settings.keys_dir;
+  const RsuSettings& rsu = settings.rsus.at(index);
+  const pq::Trust trust = load(dir / kTrustFile, pq::decode_trust);
+  pq::RoleKey key = load_role_key(dir / rsu_file(rsu), trust, pq::Kind::kRsu, rsu.name, host);
+  check_secret(dir / rsu_file(rsu), key, decrypts);
+  return {{trust, std::move(key.identities.front()), load(dir / kHeKeyFile, pq::decode_he_key)},
+          std::move(key.secret)};
+}
+
 /// Signature keys take milliseconds each, so every core makes a share.
 std::vector<pq::Identity> issue_pseudonyms(const roles::KeyMaker& maker,
                                            const std::vector<std::size_t>& counts) {
@@ -125,18 +146,35 @@ roles::FleetKeys load_fleet_keys(const Settings& settings, std::optional<std::st
 }
 
 roles::RsuKeys load_rsu_keys(const Settings& settings, std::size_t index, Host& host) {
-  const fs::path& dir = settings.keys_dir;
-  const RsuSettings& rsu = settings.rsus.at(index);
-  const pq::Trust trust = load(dir / kTrustFile, pq::decode_trust);
-  pq::RoleKey key = load_role_key(dir / rsu_file(rsu), trust, pq::Kind::kRsu, rsu.name, host);
-  return {trust, std::move(key.identities.front()), load(dir / kHeKeyFile, pq::decode_he_key)};
+  return load_any_rsu_keys(settings, index, /*decrypts=*/false, host).rsu;
+}
+
+DecryptingRsuKeys load_decrypting_rsu_keys(const Settings& settings, std::size_t index,
+                                           Host& host) {
+  return load_any_rsu_keys(settings, index, /*decrypts=*/true, host);
 }
 
 roles::TmcKeys load_tmc_keys(const Settings& settings, Host& host) {
   const fs::path& dir = settings.keys_dir;
   const pq::Trust trust = load(dir / kTrustFile, pq::decode_trust);
   pq::RoleKey key = load_role_key(dir / kTmcFile, trust, pq::Kind::kTmc, roles::kTmcSubject, host);
+  check_secret(dir / kTmcFile, key, /*wanted=*/true);
   return {trust, std::move(key.identities.front()), std::move(key.secret)};
+}
+
+LinkKeys load_sender_keys(const Settings& settings, Host& host) {
+  const pq::Trust trust = load(settings.keys_dir / kTrustFile, pq::decode_trust);
+  pq::RoleKey key = load_role_key(settings.keys_dir / fleet_file({}), trust, pq::Kind::kPseudonym,
+                                  settings.rsus.at(0).name, host);
+  return {trust, std::move(key.identities.front())};
+}
+
+LinkKeys load_receiver_keys(const Settings& settings, std::size_t index, Host& host) {
+  const RsuSettings& rsu = settings.rsus.at(index);
+  const pq::Trust trust = load(settings.keys_dir / kTrustFile, pq::decode_trust);
+  pq::RoleKey key =
+      load_role_key(settings.keys_dir / rsu_file(rsu), trust, pq::Kind::kRsu, rsu.name, host);
+  return {trust, std::move(key.identities.front())};
 }
 
 void make_keys(const Settings& settings) {
@@ -150,11 +188,19 @@ void make_keys(const Settings& settings) {
   create_file(dir / kTrustFile, pq::encode_trust(maker.trust()), Access::kPublic);
   create_file(dir / kHeKeyFile, pq::encode_he_key(maker.he_key()), Access::kPublic);
   const roles::TmcKeys tmc = maker.tmc();
-  create_role_key(kTmcFile, {{tmc.identity}, tmc.he_secret_key});
+  const KeyHolder holder = key_holder(settings);
+  // A sender makes a key pair of its own, and keeps it in memory.
+  const auto secret_for = [&](KeyHolder role) {
+    return role == holder ? tmc.he_secret_key : pq::Secret();
+  };
+  create_role_key(kTmcFile, {{tmc.identity}, secret_for(KeyHolder::kTmc)});
   for (std::size_t i = 0; i < settings.rsus.size(); ++i) {
-    create_role_key(rsu_file(settings.rsus[i]), {{maker.rsu(i).identity}, {}});
+    create_role_key(rsu_file(settings.rsus[i]),
+                    {{maker.rsu(i).identity}, secret_for(KeyHolder::kRsu)});
   }
-  create_role_key(fleet_file({}), {issue_pseudonyms(maker, wanted.pseudonyms), {}});
+  const std::vector<std::size_t> for_the_fleet =
+      holder == KeyHolder::kSender ? std::vector<std::size_t>{1} : wanted.pseudonyms;
+  create_role_key(fleet_file({}), {issue_pseudonyms(maker, for_the_fleet), {}});
   const std::vector<std::size_t> for_a_guest(settings.rsus.size(), kGuestPseudonyms);
   for (const std::string& guest : wanted.guests) {
     create_role_key(fleet_file(guest), {issue_pseudonyms(maker, for_a_guest), {}});

@@ -48,6 +48,8 @@ class Receiver {
   void handle_packet(std::uint64_t peer, ByteView packet, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;
+  /// Gives the answer that the link is not done with, if there is one. The last call.
+  void close();
 
   roles::Counters counters() const;
   const Drops& drops() const;
