@@ -77,7 +77,7 @@ def listeners(everywhere: bool) -> list[int]:
 def senders(count: int, listening: Sequence[int], seed: int) -> list[dict[str, Any]]:
     """A larger count only adds to a smaller one. All start within one interval."""
     chance = random.Random(seed)
-    drawn = [
+    drawn: list[dict[str, Any]] = [
         {
             "node": node,
             "start_ns": chance.randrange(INTERVAL_NS),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from cipherlane_studies.congestion import grid
 from cipherlane_studies.congestion.kpis import DEADLINE_MS
@@ -102,9 +102,9 @@ def _load(document: Document, rows: Sequence[Row]) -> None:
 def _cascade(document: Document, rows: Sequence[Row]) -> None:
     document.heading("The fragmentation cascade")
     document.text(
-        "Without parity, a message of k fragments arrives with the chance (1 - loss)^k. FEC mends "
-        "random loss, at the price of more packets. It cannot mend overload, to which those "
-        "packets add: only a smaller message does."
+        "Without parity, a message of k fragments arrives with the chance (1 - loss)^k. FEC buys "
+        "back losses with more packets, which add to any overload. A smaller message has fewer "
+        "fragments to lose, and loads the channel less."
     )
     alone = [row for row in rows if row["senders"] == grid.CASCADE_SENDERS]
     if alone:
@@ -133,7 +133,8 @@ def _method(document: Document, link: Mapping[str, Any], listeners: int) -> None
         f"middle. Each hears the senders within {grid.RANGE_M} m share one medium. Nothing is "
         "sent again, whereas the paper speaks of waiting for retransmissions.",
         "The paper does not say when each burst starts. Here all start within 5 ms, and the load "
-        f"is the number of nodes that send. Each is paced at {link['pace_mbps']:g} Mbit/s. A "
+        f"is the number of nodes that send. Each is paced at {link['pace_mbps']:g} Mbit/s, which leaves "
+        "out the time of each packet beyond its bytes, so even one long burst builds a queue. A "
         f"message is timely if it arrives within {DEADLINE_MS} ms of being due.",
         "The paper gives its times as charts, and names no key sizes. Ours are AES-256-GCM, ECIES "
         "on P-256, and RSA-2048 with OAEP. One key serves all nodes. ECC and RSA are not "
@@ -216,6 +217,8 @@ def _chart(rows: Sequence[Row], across: str, figures: Sequence[str]) -> Figure:
         ):
             if key in _LOGARITHMIC and any(row[key] > 0 for row in rows):
                 scale("log")
+                axis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=12))
+                axis.set_minor_formatter(NullFormatter())
                 axis.set_major_formatter(StrMethodFormatter("{x:g}"))
     chart.axes[-1].legend(fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
     return chart
