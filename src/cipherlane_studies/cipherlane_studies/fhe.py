@@ -1,0 +1,70 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""What the studies `mobility` and `schemes` share. Its C++ is in the package's folder fhe/."""
+
+import argparse
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+Row = Mapping[str, Any]
+
+SECURITY_COLUMNS = ("ring_dimension", "modulus_bits", "classical_bits", "quantum_bits")
+SAFE_BITS = 128
+BYTES_PER_MB = 1e6
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """A parameter set. `Settings` in fhe.hpp explains the fields."""
+
+    scheme: str
+    ring_dimension: int
+    depth: int
+    prime_bits: int
+    first_prime_bits: int = 0
+    plaintext_modulus: int = 0
+    slots: int = 0
+    hybrid: bool = False
+    digit_bits: int = 0
+    bootstrapping: bool = False
+
+
+def as_options(lattice: Lattice | None = None, **others: object) -> list[str]:
+    """The arguments of one of the two studies' programs."""
+    values = (asdict(lattice) if lattice else {}) | others
+    return [f"{name}={int(v) if isinstance(v, bool) else v}" for name, v in values.items()]
+
+
+def is_safe(row: Row) -> bool:
+    return bool((row.get("quantum_bits") or 0) >= SAFE_BITS)
+
+
+def security(row: Row) -> str:
+    """In words, from the levels that a program has looked up. Only lattices have a ring."""
+    classical = row.get("classical_bits")
+    if classical is None:
+        return "none"
+    if not row.get("ring_dimension"):
+        weak = f"BELOW {SAFE_BITS} bits ({classical})"
+        return f"{weak if classical < SAFE_BITS else f'{classical} bits'}, NOT post-quantum"
+    if is_safe(row):
+        return f"{row['quantum_bits']} bits, post-quantum"
+    if classical < SAFE_BITS:
+        return f"BELOW {SAFE_BITS} bits"
+    return f"{classical} bits classical, BELOW {SAFE_BITS} quantum"
+
+
+def add_selection(
+    parser: argparse.ArgumentParser, option: str, choices: tuple[str, ...] | tuple[int, ...]
+) -> None:
+    """An option that takes some of `choices`, and all by default."""
+    parser.add_argument(
+        option,
+        nargs="+",
+        type=type(choices[0]),
+        choices=choices,
+        default=choices,
+        metavar="NAME" if isinstance(choices[0], str) else "N",
+        help="any of %(choices)s (default: all)",
+    )

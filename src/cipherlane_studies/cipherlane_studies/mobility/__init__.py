@@ -1,0 +1,119 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""`cipherlane study mobility`. docs/studies/mobility.md gives the method."""
+
+import argparse
+import math
+import random
+from collections.abc import Iterator
+from itertools import product
+
+from cipherlane_studies import outputs
+from cipherlane_studies.fhe import SECURITY_COLUMNS, Row, add_selection
+from cipherlane_studies.mobility import parties
+from cipherlane_studies.mobility.design import (
+    ALLOWED_KEYS,
+    PARAMETERS,
+    PLAINTEXT,
+    SCHEMES,
+    SIZES,
+    TRANSACTIONS,
+    Trip,
+)
+from cipherlane_studies.mobility.results import STEPS, cost_usd, faults, summarize
+from cipherlane_studies.rows import RowLog
+from cipherlane_tools import host, terminal
+from cipherlane_tools.commands import whole_number
+from cipherlane_tools.folders import make_folder
+from cipherlane_tools.scenario.kinds import show
+
+SUMMARY = "total a trip's price, time and CO2 among four parties, under encryption"
+
+_REPEATS = 10
+_PAPER_REPEATS = 500
+_PAPER_PRICE = 8 / 128
+_MOST_PRICE = 1_000_000
+_COLUMNS = (
+    *("size", "scheme", "transaction", "repeat", "party", *SECURITY_COLUMNS, "context_ms"),
+    *STEPS,
+    *("cpu_ms", "elapsed_ms", "cost_usd", "peak_rss_bytes", "sent_bytes", "sent_packets"),
+    *("encryptions", "keys", "keys_allowed", "key_id", "error", "correct"),
+)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_selection(parser, "--transactions", tuple(TRANSACTIONS))
+    add_selection(parser, "--schemes", SCHEMES)
+    add_selection(parser, "--sizes", SIZES)
+    parser.add_argument(
+        "--repeats",
+        type=whole_number(1, 100_000),
+        metavar="N",
+        help=f"of each transaction (default: {_REPEATS})",
+    )
+    parser.add_argument(
+        "--full", action="store_true", help=f"the paper's {_PAPER_REPEATS} repeats by default"
+    )
+    parser.add_argument(
+        "--price",
+        type=_price,
+        default=_PAPER_PRICE,
+        metavar="USD",
+        help="of one core for an hour (default: the paper's %(default)s)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from cipherlane_studies.mobility.report import headline, write_report  # slow to import
+
+    host.program(parties.PROGRAM)
+    repeats = arguments.repeats or (_PAPER_REPEATS if arguments.full else _REPEATS)
+    sets = [pair for pair in product(arguments.sizes, arguments.schemes) if pair in PARAMETERS]
+    sets += [("", PLAINTEXT)] if PLAINTEXT in arguments.schemes else []
+    cases = list(product(dict.fromkeys(sets), dict.fromkeys(arguments.transactions)))
+
+    out = make_folder(arguments.out, "mobility")
+    log = RowLog(out / "results.csv", _COLUMNS)
+    complete = False
+    try:
+        for number, ((size, scheme), transaction) in enumerate(cases, 1):
+            terminal.say(f"[{number}/{len(cases)}] {transaction} {scheme} {size}".rstrip())
+            for row in _measure(size, scheme, transaction, repeats):
+                log.add({**row, "cost_usd": cost_usd(row["cpu_ms"], arguments.price)})
+        complete = True
+    finally:
+        if log.rows:
+            results = summarize(log.rows)
+            page = write_report(out, log.rows, results, arguments.price, complete)
+            terminal.say(headline(log.rows, results))
+            outputs.announce([page, log.file])
+    for fault in (found := faults(log.rows)):
+        terminal.fail(fault)
+    return 1 if found else 0
+
+
+def _measure(size: str, scheme: str, transaction: str, repeats: int) -> Iterator[Row]:
+    """In new processes, so that their peak memory is this case's. Repeat 0 warms them up."""
+    trips = random.Random(1)  # the same in every case; no key comes from it
+    case = {"size": size, "scheme": scheme, "transaction": transaction}
+    with parties.start(PARAMETERS.get((size, scheme))) as running:
+        for repeat in range(repeats + 1):
+            trip = Trip.draw(trips)
+            for party, answer in running.transact(transaction, trip.inputs(scheme)).items():
+                allowed = ALLOWED_KEYS[transaction][party].split()
+                row = {**case, "repeat": repeat, "party": party, **running.setup[party], **answer}
+                row["keys_allowed"] = set(answer["keys"].split()) <= set(allowed)
+                if "secret" in allowed:
+                    row["error"] = trip.error(scheme, answer["totals"])
+                    row["correct"] = row["error"] < 0.5
+                yield row
+
+
+def _price(text: str) -> float:
+    try:
+        price = float(text)
+    except ValueError:
+        price = math.nan
+    if not 0 <= price <= _MOST_PRICE:
+        raise argparse.ArgumentTypeError(f"{show(text)} is not a number from 0 to {_MOST_PRICE}")
+    return price

@@ -1,0 +1,8 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+# What the studies `mobility` and `schemes` share. Only fhe.cpp includes OpenFHE.
+add_library(cipherlane_study_fhe STATIC fhe.cpp probe.cpp)
+target_include_directories(cipherlane_study_fhe PUBLIC .)
+target_link_libraries(cipherlane_study_fhe
+  PUBLIC cipherlane::base cipherlane::sim PRIVATE openfhe_vendor::openfhe)
