@@ -13,7 +13,7 @@ from rosbags.rosbag2 import Writer
 
 from cipherlane_traffic import TrafficError, records, sources
 from cipherlane_traffic.frame import Signal
-from cipherlane_traffic.traces.step import warn
+from cipherlane_traffic.traces.step import warn_once
 
 RECEIVED_NS = 1_700_000_000 * 10**9
 
@@ -65,7 +65,7 @@ def run_info(rate_hz=1.0, version=1):
 @pytest.fixture
 def bag(tmp_path):
     """Writes messages, received a second apart, and gives a `traffic` section for them."""
-    warn.cache_clear()
+    warn_once.cache_clear()
     numbers = itertools.count()
 
     def write(*messages, **keys):

@@ -8,7 +8,7 @@ import io
 import pytest
 
 from cipherlane_traffic import TrafficError, sources
-from cipherlane_traffic.traces.step import warn
+from cipherlane_traffic.traces.step import warn_once
 
 HEADER = "time,id,x,y,speed\n"
 TEN_MPS = {0: {"a": (0, 5, 10)}, 0.5: {"a": (5, 5, 10)}, 1: {"a": (10, 5, 10)}}
@@ -17,7 +17,7 @@ NUMBERED = {"x": 1, "y": 2, "time": 4}
 
 @pytest.fixture(autouse=True)
 def forget_warnings():
-    warn.cache_clear()
+    warn_once.cache_clear()
 
 
 def near(frames):
@@ -233,10 +233,11 @@ def aligned(extra):
         (table(ngsim_rows() * 2, NGSIM.lower()), {}),
         (table([*(f"{cell:,}" for cell in row[:-1]), row[-1]] for row in ngsim_rows()), {}),
         (table(ngsim_rows("us-101")[:2] + ngsim_rows()), {"where": {"Location": "I-80"}}),
+        (table(([*row, 1.5, 2] for row in ngsim_rows()), NGSIM + ",x_m,t"), {}),
         (aligned([]), {}),
         (aligned([101] * 6), {}),
     ],
-    ids=["csv", "duplicates", "thousands", "two locations", "freeway text", "street text"],
+    ids=["csv", "duplicates", "thousands", "two locations", "own columns", "freeway", "street"],
 )
 def test_ngsim_is_converted_and_ordered(play_file, content, keys):
     frames = play_file(content, rate_hz=10, **keys)

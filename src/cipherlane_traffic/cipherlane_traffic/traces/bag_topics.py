@@ -23,7 +23,7 @@ from cipherlane_traffic.traces.step import (
     State,
     Step,
     check_follows,
-    warn,
+    warn_once,
 )
 
 ODOMETRY = "nav_msgs/msg/Odometry"
@@ -55,7 +55,7 @@ def choose_topics(bag: Bag, name: str, wanted: Sequence[str] | None) -> list[str
         )
     chosen = list(wanted or odometry or fixes)
     if not wanted and len(odometry + fixes) > 1:
-        warn(
+        warn_once(
             f"{name}: each of {', '.join(chosen)} is one vehicle; "
             f"traffic.topics chooses among {', '.join(odometry + fixes)}"
         )
@@ -108,7 +108,7 @@ class TopicSteps:
             time_ns = self._stamp_ns(topic, message) if self._by_header else received_ns
             yield Row(time_ns, 0, topic, state)
         for sentence in self._bag.missing:
-            warn(f"{self._name}: {sentence}")
+            warn_once(f"{self._name}: {sentence}")
         if not used:
             raise TrafficError(
                 f"{self._name} has no message with a position on {', '.join(self._topics)}",
@@ -118,9 +118,9 @@ class TopicSteps:
             if used[topic] > 1 and self._newest_ns.get(topic) == 0:
                 raise TrafficError(f"the stamps of {topic} are 0; {_USE_RECEIVE}", "traffic.time")
             if not seen[topic]:
-                warn(f"{self._name}: {topic} has no messages")
+                warn_once(f"{self._name}: {topic} has no messages")
             elif skipped := seen[topic] - used[topic]:
-                warn(
+                warn_once(
                     f"{self._name}: {skipped} of {seen[topic]} messages on {topic} are left out, "
                     "as they have no fix, have no finite position, or are malformed"
                 )

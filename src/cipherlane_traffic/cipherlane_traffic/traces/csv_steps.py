@@ -16,7 +16,7 @@ from cipherlane_traffic.traces.layout import PLAIN, Layout
 from cipherlane_traffic.traces.order import group_rows, sort_rows
 from cipherlane_traffic.traces.parquet_rows import is_parquet, open_parquet
 from cipherlane_traffic.traces.rows import Row, Rows
-from cipherlane_traffic.traces.step import Step, warn
+from cipherlane_traffic.traces.step import Step, warn_once
 from cipherlane_traffic.traces.text import open_text
 
 # SUMO writes in time order, so its larger files are taken at their word instead of read twice.
@@ -52,7 +52,7 @@ def read_tables(paths: Sequence[Path], layout: Layout) -> Iterator[Step]:
                 for row in rows:
                     yield row._replace(file=index)
                 if row is None:
-                    warn(f"{path} has no vehicles")
+                    warn_once(f"{path} has no vehicles")
 
     in_order = sort_rows(all_rows())
     if first := next(in_order, None):

@@ -107,8 +107,9 @@ def read_header(cells: Sequence[str], layout: Layout) -> Header:
         for dataset in (each for each in _DATASETS if each.signature.issubset(bare)):
             units = dataset.units
             for column, heading in dataset.columns.items():
-                if heading in bare and column not in header.columns:
+                if heading in bare:
                     header.columns[column] = bare.index(heading)
+                    header.units.pop(column, None)
     for column, name in layout.columns.items():
         rivals.pop(column, None)
         header.columns.pop(column, None)

@@ -16,7 +16,7 @@ from cipherlane_traffic.errors import TrafficError
 from cipherlane_traffic.frame import Frame, Signal, to_ns
 from cipherlane_traffic.records import TOPICS, decode
 from cipherlane_traffic.traces.resample import resample
-from cipherlane_traffic.traces.step import Step, warn
+from cipherlane_traffic.traces.step import Step, warn_once
 
 _FORMAT_VERSION = 1  # of RunInfo.msg
 
@@ -72,12 +72,12 @@ class Replay:
                 if zone.get("stop_line")
             }
         except (yaml.YAMLError, KeyError, TypeError, ValueError):
-            warn(f"{self._name}: the recorded scenario cannot be read")
+            warn_once(f"{self._name}: the recorded scenario cannot be read")
 
     def _records(self, record: str) -> Iterator[Any]:
         for _, _, cdr in self._bag.messages([TOPICS[record].name]):
             if (message := decode(record, cdr)) is None:
-                warn(f"{self._name}: malformed messages on {TOPICS[record].name} are left out")
+                warn_once(f"{self._name}: malformed messages on {TOPICS[record].name} are left out")
             else:
                 yield message
 
@@ -101,7 +101,7 @@ class Replay:
 
     def _tell_missing(self) -> None:
         for sentence in self._bag.missing:
-            warn(f"{self._name}: {sentence}")
+            warn_once(f"{self._name}: {sentence}")
 
     def _signals(self, phases: Any) -> list[Signal]:
         zones = zip(phases.rsu, phases.zones, strict=False)

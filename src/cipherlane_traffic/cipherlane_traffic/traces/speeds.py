@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from cipherlane_traffic.frame import NS_PER_S, to_ns
-from cipherlane_traffic.traces.step import MAX_SPEED_MPS, UNKNOWN_SPEED, State, Step, warn
+from cipherlane_traffic.traces.step import MAX_SPEED_MPS, UNKNOWN_SPEED, State, Step, warn_once
 
 
 @dataclass(slots=True)
@@ -57,7 +57,9 @@ def _join(before: _Sample, after: _Sample, name: str) -> None:
     metres = math.dist(before.state[:2], after.state[:2])
     seconds = (after.time_ns - before.time_ns) / NS_PER_S
     if metres > MAX_SPEED_MPS * seconds:
-        warn(f"{name}: a vehicle jumps at over {MAX_SPEED_MPS:g} m/s, which counts for no speed")
+        warn_once(
+            f"{name}: a vehicle jumps at over {MAX_SPEED_MPS:g} m/s, which counts for no speed"
+        )
         return
     for sample in (before, after):
         sample.metres += metres
@@ -70,5 +72,5 @@ def _settle(step: Step, unknown: dict[str, _Sample], name: str) -> Step:
             step.vehicles[vehicle] = (*sample.state[:2], sample.metres / sample.seconds)
         else:
             del step.vehicles[vehicle]
-            warn(f"{name}: samples with no speed, and no other within max_gap_s, are left out")
+            warn_once(f"{name}: samples with no speed, and no other within max_gap_s, are left out")
     return step

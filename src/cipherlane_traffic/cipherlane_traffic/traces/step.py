@@ -4,13 +4,12 @@
 """What every reader yields, and the rules for values that all formats share."""
 
 import re
-import sys
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal, InvalidOperation
 from functools import cache
 
-from cipherlane_traffic.errors import TrafficError, quote
+from cipherlane_traffic.errors import TrafficError, quote, warn
 from cipherlane_traffic.frame import NS_PER_S
 
 MAX_TIME_S = 9_000_000_000  # so that nanoseconds fit 64 bits
@@ -42,9 +41,9 @@ def fault(name: str, line: int, cause: object) -> TrafficError:
 
 
 @cache
-def warn(message: str) -> None:
-    """Says it once, however often the traffic is read."""
-    print(f"warning: {message}", file=sys.stderr)
+def warn_once(message: str) -> None:
+    """However often the traffic is read."""
+    warn(message)
 
 
 def parse_time(text: str, unit_s: float = 1.0) -> int:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cipherlane_traffic.errors import TrafficError
 from cipherlane_traffic.frame import NS_PER_S
-from cipherlane_traffic.traces.step import UNKNOWN_SPEED, State, Step, warn
+from cipherlane_traffic.traces.step import UNKNOWN_SPEED, State, Step, warn_once
 
 DEGREES = (
     "x and y look like degrees, not metres; if x is the longitude and y the latitude, "
@@ -85,13 +85,13 @@ def check_units(
             )
             if suspect in _REFUSED or stated:
                 raise TrafficError(message, "traffic.path")
-            warn(message)
+            warn_once(message)
             break
     else:
         ratio = median(ratios or [1])
         leeway = 4 / 3 if len(ratios) >= _FEWEST_MOVES else 20
         if not 1 / leeway < ratio < leeway:
-            warn(
+            warn_once(
                 f"{name}: the speeds are about {ratio:.3g} times what the positions and times "
                 "show; check the keys units and columns"
             )
