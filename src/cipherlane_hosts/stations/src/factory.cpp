@@ -14,8 +14,13 @@ std::unique_ptr<FleetStation> make_fleet(const Settings& settings, Host& host) {
 }
 
 std::unique_ptr<Station> make_bare_rsu(const Settings& settings, std::size_t index, Host& host) {
-  if (key_holder(settings) == KeyHolder::kSender) {
-    return make_receiver(settings, index, host);
+  switch (key_holder(settings)) {
+    case KeyHolder::kSender:
+      return make_receiver(settings, index, host);
+    case KeyHolder::kRsu:
+      return make_decrypting_rsu(settings, index, host);
+    case KeyHolder::kTmc:
+      break;
   }
   return make_adding_rsu(settings, index, host);
 }

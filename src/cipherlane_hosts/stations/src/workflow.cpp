@@ -3,24 +3,24 @@
 
 #include "workflow.hpp"
 
-#include <yaml-cpp/yaml.h>
-
+#include <optional>
 #include <string>
 
-#include "cipherlane/base/error.hpp"
 #include "scribe.hpp"
+#include "yaml_field.hpp"
 
 namespace cipherlane::stations {
 namespace {
 
 /// Whether a key that may be absent has the value `other`, and not `usual`.
-bool is_other(const YAML::Node& node, const std::string& key, const std::string& usual,
-              const std::string& other) {
-  const std::string text = node ? node.Scalar() : usual;
-  if (text != usual && text != other) {
-    throw ConfigError(key + " is '" + text + "', and must be " + usual + " or " + other);
+bool is_other(const std::optional<Field>& key, const std::string& usual, const std::string& other) {
+  if (!key || key->text() == usual) {
+    return false;
   }
-  return text == other;
+  if (key->text() != other) {
+    key->refuse("is '" + key->text() + "', and must be " + usual + " or " + other);
+  }
+  return true;
 }
 
 class IdleTmc final : public Station, private Scribe {
@@ -50,13 +50,12 @@ class IdleTmc final : public Station, private Scribe {
 }  // namespace
 
 KeyHolder key_holder(const Settings& settings) {
-  const YAML::Node root = YAML::Load(settings.text);
-  if (is_other(root["workflow"], "workflow", "reports", "round_trip")) {
+  const Field root(YAML::Load(settings.text), "");
+  if (is_other(root.find("workflow"), "reports", "round_trip")) {
     return KeyHolder::kSender;
   }
-  return is_other(root["encryption"]["key_holder"], "encryption.key_holder", "tmc", "rsu")
-             ? KeyHolder::kRsu
-             : KeyHolder::kTmc;
+  return is_other(root["encryption"].find("key_holder"), "tmc", "rsu") ? KeyHolder::kRsu
+                                                                       : KeyHolder::kTmc;
 }
 
 std::unique_ptr<Station> make_idle_tmc(const Settings& settings, Host& host) {

@@ -20,7 +20,7 @@ STAGES = ("encrypt", "operations", "decrypt", "computation", "communication")
 PARTS = ("encrypt_others", "repack", "add", "finish_sum", "serialize", "fragment", "reassemble")
 """The first four add up to `operations`. The others are within `communication`."""
 
-_SENT = ("ciphertext_bytes", "packets", "bytes")
+SENT = ("ciphertext_bytes", "packets", "bytes")
 _NS_PER_MS = 1e6
 _ROUNDING = 1e-12  # of a mean; a sum that is off by one step moves it by far more
 
@@ -68,8 +68,8 @@ def table(run: Run) -> Table:
         # A result that the sender refused is wrong too.
         "wrong": checked & ~np.isclose(result, expected, rtol=_ROUNDING, atol=0),
         **{f"{name}_ns": np.where(answered, ns, math.nan) for name, ns in times.items()},
-        **{f"request_{name}": sender(name) for name in _SENT},
-        **{f"reply_{name}": receiver(name) for name in _SENT},
+        **{f"request_{name}": sender(name) for name in SENT},
+        **{f"reply_{name}": receiver(name) for name in SENT},
     }
 
 
@@ -102,7 +102,7 @@ def figures(trials: Table) -> dict[str, Any]:
         "jitter_ms": mean(np.abs(np.diff(rtt_ms))),
         "stages_ms": {name: _spread(trials[f"{name}_ns"] / _NS_PER_MS) for name in STAGES + PARTS},
         **{
-            side: {name: _largest(trials[f"{side}_{name}"]) for name in _SENT}
+            side: {name: _largest(trials[f"{side}_{name}"]) for name in SENT}
             for side in ("request", "reply")
         },
     }

@@ -65,5 +65,5 @@ def warnings(scenario: Mapping[str, Any]) -> list[str]:
         return []
     return [
         "encryption.key_holder is rsu: an RSU gets each report and has the key to decrypt it, so "
-        "the encryption hides no vehicle's zone or speed from it, or from whoever takes its key file"
+        "the encryption hides no vehicle's zone or speed from it"
     ]
