@@ -47,7 +47,7 @@ build() {
   fi
   if [[ -z $previous || -n $(comm -23 <(stamp_paths "$previous") <(stamp_paths "$stamp")) ]]; then
     # These are installed by copying, which would leave deleted files behind.
-    rm -rf "${workspace:?}"/{build,install}/cipherlane_{bringup,tools,traffic}
+    rm -rf "${workspace:?}"/{build,install}/cipherlane_{bringup,tools,traffic,viz}
     rm -rf "$workspace/install/cipherlane_studies"
     selection=()
   fi
@@ -80,7 +80,7 @@ run_colcon() {
   local log=$workspace/log/build.log testing=OFF launcher='' skip=() jobs workers=1 failed
   [[ $1 == run ]] || testing=ON
   shift
-  [[ ${ros:?} == on ]] || skip=(--packages-ignore cipherlane_nodes)
+  [[ ${ros:?} == on ]] || skip=(--packages-ignore cipherlane_nodes cipherlane_example)
   if command -v ccache >/dev/null; then launcher=ccache; fi
 
   # A second package at a time keeps the cores busy while the first configures or links.

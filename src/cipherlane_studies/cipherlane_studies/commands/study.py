@@ -2,10 +2,10 @@
 # SPDX-License-Identifier: Apache-2.0
 """`cipherlane study`."""
 
-from cipherlane_studies import congestion, handshakes
+from cipherlane_studies import congestion, handshakes, mobility
 from cipherlane_tools.commands import Subcommands, path
 
-STUDIES = {"handshakes": handshakes, "congestion": congestion}
+STUDIES = {"handshakes": handshakes, "mobility": mobility, "congestion": congestion}
 """To add one, write a package with SUMMARY, `add_options(parser)` and `run(arguments)`."""
 
 

@@ -37,10 +37,10 @@ def with_current_tables(page: str) -> str:
 def _key_rows(section: Section, prefix: str) -> Iterator[Sequence[str]]:
     for key in section.keys.values():
         name = child(prefix, key.name)
+        if key.description:
+            yield f"`{name}`", key.kind.describe(), _default(key.default), key.description
         if isinstance(key.kind, Section):
             yield from _key_rows(key.kind, name)
-            continue
-        yield f"`{name}`", key.kind.describe(), _default(key.default), key.description
         listed = key.kind.listed if isinstance(key.kind, SettingsOr) else key.kind
         if isinstance(listed, ListOf) and isinstance(listed.item, Section):
             yield from _key_rows(listed.item, child(name, "N"))
