@@ -1,0 +1,85 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""Plays one of Cipherlane's bags into RViz, until RViz is closed."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from launch.actions import (
+    EmitEvent,
+    ExecuteProcess,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    RegisterEventHandler,
+)
+from launch.event_handlers import OnProcessExit
+from launch.events import Shutdown
+
+from cipherlane_bringup.actions import RunError, declare, load_tools, process_options
+from launch import LaunchDescription
+
+ARGUMENTS = {
+    "bag": ("", "A bag, a run's folder, or a lone .db3 file"),
+    "rate": ("1", "How many times faster than it was recorded, from 0.01 to 100"),
+    "loop": ("true", "Start again at the end"),
+}
+DELAY_S = 2  # for the marker node to start and be found
+
+
+def start(context: Any) -> list[Any]:
+    given = context.launch_configurations
+    load_tools()
+    if given["loop"].lower() not in ("true", "1", "false", "0"):
+        raise RunError(f"loop:={given['loop']}: is neither true nor false")
+    command = ["ros2", "bag", "play", *_input(given["bag"]), "--rate", _rate(given["rate"])]
+    command += ["--delay", str(DELAY_S), "--disable-keyboard-controls"]
+    command += ["--loop"] if given["loop"].lower() in ("true", "1") else []
+    player = ExecuteProcess(cmd=command, name="player", **process_options(context))
+
+    def on_exit(event: Any, context: Any) -> list[Any]:
+        if context.is_shutdown:
+            return []
+        if event.returncode != 0:
+            raise RunError(f"{event.process_name} died (exit status {event.returncode})")
+        if event.action is player and shutil.which("rviz2"):
+            return []  # the last picture stays
+        return [EmitEvent(event=Shutdown(reason=f"{event.process_name} has ended"))]
+
+    viewer = IncludeLaunchDescription(str(Path(__file__).with_name("rviz.launch.py")))
+    return [RegisterEventHandler(OnProcessExit(on_exit=on_exit)), viewer, player]
+
+
+def _input(given: str) -> list[str]:
+    """The player's arguments for the bag."""
+    from cipherlane_traffic.bags import BagError, open_bag
+    from cipherlane_traffic.records import TOPICS
+
+    if not given:
+        raise RunError("name a bag, as in bag:=bags/crossroads")
+    path = Path(given).expanduser().absolute()
+    try:
+        with open_bag(path) as bag:
+            if TOPICS["RunInfo"].name not in bag.topics:
+                raise RunError(f"{path} is not Cipherlane's: it has no {TOPICS['RunInfo'].name}")
+    except BagError as error:
+        raise RunError(str(error)) from error
+    if (path / "bag").is_dir():
+        path /= "bag"
+    if path.is_dir() and not (path / "metadata.yaml").exists():  # its recorder was killed
+        path = min(path.glob("*.db3"), default=path)
+    return [str(path), *(["--storage", "sqlite3"] if path.suffix == ".db3" else [])]
+
+
+def _rate(given: str) -> str:
+    try:
+        if 0.01 <= float(given) <= 100:
+            return given
+    except ValueError:
+        pass
+    raise RunError(f"rate:={given}: is not a number from 0.01 to 100")
+
+
+def generate_launch_description() -> LaunchDescription:
+    return LaunchDescription([*declare(ARGUMENTS), OpaqueFunction(function=start)])
