@@ -30,9 +30,15 @@ class Outcome:
 
 
 def execute(
-    scenario: Path, overrides: Sequence[str], runtime: str, out: Path, *, measure: bool = False
+    scenario: Path,
+    overrides: Sequence[str],
+    runtime: str,
+    out: Path,
+    *,
+    measure: bool = False,
+    traffic: runtimes.Traffic | None = None,
 ) -> Outcome:
-    """Makes the folder `out` and the log beside it. `measure` is that of `runtimes.run_sim`."""
+    """Makes the folder `out` and the log beside it. The options are those of `runtimes.run_sim`."""
     out.parent.mkdir(parents=True, exist_ok=True)
     log = out.with_name(f"{out.name}.log")
     failure: UserError | RunError | None = None
@@ -47,9 +53,9 @@ def execute(
             with closing(prepared), StopRequest() as stop, UsageMonitor() as monitor:
                 start = time.monotonic()
                 if runtime == "sim":
-                    failure = runtimes.run_sim(prepared, stop, measure=measure)
+                    failure = runtimes.run_sim(prepared, stop, measure=measure, traffic=traffic)
                 else:
-                    failure = runtimes.run_udp(prepared, stop)
+                    failure = runtimes.run_udp(prepared, stop, traffic=traffic)
     wall_s = time.monotonic() - start
     if stop.signal is not None:
         raise SystemExit(128 + stop.signal)

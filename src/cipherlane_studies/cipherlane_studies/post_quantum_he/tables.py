@@ -1,0 +1,182 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""The paper's tables, each published figure beside the measured one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from cipherlane_studies.post_quantum_he import published
+from cipherlane_studies.post_quantum_he.cases import FITTED, MEDIA, Cipher
+from cipherlane_studies.post_quantum_he.measure import Row
+from cipherlane_tools.analysis.export import Rows
+from cipherlane_tools.analysis.wording import figure
+
+TOLERANCE = 0.02
+
+_CASE = ("Cipher", "Vehicles", "Medium")
+_ABSENT = ""  # where the paper has no such figure
+
+
+class Size(NamedTuple):
+    cipher: Cipher
+    what: str
+    published: int
+    measured: int | None
+
+    @property
+    def difference(self) -> float | None:
+        return None if self.measured is None else self.measured / self.published - 1
+
+    @property
+    def matches(self) -> bool:
+        return self.difference is not None and abs(self.difference) <= TOLERANCE
+
+
+def sizes(parameters: Mapping[Cipher, Row]) -> Iterator[Size]:
+    """Every size and fragment count that the paper has too."""
+    for cipher, ours in parameters.items():
+        if cipher.profile == "paper":
+            theirs = published.PARAMETERS[cipher.scheme]
+            key_bytes = ours["openfhe_key"]["bytes"]
+            yield Size(cipher, "Public key bytes", theirs.public_key_bytes, key_bytes)
+            yield Size(
+                cipher, "Ciphertext bytes", theirs.ciphertext_bytes, ours["ciphertext_bytes"]
+            )
+            yield Size(cipher, "Fragments", theirs.fragments, ours["fragments"])
+        elif cipher.profile == "none":
+            yield Size(cipher, "Message bytes", published.BASELINE_BYTES, ours["ciphertext_bytes"])
+            yield Size(cipher, "Fragments", 1, ours["fragments"])
+
+
+def size_check(checked: Sequence[Size]) -> Rows:
+    heading = ["Cipher", "Size", "Published", "Measured", "Difference", f"Within {TOLERANCE:.0%}"]
+    body = [
+        [s.cipher.label, s.what, s.published, s.measured, _percent(s.difference), s.matches]
+        for s in checked
+    ]
+    return [heading, *body]
+
+
+def table_1(parameters: Mapping[Cipher, Row]) -> Rows:
+    heading = ["Cipher", "Source", "Level met", "n", "log2 q", "t", "Public key", "Key as sent"]
+    rows: list[Sequence[object]] = [[*heading, "Ciphertext", "Pad"]]
+    for cipher, ours in parameters.items():
+        if cipher.profile == "none":
+            continue
+        key_bytes = ours["sent_key_bytes"]
+        if cipher.profile == "paper":
+            key_bytes = ours["openfhe_key"]["bytes"]
+            n, log2_q, t, their_key, ciphertext, _ = published.PARAMETERS[cipher.scheme]
+            source = [cipher.label, "published", "128-bit quantum, as stated"]
+            rows.append([*source, n, log2_q, t or _ABSENT, their_key, _ABSENT, ciphertext, _ABSENT])
+        _, bits, model = ours["security_level"].split("_")
+        rows.append(
+            [
+                *(cipher.label, "measured", f"{bits}-bit {model}", ours["ring_dimension"]),
+                *(round(ours["log2_q"]), ours["plaintext_modulus"] or _ABSENT, key_bytes),
+                *(ours["sent_key_bytes"], ours["ciphertext_bytes"], ours["pad_bytes"] or _ABSENT),
+            ]
+        )
+    return rows
+
+
+def table_4(rows: Sequence[Row]) -> Rows:
+    stages = {
+        "encrypt": "Encryption",
+        "operations": "Operations at the receiver",
+        "decrypt": "Decryption",
+        "computation": "Computation",
+    }
+    heading = [*_CASE, *_both(*stages.values()), "Operations without the others' ciphertexts"]
+    body = [
+        [*_case(row), *_pairs(row, *stages), _total(row, "add_ms", "finish_sum_ms")]
+        for row in rows
+        if row["medium"] != FITTED and row["profile"] != "none"
+    ]
+    return [heading, *body]
+
+
+def table_5(rows: Sequence[Row]) -> Rows:
+    heading = [*_CASE, "Trials answered", *_both("RTT", "Jitter", "Communication", "Fragments")]
+    body = [
+        [
+            *_case(row),
+            f"{row['answered']} of {row['trials']}",
+            *_pairs(row, "rtt", "jitter", "communication"),
+            *(_published_fragments(row), row["request_packets"], row["reply_packets"]),
+            *_pairs(row, "fragment", "reassemble"),
+        ]
+        for row in rows
+    ]
+    return [[*heading, "Fragments back", *_both("Fragmentation", "Reassembly")], *body]
+
+
+def pacing(rows: Sequence[Row]) -> Rows:
+    """Each fitted row between the paper's and the measured one, both on Wi-Fi."""
+    heading = ["Cipher", "Vehicles", "Published RTT", "Published communication"]
+    heading += ["Fitted communication", "Fitted against published", "Measured communication"]
+    on_wifi = {_case(row)[:2]: row for row in rows if row["medium"] == "wifi"}
+    body = []
+    for row in rows:
+        if row["medium"] == FITTED:
+            theirs = published_times({**row, "medium": "wifi"})
+            fitted, latency = row["communication_ms"], theirs.get("communication")
+            measured = on_wifi.get(_case(row)[:2], {})
+            body.append(
+                [
+                    *_case(row)[:2],
+                    *(theirs.get("rtt", _ABSENT), latency or _ABSENT, fitted),
+                    _percent(fitted / latency - 1) if fitted and latency else _ABSENT,
+                    *(measured.get("communication_ms"), measured.get("computation_ms")),
+                ]
+            )
+    return [[*heading, "Measured computation"], *body]
+
+
+def cipher_of(row: Row) -> Cipher:
+    return Cipher(row["profile"], row["scheme"])
+
+
+def published_times(row: Row) -> Mapping[str, float]:
+    """Empty if the paper has no such row."""
+    key = (cipher_of(row).published_as or "", row["vehicles"], row["medium"])
+    return published.times().get(key, {})
+
+
+def _published_fragments(row: Row) -> int | str:
+    if not published_times(row):
+        return _ABSENT
+    return published.PARAMETERS[row["scheme"]].fragments if row["profile"] == "paper" else 1
+
+
+def _case(row: Row) -> tuple[str, int, str]:
+    return cipher_of(row).label, row["vehicles"], MEDIA[row["medium"]]
+
+
+def _both(*names: str) -> list[str]:
+    return [f"{name}, {source}" for name in names for source in ("published", "here")]
+
+
+def _pairs(row: Row, *names: str) -> Iterator[str]:
+    theirs = published_times(row)
+    for name in names:
+        yield _spread(theirs[name], theirs.get(f"{name}_sd")) if name in theirs else _ABSENT
+        yield _spread(row[f"{name}_ms"], row.get(f"{name}_sd_ms"))
+
+
+def _spread(mean: float | None, deviation: float | None) -> str:
+    """Both to the same place: the mean's third digit, or the unit if it has more before that."""
+    if mean is None or deviation is None:
+        return figure(mean)
+    decimals = min(len(figure(mean).partition(".")[2]), 4)
+    return f"{mean:,.{decimals}f} ± {deviation:,.{decimals}f}"
+
+
+def _total(row: Row, *names: str) -> float | None:
+    parts = [row[name] for name in names]
+    return None if None in parts else sum(parts)
+
+
+def _percent(share: float | None) -> str | None:
+    return None if share is None else f"{share:+.2%}"
