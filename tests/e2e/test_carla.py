@@ -10,6 +10,7 @@ from collections import defaultdict
 from contextlib import closing
 
 import pytest
+import yaml
 from carla_server import GREEN, SCENARIO, CarlaServer, Light
 
 FILLED = {"north": (60, 10.0), "south": (40, 5.0)}
@@ -99,6 +100,25 @@ def test_recorded_traffic_and_the_town_s_lights_join_in(cli, server):
     assert [zones["all"][0] for zones in results(run).values()] == [105] * 4
     phases = run.messages["/cipherlane/signals"]
     assert [(*one.green_from_s, *one.green_until_s) for one in phases] == [(0, 6)] * 4
+
+
+def test_the_ready_scenario_serves_carla_and_sumo_with_the_same_rsus(cli, server, checkout):
+    town = checkout / "config/towns/crossroads/crossroads.xodr"
+    server.opendrive = town.read_text()
+    server.actors.clear()
+    for x in (170, 180, 190):  # on their way to the junction at (200, 200)
+        server.add(x, -198.4, (8, 0, 0))
+    scenario, short = checkout / "config/scenarios/carla.yaml", {"duration_s": 1}
+    runs = [
+        cli.start_run(scenario, {**short, "traffic.port": server.port, "traffic.tick": True}),
+        cli.start_run(scenario, {**short, "traffic.source": "sumo", "traffic.path": str(town)}),
+    ]
+    on_carla, on_sumo = (
+        yaml.safe_load((run.wait().folder / "scenario.yaml").read_text())["rsus"] for run in runs
+    )
+    assert on_carla == on_sumo
+    occupied = {(row["count"], row["mean_speed_mps"]) for row in runs[0].zones if int(row["count"])}
+    assert [(int(count), float(speed)) for count, speed in occupied] == [(3, 8)]
 
 
 def test_what_cannot_work_is_refused_before_carla_is_touched(cli, server):

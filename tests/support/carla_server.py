@@ -102,6 +102,7 @@ class CarlaServer:
         self.actors = {}
         self.settings = list(_DEFAULT_SETTINGS)
         self.town = TOWNS[0]
+        self.opendrive = None  # in place of the one road
         self.frame = 1000
         self.elapsed_s = 50.0
         self.calls = []
@@ -290,7 +291,7 @@ class CarlaServer:
         return [f"Carla/Maps/{self.town}", [[[x, y, 5.5], [0, 0, 0]] for x, y in SPAWN_POINTS]]
 
     def on_get_map_data(self):
-        return OPENDRIVE.format(name=self.town, controllers=CONTROLLERS)
+        return self.opendrive or OPENDRIVE.format(name=self.town, controllers=CONTROLLERS)
 
     def on_tick_cue(self):
         return self.tick()

@@ -16,6 +16,7 @@ from cipherlane_tools.keyfiles import check_keys
 from cipherlane_tools.overload import overload_warnings
 from cipherlane_tools.scenario import Scenario
 from cipherlane_tools.scenario.kinds import show, suggest
+from cipherlane_tools.scenario.workflow import is_round_trip
 from cipherlane_traffic import TrafficError, sources
 from cipherlane_traffic.carla.feed import NEEDS_TICK
 from cipherlane_traffic.survey import Survey, span, survey
@@ -50,6 +51,8 @@ class Plan:
         if self.has_traffic:
             vehicles = max(self._peaks()) + len(values["keys"]["guests"])
             pseudonyms = derive.count_pseudonyms(values, self.survey)
+        if is_round_trip(values):
+            vehicles = 1  # the one sender
         from_each = sizes.report_packets + sizes.pad_packets + _HANDSHAKE_PACKETS
         return derive.derive(
             values,
@@ -165,7 +168,7 @@ def _traffic_warnings(scenario: Mapping[str, Any], seen: Survey) -> Iterator[str
             f"{span(seen.bounds)}"
         )
     few = [name for name, peak in peaks.items() if 0 < peak < reporting["min_cohort"]]
-    if few and not mixed:
+    if few and not mixed and not is_round_trip(scenario):
         yield (
             f"RSU {', '.join(few)} never has reporting.min_cohort ({reporting['min_cohort']}) "
             f"vehicles in range in {part}, so its sums will be withheld"

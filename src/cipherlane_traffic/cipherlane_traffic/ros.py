@@ -72,8 +72,17 @@ class RosOutlet:
         return [
             f"{' or '.join(subscribers)} on {TOPICS[record].name}"
             for record, subscribers in self._subscribers.items()
-            if self._publishers[record].get_subscription_count() < len(subscribers)
+            if self._count_roles(record) < len(subscribers)
         ]
+
+    def _count_roles(self, record: str) -> int:
+        """A best-effort subscriber only watches, as the markers for RViz do."""
+        publisher = self._publishers[record]
+        known = self._node.get_subscriptions_info_by_topic(publisher.topic_name)
+        watchers = sum(
+            one.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for one in known
+        )
+        return int(publisher.get_subscription_count() - watchers)
 
     def sleep_until(self, time_ns: int) -> None:
         if self._subscription is not None:

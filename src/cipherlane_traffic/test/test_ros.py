@@ -4,6 +4,7 @@
 import os
 import signal
 import time
+from contextlib import closing
 
 import pytest
 
@@ -67,6 +68,23 @@ def test_signal_phases_reach_a_ros_subscriber(roles, make_scenario, start_conduc
     start_conductor(scenario, "--ros")
     roles(lambda *_: rclpy.spin_once(node, timeout_sec=0) or phases)
     assert (phases[0].zones, list(phases[0].cycle_s)) == (["all"], [60])
+
+
+def test_a_watcher_is_not_taken_for_the_recorder(monkeypatch):
+    from cipherlane_traffic.ros import RosOutlet
+
+    monkeypatch.setenv("ROS_LOCALHOST_ONLY", "1")
+    monkeypatch.setenv("ROS_DOMAIN_ID", str(1 + os.getpid() % 100))
+    with closing(RosOutlet(False, [])) as outlet:
+        node = rclpy.create_node("roles")
+        watching = rclpy.qos.qos_profile_sensor_data
+        node.create_subscription(msg.TrafficClock, "/cipherlane/traffic_clock", print, watching)
+        node.create_subscription(msg.TrafficFrame, "/cipherlane/truth/traffic", print, 1)
+        give_up = time.monotonic() + 60
+        while outlet.unmatched() != ["the recorder on /cipherlane/traffic_clock"]:
+            assert time.monotonic() < give_up
+            outlet.receive_statuses(10_000_000)
+        node.destroy_node()
 
 
 def test_the_node_ends_quietly_on_ctrl_c(roles, make_scenario, start_conductor):

@@ -3,6 +3,7 @@
 
 """The worker process, as the conductor sees it."""
 
+import os
 import signal
 import socket
 import subprocess
@@ -12,6 +13,7 @@ import threading
 import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -19,7 +21,16 @@ from cipherlane_traffic.carla.messages import Failure, Job, Notice, address, cha
 from cipherlane_traffic.errors import TrafficError, warn
 from cipherlane_traffic.frame import Frame
 
-COMMAND = (sys.executable, "-m", "cipherlane_traffic.carla.worker")
+
+def _python() -> str:
+    """The interpreter with our packages: `ros2 launch` runs on the system's, and borrows them."""
+    venv = os.environ.get("VIRTUAL_ENV")
+    if venv and any(Path(entry).is_relative_to(venv) for entry in sys.path):
+        return str(Path(venv, "bin", "python"))
+    return sys.executable
+
+
+COMMAND = (_python(), "-m", "cipherlane_traffic.carla.worker")
 
 _CLEAN_UP_S = 2.0  # a stopped conductor has 3 s to leave
 
