@@ -2,15 +2,17 @@
 # SPDX-License-Identifier: Apache-2.0
 """The end of a run: its outputs, its headline and its exit status."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cipherlane_tools import terminal
 from cipherlane_tools.errors import UserError
-from cipherlane_tools.prepare import PreparedRun
 
-_OUTPUTS = ("report.html", "summary.json", "zones.csv")
+if TYPE_CHECKING:  # `report` also runs where nothing is installed that a run needs
+    from cipherlane_tools.prepare import PreparedRun
 
 
 def finish_run(run: PreparedRun) -> int:
@@ -20,16 +22,19 @@ def finish_run(run: PreparedRun) -> int:
     return exit_status(summary)
 
 
-def report(bags: Sequence[Path], out: Path) -> Mapping[str, Any]:
+def report(bags: Sequence[Path], out: Path, **options: Any) -> Mapping[str, Any]:
     """Writes the outputs of some bags into `out`, prints the headline and returns the summary."""
     from cipherlane_tools import analysis  # slow to import, and nothing else needs it
 
     try:
-        summary = analysis.write_outputs(bags, out)
+        summary = analysis.write_outputs(bags, out, **options)
     except OSError as error:
         raise UserError(f"{error.filename or out}: {error.strerror}") from None
     terminal.say(f"\n{analysis.headline(summary).rstrip()}\n")
-    terminal.say("\n".join(["Results:", *(f"  {out / name}" for name in _OUTPUTS)]))
+    names = ["report.html", "summary.json"]
+    names += [run["folder"] for run in summary["runs"]] if "runs" in summary else ["zones.csv"]
+    names += ["figures", "tables"] if options.get("export") else []
+    terminal.say("\n".join(["Results:", *(f"  {out / name}" for name in names)]))
     return summary
 
 

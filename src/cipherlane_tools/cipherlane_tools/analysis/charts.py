@@ -1,10 +1,9 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""Draws the report's charts. Legends are HTML, so no user's name passes through matplotlib."""
+"""Draws the report's charts. On a page their legends are HTML, which wraps and has every glyph."""
 
 from __future__ import annotations
 
-import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,20 +12,35 @@ from dataclasses import dataclass
 import matplotlib
 import numpy as np
 
-from cipherlane_tools.analysis.geometry import Floats
+from cipherlane_tools.analysis.export import inline_svg
+from cipherlane_tools.analysis.geometry import Floats, Rsu
 from cipherlane_tools.analysis.wording import figure as in_words
 
 with warnings.catch_warnings():
     # pip's matplotlib says this when apt's is installed too. No chart here is in 3D.
     warnings.filterwarnings("ignore", "Unable to import Axes3D")
     from matplotlib.axes import Axes
+    from matplotlib.cm import ScalarMappable
+    from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
     from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
+    from matplotlib.lines import Line2D
+    from matplotlib.patches import Circle, Polygon
+    from matplotlib.ticker import MaxNLocator, NullLocator
 
 # Told apart with any colour vision: Okabe and Ito's palette, with grey for its yellow.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#8c8c8c")
+# From free to jammed: from ColorBrewer's RdYlBu, by Cynthia Brewer.
+RAMP = ("#4575b4", "#74add1", "#fee090", "#f46d43", "#d73027")
+NO_RESULT = "#d5dae0"
 
+_INK = "#4a5562"
 _MOST_POINTS = 600
+_LONGEST_LABEL = 22
+# Of a cumulative distribution, in percent: closer together in the tail.
+_LEVELS = np.concatenate([np.linspace(0, 98, 197), np.linspace(98.05, 100, 40)])
+
+Legend = Sequence[tuple[str, str]]  # colour, label
+to_svg = inline_svg
 
 
 @dataclass(frozen=True)
@@ -46,18 +60,22 @@ def style() -> Iterator[None]:
     """Draw and save inside this, whatever the user's matplotlibrc says."""
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
-        matplotlib.rc("svg", fonttype="none", hashsalt="cipherlane")
         matplotlib.rc("font", size=9)
-        matplotlib.rc("axes", edgecolor="#b6bfc9", labelcolor="#4a5562", axisbelow=True)
+        matplotlib.rc("axes", edgecolor="#b6bfc9", labelcolor=_INK, axisbelow=True)
         matplotlib.rc("axes.spines", top=False, right=False)
         matplotlib.rc("axes.formatter", useoffset=False)
-        matplotlib.rc("xtick", color="#4a5562")
-        matplotlib.rc("ytick", color="#4a5562")
+        matplotlib.rc("xtick", color=_INK)
+        matplotlib.rc("ytick", color=_INK)
         matplotlib.rc("grid", color="#e7ebef")
         yield
 
 
-def time_chart(lines: Sequence[Line], unit: str, join_s: tuple[float, float] | None) -> Figure:
+def time_chart(
+    lines: Sequence[Line],
+    unit: str,
+    join_s: tuple[float, float] | None = None,
+    time_label: str = "seconds into the run",
+) -> Figure:
     """Lines over the run's time, with the first join shaded."""
     figure, axes = _canvas(left=0.125)
     if join_s and join_s[1] > join_s[0]:
@@ -75,12 +93,13 @@ def time_chart(lines: Sequence[Line], unit: str, join_s: tuple[float, float] | N
             markersize=6 if line.backdrop else 2.5,
             markeredgewidth=0,
         )
-    axes.set_xlabel("seconds into the run")
+    axes.set_xlabel(time_label)
     axes.set_ylabel(unit)
     axes.set_xlim(left=0)
     axes.set_ylim(min(0.0, axes.dataLim.y0), max(axes.dataLim.y1 * 1.1, 1e-3))
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=unit == "vehicles"))
+    whole = unit in ("vehicles", "zones", "events")
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole))
     axes.grid(axis="y")
     return figure
 
@@ -88,7 +107,7 @@ def time_chart(lines: Sequence[Line], unit: str, join_s: tuple[float, float] | N
 def bar_chart(values: Mapping[str, float], unit: str) -> Figure:
     figure, axes = _canvas(left=0.17)
     bars = axes.barh(list(values), list(values.values()), color=COLOURS[0], height=0.65)
-    axes.bar_label(bars, [in_words(each) for each in values.values()], padding=3, color="#4a5562")
+    axes.bar_label(bars, [in_words(each) for each in values.values()], padding=3, color=_INK)
     axes.invert_yaxis()
     axes.margins(x=0.15)
     axes.tick_params(axis="y", length=0)
@@ -96,18 +115,145 @@ def bar_chart(values: Mapping[str, float], unit: str) -> Figure:
     return figure
 
 
-def to_svg(figure: Figure) -> str:
-    """An <svg> element to put inside a page."""
-    text = io.StringIO()
-    metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    figure.savefig(text, format="svg", metadata=metadata)
-    return text.getvalue()[text.getvalue().index("<svg") :]
+def histogram(values: Floats, unit: str, marks: Mapping[str, float]) -> Figure:
+    """The share of the values in each bin, with a labelled line at each mark."""
+    figure, axes = _canvas(left=0.125)
+    counts, edges = np.histogram(values, bins=50, range=(min(0, values.min()), values.max() * 1.02))
+    axes.stairs(100 * counts / len(values), edges, fill=True, color=COLOURS[0])
+    axes.margins(x=0.04, y=0.25)
+    for index, (label, value) in enumerate(marks.items()):
+        _mark(axes, value, label, height=0.98 - 0.09 * index)
+    axes.set(xlabel=unit, ylabel="% in each bin")
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y")
+    return figure
 
 
-def _canvas(left: float) -> tuple[Figure, Axes]:
+def quantiles(values: Floats) -> Floats:
+    """All that `cumulative_chart` needs of a distribution."""
+    return np.asarray(np.percentile(values, _LEVELS))
+
+
+def cumulative_chart(curves: Sequence[tuple[str, Floats]], unit: str, deadline: float) -> Figure:
+    """A line for each colour and its `quantiles`, with the deadline if that is near."""
+    figure, axes = _canvas(left=0.125)
+    for colour, values in curves:
+        axes.plot(values, _LEVELS, color=colour, linewidth=1.4)
+    medians = [float(np.median(values)) for _, values in curves]
+    lowest = min(values[0] for _, values in curves)
+    if lowest > 0 and max(medians) > 20 * min(medians):
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter(lambda value, _: f"{value:,g}")
+        axes.xaxis.set_minor_locator(NullLocator())
+    if deadline < 4 * axes.dataLim.x1:
+        _mark(axes, deadline, "deadline", height=0.12)
+    if axes.get_xscale() == "linear":
+        axes.set_xlim(left=min(0, lowest))
+    axes.set(xlabel=unit, ylabel="% at or below", ylim=(0, 103))
+    axes.grid()
+    return figure
+
+
+def stacked_chart(rows: Mapping[str, Sequence[float]], unit: str) -> Figure:
+    """A bar for each row, whose parts take the COLOURS in turn."""
+    figure, axes = _canvas(left=0.27, height=max(2.5, 0.6 + 0.25 * len(rows)))
+    starts = np.zeros(len(rows))
+    for colour, parts in zip(COLOURS, np.transpose(list(rows.values())), strict=False):
+        bars = axes.barh(range(len(rows)), parts, left=starts, color=colour, height=0.6)
+        starts += parts
+    axes.bar_label(bars, [in_words(total) for total in starts], padding=3, color=_INK)
+    axes.set_xlim(0, max(starts.max() * 1.15, 1e-3))
+    _name_rows(axes, list(rows))
+    axes.invert_yaxis()
+    axes.set_xlabel(unit)
+    axes.grid(axis="x")
+    return figure
+
+
+def raster_chart(rows: Mapping[str, Floats], time_s: Floats) -> Figure:
+    """A band for each row, coloured along RAMP by its values from 0 to 1."""
+    figure, axes = _canvas(left=0.27, height=max(2.5, 0.6 + 0.14 * len(rows)))
+    axes.imshow(
+        [_thin(Line(time_s, values, ""))[1] for values in rows.values()],
+        cmap=_ramp(),
+        vmin=0,
+        vmax=1,
+        aspect="auto",
+        interpolation="none",
+        extent=(time_s[0], max(time_s[-1], time_s[0] + 1e-3), len(rows) - 0.5, -0.5),
+    )
+    _name_rows(axes, list(rows))
+    axes.set_xlabel("seconds into the run")
+    return figure
+
+
+def map_chart(rsus: Sequence[Rsu], speeds: Floats, top: float, vehicles: Floats) -> Figure:
+    """Zones coloured by their speeds, which are in the RSUs' order."""
+    figure = Figure(figsize=(5.4, 4.4), layout="constrained")
+    axes = figure.subplots()
+    scale = ScalarMappable(Normalize(0, top), _ramp().reversed())
+    colours = iter(scale.to_rgba(speeds))
+    for rsu in rsus:
+        centre = (rsu.x, rsu.y)
+        reach = Circle(centre, rsu.range_m, fill=False, color=_INK, linestyle=":", linewidth=0.6)
+        axes.add_patch(reach)
+        for zone in rsu.zones:
+            shape = Polygon(zone.polygon) if zone.polygon else Circle(centre, rsu.range_m)
+            shape.set(color=next(colours), linewidth=3, alpha=0.85)  # so that a lane shows
+            axes.add_artist(shape).set_clip_path(reach)
+    axes.plot(*vehicles.T, ".", color="#222222", markersize=2)
+    axes.plot([rsu.x for rsu in rsus], [rsu.y for rsu in rsus], "^", color="#222222", mfc="white")
+    axes.set(xlabel="x, m", ylabel="y, m", aspect="equal")
+    figure.colorbar(scale, ax=axes, label="mean speed, m/s")
+    return figure
+
+
+def stand_alone(figure: Figure, legend: Legend) -> None:
+    """Fits a chart for use away from its page: with a legend, and room for every label."""
+    figure.set_layout_engine("constrained")
+    if legend:
+        handles = [Line2D([], [], color=colour, linewidth=2) for colour, _ in legend]
+        columns = max(1, min(4, 64 // (6 + max(len(label) for _, label in legend))))
+        drawn = figure.legend(
+            handles, ["-"] * len(legend), loc="outside upper center", ncols=columns, frameon=False
+        )
+        # Set afterwards, because matplotlib would skip a label that starts with an underscore.
+        for text, (_, label) in zip(drawn.get_texts(), legend, strict=True):
+            text.set_text(label)
+        figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(legend) // columns))
+
+
+def _canvas(left: float, height: float = 2.5) -> tuple[Figure, Axes]:
     # Fixed margins: an automatic layout would draw everything twice.
-    figure = Figure(figsize=(5.4, 2.5))
-    return figure, figure.add_axes((left, 0.18, 0.975 - left, 0.79))
+    figure = Figure(figsize=(5.4, height))
+    margins = {"left": left, "right": 0.975, "bottom": 0.45 / height, "top": 1 - 0.075 / height}
+    return figure, figure.subplots(gridspec_kw=margins)
+
+
+def _ramp() -> Colormap:
+    return LinearSegmentedColormap.from_list("ramp", RAMP).with_extremes(bad=NO_RESULT)
+
+
+def _mark(axes: Axes, value: float, label: str, height: float) -> None:
+    axes.axvline(value, color=_INK, linewidth=0.8, linestyle="--")
+    on_left = value > np.mean(axes.get_xlim())
+    axes.annotate(
+        label,
+        (value, height),
+        (-3 if on_left else 3, 0),
+        xycoords=("data", "axes fraction"),
+        textcoords="offset points",
+        horizontalalignment="right" if on_left else "left",
+        verticalalignment="top",
+        color=_INK,
+    )
+
+
+def _name_rows(axes: Axes, names: Sequence[str]) -> None:
+    half = _LONGEST_LABEL // 2
+    short = [f"{n[: half - 1]}…{n[-half:]}" if len(n) > _LONGEST_LABEL else n for n in names]
+    axes.set_yticks(range(len(names)), short, fontsize=8)
+    axes.tick_params(axis="y", length=0)
 
 
 def _alone(values: Floats) -> list[bool]:

@@ -59,7 +59,34 @@ def count_outcomes(run: Run) -> Outcomes:
     unexplained = min(outcomes.lost, max(0, refused - outcomes.implausible))
     outcomes.implausible += unexplained
     outcomes.lost -= unexplained
+    if run.missing:  # their results may be in the part that cannot be read
+        outcomes.pending, outcomes.lost = outcomes.pending + outcomes.lost, 0
     return outcomes
+
+
+def is_region_right(result: Record, run: Run) -> bool | None:
+    """Checks a RegionResult. None unless the bags have the plaintext of every report in it."""
+    settings = run.settings
+    if settings.inferred:
+        return None
+    reporters = count = speed_steps = hidden = zones = 0
+    for rsu in result.rsus:
+        entry = run.round(rsu, result.round)
+        if entry is None or (expected := _plaintext_sum(entry)) is None:
+            return None
+        counts, steps = expected.reshape(-1, settings.values_per_zone)[:, :2].T
+        reporters += entry.counted
+        zones += len(counts)
+        count += int(counts.sum())
+        speed_steps += int(steps.sum())
+        hidden += int(counts[counts < settings.min_cohort].sum())
+    # The zones' own means, taken from the region's, would give away a few hidden vehicles.
+    withheld = 0 < hidden < settings.min_cohort
+    return (
+        result.reporters == reporters
+        and len(set(result.rsus)) == len(result.rsus)
+        and _agrees(result, count, speed_steps, settings, withheld=withheld, sums=zones)
+    )
 
 
 def is_right(entry: Round, settings: Settings) -> bool | None:
@@ -98,11 +125,19 @@ def _plaintext_sum(entry: Round) -> NDArray[np.int64] | None:
     return total
 
 
-def _agrees(zone: Record, count: int, speed_steps: int, settings: Settings) -> bool:
-    tolerance = settings.encryption["tolerance"]
+def _agrees(
+    zone: Record,
+    count: int,
+    speed_steps: int,
+    settings: Settings,
+    withheld: bool = False,
+    sums: int = 1,
+) -> bool:
+    """Whether a count and mean, made of so many decrypted values, agree with the plaintext."""
+    tolerance = settings.encryption["tolerance"] * sums
     if abs(zone.count - count) > tolerance:
         return False
-    if zone.count < max(settings.min_cohort, 1):
+    if withheld or zone.count < max(settings.min_cohort, 1):
         return math.isnan(zone.mean_speed_mps)
     published_steps = zone.mean_speed_mps * zone.count / settings.speed_step_mps
     return bool(abs(published_steps - speed_steps) <= tolerance + _ROUNDING_STEPS)

@@ -30,6 +30,7 @@ class RoundCoverage:
     number: int
     in_range: int
     counted: int
+    sent: int = 0
 
 
 def find_first_join(run: Run) -> FirstJoin | None:
@@ -90,8 +91,14 @@ def round_coverages(run: Run) -> Iterator[RoundCoverage]:
         latest_start_ns = end_ns - run.settings.deadline_ns - _RECORDING_DELAY_NS
         for entry in run.rounds(rsu):
             had_time = origin_ns + entry.number * period_ns <= latest_start_ns
+            # A round that was published did close. One that a damaged bag knows only from the
+            # traffic, which is recorded ahead, may have.
+            if entry.results is not None or (run.missing and not entry.sent):
+                had_time = False
             if (had_time or entry.closed is not None) and (in_range := _in_range(entry)):
-                yield RoundCoverage(rsu, entry.number, max(in_range, entry.counted), entry.counted)
+                in_range = max(in_range, entry.counted)
+                sent = min(max(sum(len(each.link) for each in entry.sent), entry.counted), in_range)
+                yield RoundCoverage(rsu, entry.number, in_range, entry.counted, sent)
 
 
 def _in_range(entry: Round) -> int:

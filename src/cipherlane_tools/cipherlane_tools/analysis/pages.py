@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from cipherlane_tools.analysis import wording
+from cipherlane_tools.analysis import export, wording
 
 
 def render_page(package: str, template: str, /, **values: Any) -> str:
@@ -20,4 +20,6 @@ def render_page(package: str, template: str, /, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(figure=wording.figure, percent=wording.percent)
+    environment.filters.update(cell=export.cell_text, text_columns=export.text_columns)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment.get_template(template).render(values)

@@ -4,59 +4,58 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-from markupsafe import Markup
-
 from cipherlane_tools.analysis import charts, wording
+from cipherlane_tools.analysis.blocks import Listing, Section, write_blocks
 from cipherlane_tools.analysis.pages import render_page
-from cipherlane_tools.analysis.run import CHARTED_RSUS, CHARTED_ZONES
+from cipherlane_tools.analysis.sections import radio, results, timing
+from cipherlane_tools.analysis.sections.applications import application_sections
 from cipherlane_tools.analysis.series import Series
+from cipherlane_tools.analysis.stats import flatten
 from cipherlane_tools.analysis.summary import Analysis
+from cipherlane_tools.analysis.zone_map import ZoneMap
 
 
-@dataclass(frozen=True)
-class Chart:
-    svg: Markup
-    legend: list[tuple[str, str]]  # colour, label
-
-
-def render_report(analysis: Analysis, summary: Mapping[str, Any]) -> str:
-    settings = analysis.run.settings
-    series = Series(analysis)
-
-    def over_time(lines: Sequence[charts.Line], unit: str) -> Chart | None:
-        if not any(np.isfinite(line.values).any() for line in lines):
-            return None
-        svg = charts.to_svg(charts.time_chart(lines, unit, series.first_join_s()))
-        return Chart(Markup(svg), [(line.colour, line.label) for line in lines if line.label])
-
+def render_report(
+    analysis: Analysis, summary: Mapping[str, Any], export_to: Path | None = None
+) -> str:
+    """Returns the page. With `export_to`, it also writes each figure and table below that."""
+    run, settings = analysis.run, analysis.run.settings
+    mapped = not (settings.inferred or settings.is_round_trip) and any(run.rounds())
+    zone_map = ZoneMap(run) if mapped else None
     with charts.style():
-        ms = "ms (modelled)" if settings.modelled else "ms"
-        drawn = {
-            "latency": over_time(series.latency(), ms),
-            "jitter": over_time(series.jitter(), ms),
-            "coverage": over_time(series.coverage(), "% of vehicles in range"),
-            "stages": None,
-        }
-        if stages := {k: v for k, v in summary["stages_ms"].items() if v is not None}:
-            drawn["stages"] = Chart(Markup(charts.to_svg(charts.bar_chart(stages, ms))), [])
-        zones = []
-        for rsu in itertools.islice(settings.rsus.values(), CHARTED_RSUS):
-            counts, speeds = series.zones(rsu.name)
-            zones.append((rsu, over_time(counts, "vehicles"), over_time(speeds, "m/s")))
+        sections = list(filter(None, _sections(analysis, summary)))
+        page = render_page(
+            "cipherlane_tools.analysis",
+            "report.html.j2",
+            s=summary,
+            settings=settings,
+            wording=wording,
+            map=zone_map.data() if zone_map else None,
+            sections=sections,
+        )
+        if export_to:
+            figures = Listing("summary", "", [("Figure", "Value"), *flatten(summary).items()])
+            only_in_files = Section("", [figures, zone_map.chart() if zone_map else None])
+            write_blocks([*sections, only_in_files], export_to)
+    return page
 
-    return render_page(
-        "cipherlane_tools.analysis",
-        "report.html.j2",
-        s=summary,
-        settings=settings,
-        verdict=wording.verdict(summary),
-        charts=drawn,
-        zones=zones,
-        charted_zones=CHARTED_ZONES,
-    )
+
+def _sections(analysis: Analysis, summary: Mapping[str, Any]) -> list[Section]:
+    run, series = analysis.run, Series(analysis)
+    if run.settings.is_round_trip:
+        main = [timing.round_trip_section(analysis, summary), radio.drops_section(summary)]
+        main.append(radio.air_section(summary, series))
+    else:
+        main = [
+            results.wrong_section(summary),
+            timing.latency_section(analysis, summary, series),
+            radio.losses_section(summary, series),
+            radio.air_section(summary, series),
+            *application_sections(run, series),
+            results.zones_section(run.settings, series),
+        ]
+    return [*main, radio.handshakes_section(summary), results.setup_section(run.settings)]

@@ -8,6 +8,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,14 @@ from cipherlane_tools.analysis.settings import Settings
 Record = Any  # a message as `rosbags` decodes it, with the fields of its .msg file
 Vehicles = NDArray[np.int32]  # numbers that stand for the vehicles' names
 
+SENDERS = ("fleet", "vehicle")  # the roles that report
+
 # Truth by zone takes a polygon test for every vehicle and round, and only the charts show it.
 CHARTED_RSUS = 8
 CHARTED_ZONES = 8
+MOST_SNAPSHOTS = 200
 
+_SENT_COUNTER = {"fleet": "uplink_bytes", "vehicle": "uplink_bytes", "rsu": "downlink_bytes"}
 _OF_A_ROUND = ("ReportsSent", "ReportsTruth", "RsuRound", "SumTruth", "ZoneResults")
 
 
@@ -33,6 +38,16 @@ class Plaintexts:
     link: NDArray[np.uint32]
     vehicles: Vehicles
     values: NDArray[np.uint32]
+
+
+@dataclass(slots=True)
+class Snapshot:
+    """Where every vehicle was in one round."""
+
+    number: int
+    vehicles: Vehicles
+    x: Floats
+    y: Floats
 
 
 @dataclass(slots=True)
@@ -58,8 +73,13 @@ class Round:
 class Run:
     """Takes decoded records in any order. `add` raises ValueError for one that makes no sense."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, paths: Sequence[Path] = ()) -> None:
         self.settings = settings
+        self.paths = paths
+        self.missing: list[str] = []  # sentences on what is cut, damaged or absent in the bags
+        self.snapshots: list[Snapshot] = []  # of evenly spaced rounds
+        # Of each role that uses the radio: the time of each status, and its bytes sent until then.
+        self.bytes_sent: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
         self.traffic_time_s: dict[int, float] = {}
         self.link_events: list[Record] = []
         self.statuses: dict[tuple[str, str], Record] = {}  # the last of each (role, name)
@@ -67,6 +87,8 @@ class Run:
         self.records: dict[str, list[Record]] = defaultdict(list)  # all other types, by name
         self._status_times: dict[tuple[str, str], int] = {}
         self._rounds: dict[str, dict[int, Round]] = {name: {} for name in settings.rsus}
+        self._frames_seen = 0
+        self._frames_a_snapshot = 1
         self._vehicle_numbers: dict[str, int] = defaultdict(itertools.count().__next__)
 
     def rounds(self, rsu: str | None = None) -> Iterator[Round]:
@@ -74,6 +96,9 @@ class Run:
         for name in self._rounds if rsu is None else [rsu]:
             rounds = self._rounds[name]
             yield from (rounds[number] for number in sorted(rounds))
+
+    def round(self, rsu: str, number: int) -> Round | None:
+        return self._rounds.get(rsu, {}).get(number)
 
     def counter(self, name: str, *roles: str) -> int:
         """The total of a counter over the last status of every such role."""
@@ -95,12 +120,15 @@ class Run:
             key = (record.role, record.name)
             if time_ns >= self._status_times.get(key, time_ns):
                 self.statuses[key], self._status_times[key] = record, time_ns
+            for counter in record.counters:
+                if counter.name == _SENT_COUNTER.get(record.role):
+                    self.bytes_sent[key].append((time_ns, counter.value))
         elif kind in _OF_A_ROUND:
             self._add_to_round(kind, record)
         else:
-            self.records[kind].append(record)
             if kind == "FieldResults":
                 self._round(record.rsu, record.round).fields = record
+            self.records[kind].append(record)
 
     def _add_to_round(self, kind: str, record: Record) -> None:
         entry = self._round(record.rsu, record.round)
@@ -111,6 +139,8 @@ class Run:
         elif kind == "ReportsTruth":
             _require_parallel(record, "link vehicle")
             width = self.settings.values_per_zone * len(self.settings.rsus[record.rsu].zones)
+            if len(record.values) != len(record.link) * width:
+                raise ValueError(f"its reports do not have {width} values each")
             values = record.values.reshape(len(record.link), width)
             # Copies, so that the serialized message with all its names can be freed.
             plaintexts = Plaintexts(record.link.copy(), self._number(record.vehicle), values.copy())
@@ -126,6 +156,12 @@ class Run:
     def _add_frame(self, frame: Record) -> None:
         _require_parallel(frame, "ids x y speed")
         vehicles = self._number(frame.ids)
+        if self._frames_seen % self._frames_a_snapshot == 0:
+            self.snapshots.append(Snapshot(frame.round, vehicles, frame.x.copy(), frame.y.copy()))
+        self._frames_seen += 1
+        if len(self.snapshots) > MOST_SNAPSHOTS:
+            del self.snapshots[1::2]
+            self._frames_a_snapshot *= 2
         for index, rsu in enumerate(self.settings.rsus.values()):
             near = rsu.in_range(frame.x, frame.y)
             entry = self._round(rsu.name, frame.round)

@@ -13,8 +13,10 @@ import numpy as np
 from cipherlane_tools.analysis.charts import COLOURS, Line
 from cipherlane_tools.analysis.geometry import Floats
 from cipherlane_tools.analysis.latency import running_jitter
-from cipherlane_tools.analysis.run import CHARTED_ZONES, Round
+from cipherlane_tools.analysis.run import CHARTED_ZONES, SENDERS, Round
 from cipherlane_tools.analysis.summary import Analysis
+
+_STATUS_PERIOD_S = 0.5
 
 
 class Series:
@@ -24,7 +26,7 @@ class Series:
         self._analysis = analysis
         self._settings = analysis.run.settings
         self._rounds = sorted({entry.number for entry in analysis.run.rounds()})
-        self._time_s = np.array([self._seconds(number) for number in self._rounds])
+        self.time_s = np.array([self._seconds(number) for number in self._rounds])
 
     def first_join_s(self) -> tuple[float, float] | None:
         join = self._analysis.join
@@ -40,8 +42,8 @@ class Series:
             reports = np.concatenate(parts)
             means[number], peaks[number] = float(reports.mean()), float(reports.max())
         return [
-            self._line(peaks, COLOURS[1], label="slowest report", peaks=True),
-            self._line(means, COLOURS[0], label="mean"),
+            self.line(peaks, COLOURS[1], label="slowest report", peaks=True),
+            self.line(means, COLOURS[0], label="mean"),
         ]
 
     def jitter(self) -> list[Line]:
@@ -52,11 +54,11 @@ class Series:
                 by_round[number].append(value)
         means = {number: sum(values) / len(values) for number, values in by_round.items()}
         if all(len(values) == 1 for values in by_round.values()):
-            return [self._line(means, COLOURS[0])]
+            return [self.line(means, COLOURS[0])]
         peaks = {number: max(values) for number, values in by_round.items()}
         return [
-            self._line(peaks, COLOURS[1], label="worst RSU", peaks=True),
-            self._line(means, COLOURS[0], label="mean of the RSUs"),
+            self.line(peaks, COLOURS[1], label="worst RSU", peaks=True),
+            self.line(means, COLOURS[0], label="mean of the RSUs"),
         ]
 
     def coverage(self) -> list[Line]:
@@ -66,7 +68,7 @@ class Series:
             in_range[each.number] += each.in_range
             counted[each.number] += each.counted
         shares = {number: 100 * counted[number] / total for number, total in in_range.items()}
-        return [self._line(shares, COLOURS[2])]
+        return [self.line(shares, COLOURS[2])]
 
     def zones(self, rsu: str) -> tuple[list[Line], list[Line]]:
         """The counts and the mean speeds: for each zone, the truth and what was published."""
@@ -79,15 +81,41 @@ class Series:
             true = {number: rows[index] for number, rows in truths.items()}
             seen = {number: rows[index] for number, rows in results.items() if index < len(rows)}
             counts += [
-                self._line({n: row[0] for n, row in true.items()}, colour, backdrop=True),
-                self._line({n: z.count for n, z in seen.items()}, colour, label=zone.name),
+                self.line({n: row[0] for n, row in true.items()}, colour, backdrop=True),
+                self.line({n: z.count for n, z in seen.items()}, colour, label=zone.name),
             ]
             true_means = {n: row[1] / row[0] for n, row in true.items() if row[0]}
             speeds += [
-                self._line(true_means, colour, backdrop=True),
-                self._line({n: z.mean_speed_mps for n, z in seen.items()}, colour, label=zone.name),
+                self.line(true_means, colour, backdrop=True),
+                self.line({n: z.mean_speed_mps for n, z in seen.items()}, colour, label=zone.name),
             ]
         return counts, speeds
+
+    def air(self) -> list[Line]:
+        """Mbit/s in each direction, from the roles' counters. Time starts at their first status."""
+        sent = {
+            role: np.array(sorted(each)).T for role, each in self._analysis.run.bytes_sent.items()
+        }
+        if not sent:
+            return []
+        start_ns = min(times[0] for times, _ in sent.values())
+        end_s = max(times[-1] - start_ns for times, _ in sent.values()) / 1e9
+        edges_s = np.arange(end_s // _STATUS_PERIOD_S + 1) * _STATUS_PERIOD_S
+        lines = []
+        for label, roles, colour in (("uplink", SENDERS, 0), ("downlink", ("rsu",), 1)):
+            totals = [
+                np.interp(edges_s, (times - start_ns) / 1e9, counts)
+                for (role, _), (times, counts) in sent.items()
+                if role in roles
+            ]
+            if totals:
+                rates = np.diff(np.sum(totals, axis=0)) * 8 / 1e6 / _STATUS_PERIOD_S
+                lines.append(Line(edges_s[1:], rates, COLOURS[colour], label))
+        return lines
+
+    def line(self, by_round: Mapping[int, float], colour: str, **options: Any) -> Line:
+        values = np.array([by_round.get(number, np.nan) for number in self._rounds], np.float64)
+        return Line(self.time_s, values, colour, **options)
 
     def _truth(self, entry: Round) -> Floats | None:
         """Count and sum of speeds by zone: the traffic's vehicles, and the guests that reported."""
@@ -104,7 +132,3 @@ class Series:
 
     def _seconds(self, number: int) -> float:
         return (number - self._rounds[0]) * self._settings.period_ns / 1e9
-
-    def _line(self, by_round: Mapping[int, float], colour: str, **options: Any) -> Line:
-        values = np.array([by_round.get(number, np.nan) for number in self._rounds], np.float64)
-        return Line(self._time_s, values, colour, **options)

@@ -5,15 +5,19 @@
 from __future__ import annotations
 
 import dataclasses
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
-from cipherlane_tools.analysis.geometry import Rsu
+from cipherlane_tools.analysis.geometry import Rsu, Zone
 
 # Every host of one run must agree on these. Paths, addresses and what is recorded may differ.
-_SHARED_SECTIONS = ("rsus", "reporting", "encryption", "handshake")
+_SHARED_SECTIONS = ("rsus", "reporting", "encryption", "handshake", "workflow")
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Settings:
     speed_step_mps: float
     suite: str
     fields: tuple[str, ...]  # what a report has for each zone after presence and speed
+    inferred: bool = False  # the bag has no RunInfo, so only the names and the period are known
 
     @classmethod
     def from_run_info(cls, info: Any) -> Settings:
@@ -42,7 +47,7 @@ class Settings:
             if not field.name.startswith("__")
         }
         try:
-            scenario = yaml.safe_load(info.scenario)
+            scenario = yaml.load(info.scenario, _LOADER)
             reporting = scenario["reporting"]
             rsus = [Rsu.from_scenario(entry) for entry in scenario["rsus"]]
             return cls(
@@ -61,8 +66,33 @@ class Settings:
                 suite=str(scenario["handshake"]["suite"]),
                 fields=tuple(str(each["name"]) for each in reporting.get("fields") or ()),
             )
-        except (yaml.YAMLError, KeyError, TypeError) as error:
+        except (yaml.YAMLError, KeyError, TypeError, AttributeError) as error:
             raise ValueError(f"its scenario is not a resolved one: {error!r}") from None
+
+    @classmethod
+    def from_names(cls, zones_by_rsu: Mapping[str, Sequence[str]], period_ns: int) -> Settings:
+        rsus = {
+            name: Rsu(name, math.nan, math.nan, math.nan, tuple(Zone(each, None) for each in zones))
+            for name, zones in zones_by_rsu.items()
+        }
+        encryption = dict.fromkeys(("ring_dimension", "log2_q", "ciphertext_bytes"))
+        return cls(
+            runtime=_UNKNOWN,
+            modelled=False,
+            scenario_text="",
+            scenario={},
+            encryption={"profile": _UNKNOWN, **encryption},
+            properties={},
+            rsus=rsus,
+            period_ns=period_ns,
+            deadline_ns=period_ns,
+            join_ahead_s=0.0,
+            min_cohort=0,
+            speed_step_mps=math.nan,
+            suite=_UNKNOWN,
+            fields=(),
+            inferred=True,
+        )
 
     @property
     def values_per_zone(self) -> int:
@@ -74,5 +104,17 @@ class Settings:
 
     def first_difference(self, other: Settings) -> str | None:
         """The first section of the scenario which shows that `other` is of another run."""
-        differing = (k for k in _SHARED_SECTIONS if self.scenario.get(k) != other.scenario.get(k))
-        return next(differing, None)
+        if self.inferred or other.inferred:
+            return None
+        ours, theirs = self.scenario, other.scenario
+        shared = (key for key in _SHARED_SECTIONS if key in ours and key in theirs)
+        return next((key for key in shared if not _agree(ours[key], theirs[key])), None)
+
+
+def _agree(one: Any, other: Any) -> bool:
+    """A host with a later release resolves keys that the others do not know."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return all(_agree(one[key], other[key]) for key in one.keys() & other.keys())
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_agree, one, other))
+    return bool(one == other)

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,19 @@ def distribution(values: ArrayLike) -> dict[str, float | None]:
         return dict.fromkeys(("p50", "p99", "max", "mean"))
     p50, p99 = np.percentile(array, [50, 99])
     return {"p50": float(p50), "p99": float(p99), "max": float(array.max()), "mean": mean(array)}
+
+
+def flatten(nested: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """By dotted keys, as `--set` takes them. A list is opened only if it holds mappings."""
+    flat = {}
+    for key, value in nested.items():
+        if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
+            value = dict(enumerate(value))
+        if isinstance(value, dict):
+            flat.update(flatten(value, f"{prefix}{key}."))
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
 
 
 def positions(keys: NDArray[Any], among: NDArray[Any]) -> NDArray[np.intp]:

@@ -32,17 +32,38 @@ def verdict(summary: Mapping[str, Any]) -> str:
         return "No round was checked against the plaintext"
     if rounds["wrong"]:
         return f"WRONG: {rounds['wrong']:,} of {rounds['checked']:,} checked rounds"
-    return f"No wrong round among {rounds['checked']:,} checked against the plaintext"
+    checked = f"{rounds['checked']:,} checked against the plaintext"
+    return f"No wrong round among {checked}{_scope(summary)}"
+
+
+def deadline_verdict(summary: Mapping[str, Any]) -> str:
+    deadline = summary["deadline"]
+    outcome = {True: "met", False: "missed", None: "not judged"}[deadline["met"]]
+    modelled = " (modelled)" if summary["modelled"] else ""
+    p99 = "no latency" if deadline["p99_ms"] is None else f"p99 {figure(deadline['p99_ms'], 'ms')}"
+    share = "unknown" if deadline["coverage"] is None else percent(deadline["coverage"])
+    coverage = f"with {share} answered" if "round_trips" in summary else f"at {share} coverage"
+    rounds = summary["rounds"]
+    lost = f", and {rounds['lost']:,} of {rounds['total']:,} rounds lost" if rounds["lost"] else ""
+    limit = f"{deadline['limit_ms']:g} ms"
+    return f"{limit} {outcome}{_scope(summary)}: {p99}{modelled} {coverage}{lost}"
+
+
+def _scope(summary: Mapping[str, Any]) -> str:
+    return ", in the part that could be read" if summary["missing"] else ""
 
 
 def headline(summary: Mapping[str, Any]) -> str:
-    """A few lines of plain text."""
+    """A few lines of plain text, on one run or on a comparison."""
+    if "runs" in summary:
+        return "\n\n".join(f"{run['label']}\n{headline(run)}" for run in summary["runs"])
     rounds, latency, uplink = summary["rounds"], summary["latency_ms"], summary["uplink"]
     handshakes = summary["handshakes"]
     modelled = " (modelled)" if summary["modelled"] else ""
     fates = ("published", "withheld", "implausible", "lost", "pending")
     lines = {
         "Sums": verdict(summary),
+        "Deadline": deadline_verdict(summary),
         "Rounds": ", ".join(
             [f"{rounds['total']:,} closed", *(f"{rounds[k]:,} {k}" for k in fates if rounds[k])]
         ),
@@ -54,7 +75,14 @@ def headline(summary: Mapping[str, Any]) -> str:
         "Handshakes": f"{percent(handshakes['success_rate'])} of {handshakes['attempts']:,} "
         f"succeeded; first join {figure(summary['first_join']['duration_s'], 's')}{modelled}",
     }
+    if trips := summary.get("round_trips"):
+        lines["Rounds"] = (
+            f"{trips['trials']:,} round trips: mean {figure(trips['rtt_ms']['mean'], 'ms')}, "
+            f"jitter {figure(trips['jitter_ms'], 'ms')}{modelled}"
+        )
     # A line without a single figure says less than the note that explains it.
+    if summary["deadline"]["met"] is None:
+        del lines["Deadline"]
     if latency["p50"] is None and summary["coverage"] is None:
         del lines["Latency"]
     if uplink["packets_per_report"] is None:

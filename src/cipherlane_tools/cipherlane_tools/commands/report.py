@@ -3,26 +3,69 @@
 """`cipherlane report`."""
 
 import argparse
+import math
+import signal
 
-from cipherlane_tools import finish
+from cipherlane_tools import finish, terminal
 from cipherlane_tools.commands import Subcommands, path
+from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import check_free, unused_name
 
 
 def add_to(subcommands: Subcommands) -> None:
-    parser = subcommands.add_parser("report", help="write the report of a recorded run")
+    parser = subcommands.add_parser("report", help="write the report of a run, or compare several")
     parser.add_argument(
         "bags",
         nargs="+",
         type=path,
         metavar="BAG",
-        help="a run's folder or its bag; one for each role of a run across machines",
+        help="a run's folder, its bag or a .db3 file; the bags of one run's hosts are merged, "
+        "and different runs are compared",
     )
     parser.add_argument("--out", type=path, metavar="DIR", help="a new or empty folder")
+    parser.add_argument(
+        "--export",
+        action="store_true",
+        help="also write each figure as PDF and SVG, and each table as CSV and LaTeX",
+    )
+    parser.add_argument(
+        "--deadline-ms",
+        type=_milliseconds,
+        metavar="MS",
+        help="the latency that the verdict holds the run to (default: 100)",
+    )
     parser.set_defaults(action=report)
 
 
 def report(arguments: argparse.Namespace) -> int:
     out = arguments.out or unused_name("report")
     check_free(out)
-    return finish.exit_status(finish.report(arguments.bags, out.absolute()))
+    given = {"export": arguments.export, "deadline_ms": arguments.deadline_ms}
+    options = {name: value for name, value in given.items() if value}
+    return finish.exit_status(finish.report(arguments.bags, out.absolute(), **options))
+
+
+def main() -> int:
+    """The `cipherlane` of a pip install, which has none of what the other commands import."""
+    parser = argparse.ArgumentParser(
+        prog="cipherlane",
+        description="Reports of recorded runs. To make a run, use ./cipherlane in a checkout.",
+    )
+    add_to(parser.add_subparsers(required=True, metavar="COMMAND"))
+    try:
+        return report(parser.parse_args())
+    except UserError as error:
+        terminal.fail(str(error))
+        return 2
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+
+
+def _milliseconds(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+    return value

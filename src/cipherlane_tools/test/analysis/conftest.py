@@ -15,7 +15,13 @@ from cipherlane_traffic.records import TOPICS, typestore
 
 MS = 1_000_000
 EPOCH = 946_684_800_000 * MS  # round 0 starts here, as in a simulation
-DTYPES = {"uint32": np.uint32, "int64": np.int64, "float64": np.float64}
+DTYPES = {
+    "uint32": np.uint32,
+    "int64": np.int64,
+    "float64": np.float64,
+    "uint64": np.uint64,
+    "uint8": np.uint8,
+}
 EAST = [[0, -100], [100, -100], [100, 100], [0, 100]]
 SCENARIO = {
     "rsus": [
@@ -105,7 +111,10 @@ class Recording:
         rsu = self.scenario["rsus"][0]
         key = {"rsu": rsu["name"], "round": number}
         self.frame(number)
-        everyone = {**VEHICLES, "g": GUEST}
+        everyone = {
+            name: (*vehicle[:4], self._with_fields(vehicle[4]))
+            for name, vehicle in {**VEHICLES, "g": GUEST}.items()
+        }
         for names, in_range in [(sent, 3)] + [("g", 1)] * guest:
             links, rows = [everyone[n][3] for n in names], len(names)
             self.add(
@@ -138,6 +147,7 @@ class Recording:
         if withheld:
             return
         sums = np.sum([everyone[name][4] for name in counted], axis=0).tolist()
+        width = len(sums) // 2
         zones = [
             record(
                 "ZoneResult",
@@ -145,7 +155,7 @@ class Recording:
                 count=count,
                 mean_speed_mps=steps * 0.1 / count if count >= 2 else math.nan,
             )
-            for zone, count, steps in zip(rsu["zones"], sums[::2], sums[1::2], strict=True)
+            for zone, count, steps in zip(rsu["zones"], sums[::width], sums[1::width], strict=True)
         ]
         self.add("SumTruth", start_ms + latency_ms, **key, published=True, values=sums)
         self.add(
@@ -158,8 +168,32 @@ class Recording:
             decrypt_ns=500_000,
         )
 
-    def write(self, name="bag", only=None, started_ms=-2000, prepare=None, **options):
-        info = record(
+    def _with_fields(self, report):
+        """Each of `reporting.fields` is 1 in the zones that the vehicle is in."""
+        count = len(self.scenario["reporting"].get("fields", ()))
+        zones = (report[:2], report[2:]) if report else ()
+        return [value for zone in zones for value in (*zone, *[zone[0]] * count)]
+
+    def applications(self, number):
+        """A record of every application, for a round in which a, b and c were counted."""
+        at_ms, nan = number * 100 + 11, math.nan
+        rsu = self.scenario["rsus"][0]
+        names = [zone["name"] for zone in rsu["zones"]]
+        key = {"rsu": rsu["name"], "round": number, "zones": names}
+        pair = [0.0, 0.0]
+        self.add("Congestion", at_ms, **key, count=[3, 1], congested=[number != 1, 0])
+        self.add("Queues", at_ms, **key, stopped=[number, nan], length_m=[7.5 * number, nan])
+        self.add("HardBraking", at_ms, **key, events=[1, nan], total=[number + 1, 0])
+        self.add("GreenWindows", at_ms, **key, open_s=[4, 0], close_s=[9, 5], mean_speed_mps=pair)
+        advice = {"window_round": [0, 0], "distance_m": [50, 60], "speed_mps": [8, 9]}
+        self.add("AdviceTruth", at_ms, **key, vehicle=["a", "b"], **advice)
+        key["rsu"] = [rsu["name"]] * 2
+        self.add("Heatmap", at_ms, **key, x=pair, y=pair, count=[3, nan], level=[0.25, nan])
+        region = {"region": rsu["name"], "rsus": [rsu["name"]], "reporters": 3, "count": 4}
+        self.add("RegionResult", at_ms, round=number, **region, mean_speed_mps=nan)
+
+    def write(self, name="bag", only=None, started_ms=-2000, prepare=None, info=True, **options):
+        run_info = record(
             "RunInfo",
             **self.info,
             scenario=yaml.safe_dump(self.scenario),
@@ -175,7 +209,8 @@ class Recording:
                 kind: writer.add_connection(topic.name, topic.type, typestore=typestore())
                 for kind, topic in TOPICS.items()
             }
-            for kind, time_ns, message in [("RunInfo", EPOCH + started_ms * MS, info), *records]:
+            first = [("RunInfo", EPOCH + started_ms * MS, run_info)] if info else []
+            for kind, time_ns, message in first + records:
                 data = typestore().serialize_cdr(message, TOPICS[kind].type)
                 writer.write(connections[kind], time_ns, data)
         return self.folder / name

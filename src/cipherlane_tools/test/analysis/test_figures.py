@@ -3,12 +3,25 @@
 """Each figure against a value worked out on paper."""
 
 import math
+import statistics
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from cipherlane_tools.analysis import handshake_table, headline, read_run, report_table
+from cipherlane_tools.analysis import (
+    analyse,
+    handshake_table,
+    headline,
+    read_run,
+    report_table,
+    summarize,
+)
 from cipherlane_tools.analysis.geometry import Zone
+from cipherlane_tools.analysis.latency import running_jitter
+from cipherlane_tools.analysis.series import Series
+from cipherlane_tools.analysis.stats import distribution
 
 MS = 1_000_000
 ESTABLISHED, RESUMED, FAILED, LOST, JOINED, ABANDONED = 1, 2, 3, 4, 5, 7
@@ -234,3 +247,113 @@ def test_a_concave_zone_does_not_hold_its_notch():
     zone = Zone("u", ((0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)))
     inside = zone.holds(np.array([0.5, 1.5, 1.5, 2.5, 3.5]), np.array([2, 2, 0.5, 1, 1]))
     assert inside.tolist() == [True, False, True, True, False]
+
+
+def test_losses_tell_reports_never_sent_from_those_not_counted(recording, summary_of):
+    recording.round(0)
+    recording.round(1, sent="ab")
+    recording.round(2, counted="a")
+    losses = summary_of(recording.write())["losses"]
+    assert losses == {"in_range": 9, "counted": 6, "not_sent": 1, "not_counted": 2}
+
+
+@pytest.mark.parametrize(
+    ("latency_ms", "counted", "met", "words"),
+    [
+        (100, "abc", True, "100 ms met: p99 100.0 ms at 100% coverage"),  # 98, 99 and 100
+        (101, "abc", False, "100 ms missed: p99 101 ms at 100% coverage"),
+        (10, "ab", False, "100 ms missed: p99 9.99 ms at 66.66% coverage"),
+        (10, "", False, "100 ms missed: no latency at 0% coverage"),
+    ],
+)
+def test_the_deadline_needs_both_latency_and_coverage(
+    recording, summary_of, latency_ms, counted, met, words
+):
+    recording.round(0, latency_ms=latency_ms, counted=counted)
+    summary = summary_of(recording.write())
+    assert summary["deadline"]["met"] is met
+    assert words in headline(summary)
+
+
+def test_sums_that_never_reach_the_tmc_miss_the_deadline(recording, summary_of):
+    recording.round(0)
+    del recording.records[-2:]
+    recording.round(20)
+    assert "missed: p99 9.98 ms at 100% coverage, and 1 of 2 rounds lost" in headline(
+        summary_of(recording.write())
+    )
+
+
+@pytest.mark.parametrize(("limit_ms", "met"), [(100, None), (5, False)])
+def test_without_ground_truth_a_deadline_can_only_be_missed(recording, limit_ms, met):
+    recording.round(0)
+    recording.remove("TrafficFrame", "ReportsTruth", "SumTruth")
+    assert summarize(analyse(read_run([recording.write()])), limit_ms)["deadline"]["met"] is met
+
+
+@pytest.mark.parametrize(
+    ("sums", "wrong"),
+    [
+        ([3, 3, math.nan, math.nan], 0),
+        ([3, 2, math.nan, math.nan], 1),
+        ([3, 3, 1, 1], 1),  # true, but of one vehicle
+        ([3, 3], 1),
+    ],
+)
+def test_the_sums_of_further_fields_are_checked(recording, summary_of, sums, wrong):
+    names = ["stopped", "wipers"]
+    recording.scenario["reporting"]["fields"] = [{"name": name, "max": 1} for name in names]
+    recording.round(0)
+    recording.add("FieldResults", 10, rsu="main", zones=["all", "east"], fields=names, sums=sums)
+    rounds = summary_of(recording.write())["rounds"]
+    assert (rounds["checked"], rounds["wrong"]) == (1, wrong)
+
+
+@pytest.mark.parametrize(
+    ("counted", "result", "wrong"),
+    [
+        ("bc", (4, 4, 13.0), 0),  # twice 20 and 6 m/s
+        ("bc", (4, 4, 13.1), 1),
+        ("bc", (4, 5, 10.4), 1),
+        ("bc", (3, 4, 13.0), 1),
+        ("bc", (4, 4, math.nan), 1),
+        # One vehicle is alone in `east`, and the region's mean would give its speed away.
+        ("abc", (5, 6, math.nan), 0),
+        ("abc", (5, 6, 12.0), 1),
+    ],
+)
+def test_a_region_is_checked_against_the_reports_of_its_rsus(
+    recording, summary_of, counted, result, wrong
+):
+    rsus = recording.scenario["rsus"]
+    recording.round(0, counted=counted)
+    rsus.insert(0, rsus[0] | {"name": "side"})
+    recording.round(0, counted="bc")
+    fields = dict(zip(("reporters", "count", "mean_speed_mps"), result, strict=True))
+    for number in (0, 1):  # of round 1 the bag has no reports
+        recording.add("RegionResult", 10, region="r", round=number, rsus=["main", "side"], **fields)
+    summary = summary_of(recording.write())
+    assert (summary["regions"]["published"], summary["regions"]["checked"]) == (2, 1)
+    assert (summary["rounds"]["checked"], summary["rounds"]["wrong"]) == (3, wrong)
+
+
+def test_the_data_rate_is_the_growth_of_the_roles_counters(recording):
+    for at_ms, sent in ((0, 0), (500, 125_000), (1000, 187_500), (1500, 187_500)):
+        recording.status("fleet", at_ms, {"uplink_bytes": sent, "downlink_bytes": 7})
+        recording.status("vehicle", at_ms, {"uplink_bytes": sent})
+        recording.status("rsu", at_ms, {"downlink_bytes": sent // 10, "uplink_bytes": 7})
+    uplink, downlink = Series(analyse(read_run([recording.write()]))).air()
+    assert uplink.values.tolist() == pytest.approx([4, 2, 0])
+    assert downlink.values.tolist() == pytest.approx([0.2, 0.1, 0])
+
+
+@given(st.lists(st.floats(0, 1e4), min_size=2, max_size=50))
+def test_a_distribution_agrees_with_the_standard_library(values):
+    cuts = statistics.quantiles(values, n=100, method="inclusive")
+    expected = {"p50": cuts[49], "p99": cuts[98], "max": max(values)}
+    assert distribution(values) == pytest.approx(expected | {"mean": statistics.fmean(values)})
+
+
+def test_jitter_nears_a_steady_swing_as_its_closed_form_says():
+    expected = [8 * (1 - (15 / 16) ** step) for step in range(1, 100)]
+    assert running_jitter([10, 18] * 50) == pytest.approx(expected)

@@ -5,12 +5,15 @@
 import csv
 import json
 import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
-from cipherlane_tools.analysis import headline, write_outputs
+from cipherlane_tools.analysis import analyse, headline, read_run, write_outputs
 from cipherlane_tools.analysis.charts import Line, time_chart
+from cipherlane_tools.analysis.sections.applications import application_sections
+from cipherlane_tools.analysis.series import Series
 from cipherlane_tools.errors import UserError
 
 
@@ -36,25 +39,91 @@ def test_a_run_leaves_zones_a_summary_and_a_page_that_stands_alone(recording, tm
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "No wrong round among 2 checked" in page
     assert "Test CPU" in page
-    assert page.count("<svg") == 6
-    assert not re.search(r'<script|<link|src=|href="[^#]|url\([^#]', page)
+    assert page.index("100 ms missed") < page.index("<h2")
+    assert re.findall("<h2.*>(.*)</h2>", page) == [
+        "Map",
+        "Latency",
+        "Losses",
+        "Results and truth",
+        "Setup",
+    ]
+    assert not re.search(r'<link|src=|href="[^#]|url\([^#]|@import|fetch\(', page)
+    assert {file.name for file in (tmp_path / "out").iterdir()} == {
+        "report.html",
+        "summary.json",
+        "zones.csv",
+    }
     assert "modelled" not in page + headline(summary)
 
 
-def test_names_stay_text_in_the_page_and_in_a_spreadsheet(recording, tmp_path):
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_names_stay_text_in_the_page_and_in_every_export(recording, tmp_path):
     rsu = recording.scenario["rsus"][0]
     rsu["name"] = '=1+1,"x"'
     rsu["zones"][0]["name"] = r"<script>$\oops$ 交差点"
     rsu["zones"][1]["name"] = "-east"
     recording.round(0)
-    write_outputs([recording.write()], tmp_path)
+    recording.applications(0)
+    write_outputs([recording.write()], tmp_path, export=True)
 
     with (tmp_path / "zones.csv").open(encoding="utf-8") as file:
         names = [(row["rsu"], row["zone"]) for row in csv.DictReader(file)]
     assert names == [('\'=1+1,"x"', r"<script>$\oops$ 交差点"), ('\'=1+1,"x"', "'-east")]
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "<script>" not in page
+    assert "<script>$" not in page
     assert r"&lt;script&gt;$\oops$ 交差点" in page
+    assert "\n\"'=1+1," in (tmp_path / "tables" / "queues.csv").read_text(encoding="utf-8")
+    tex = (tmp_path / "tables" / "queues.tex").read_text(encoding="utf-8")
+    assert r"\textless{}script\textgreater{}\$\textbackslash{}oops\$ 交差点" in tex
+    svg = ElementTree.parse(tmp_path / "figures" / "count_1.svg").getroot()
+    assert r"<script>$\oops$ 交差点" in svg.itertext()
+    for kind, suffixes in (("figures", {".pdf", ".svg"}), ("tables", {".csv", ".tex"})):
+        files = list((tmp_path / kind).iterdir())
+        assert {file.suffix for file in files} == suffixes
+        assert len(files) == 2 * len({file.stem for file in files})
+    assert page.count("<figure") < len(list(tmp_path.glob("figures/*.pdf")))
+
+
+def test_each_application_has_a_section_with_its_figures(recording):
+    recording.scenario["applications"] = {"queues": {}, "heatmap": None}
+    for number in range(3):
+        recording.round(number)
+    run = read_run([recording.write("silent")])
+    assert [each.title for each in application_sections(run, Series(analyse(run)))] == ["Queues"]
+
+    for number in range(3):
+        recording.applications(number)
+    run = read_run([recording.write()])
+    sections = application_sections(run, Series(analyse(run)))
+    assert {section.title: section.blocks[1].rows[1] for section in sections} == {
+        "Congestion": ("main / all", "66.66%", 2, 3),
+        "Queues": ("main / all", 7.5, 15, 2),
+        "Heatmap": ("main / all", 0.25, 3, 3),
+        "Regional speed": ("main", 4, None, 3, 3, 0),
+        "Green light": ("main / all", 4, 1, 8),
+        "Hard braking": ("main / all", 3, "0%"),
+    }
+
+
+def test_different_runs_are_compared_and_each_keeps_its_own_files(recording, tmp_path):
+    recording.round(0)
+    one = recording.write("<b>one/bag")
+    recording.scenario["reporting"] |= {"deadline_ms": 500.0, "fields": []}
+    recording.records.clear()
+    recording.round(0, latency_ms=300)
+    recording.edit("SumTruth", values=np.array([3, 361, 1, 100]))
+    summary = write_outputs([one, recording.write("two")], tmp_path / "out")
+
+    assert summary["rounds"] == {"checked": 2, "wrong": 1}
+    runs = [(run["label"], run["folder"], run["deadline"]["met"]) for run in summary["runs"]]
+    assert runs == [("<b>one", "1-_b_one", True), ("two", "2-two", False)]
+    assert strict_json(tmp_path / "out" / "2-two" / "summary.json")["latency_ms"]["max"] == 300
+    assert "two\nSums       WRONG" in headline(summary)
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert "<b>one" not in page
+    cells = " ".join(re.sub("<[^>]*>", " ", page).split())
+    assert "Setting &lt;b&gt;one two reporting.deadline_ms 80.0 500.0 Figures" in cells
+    assert "Latency max, ms 10 300" in cells
 
 
 def test_a_simulations_times_are_called_modelled(recording, tmp_path):

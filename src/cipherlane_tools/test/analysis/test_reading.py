@@ -12,8 +12,10 @@ import numpy as np
 import pytest
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin
 
-from cipherlane_tools.analysis import read_run, write_outputs
+from cipherlane_tools.analysis import headline, read_run, write_outputs
+from cipherlane_tools.analysis.reading import read_runs
 from cipherlane_tools.errors import UserError
+from cipherlane_traffic.records import TOPICS
 
 DATA = Path(os.environ.get("CIPHERLANE_DATA", Path(__file__).parents[5] / "shared" / "data"))
 FLEET = ("TrafficFrame", "TrafficClock", "ReportsSent", "ReportsTruth")
@@ -25,6 +27,10 @@ def bag(recording):
     recording.round(0)
     recording.round(1, counted="ab", latency_ms=20)
     return recording.write()
+
+
+def figures(summary):
+    return {key: value for key, value in summary.items() if key not in ("missing", "notes")}
 
 
 def contents(folder):
@@ -42,7 +48,9 @@ def test_metadata_may_be_missing_or_half_written(bag, summary_of, metadata):
     (bag / "metadata.yaml").unlink()
     if metadata is not None:
         (bag / "metadata.yaml").write_text(metadata)
-    assert summary_of(bag.rename(bag.with_name("odd ?#%20 name"))) == expected
+    found = summary_of(bag.rename(bag.with_name("odd ?#%20 name")))
+    assert figures(found) == figures(expected)
+    assert "metadata.yaml is missing" in found["notes"][0]
 
 
 def test_a_killed_recorders_log_is_read_and_left_as_it_was(bag, tmp_path, summary_of):
@@ -56,7 +64,7 @@ def test_a_killed_recorders_log_is_read_and_left_as_it_was(bag, tmp_path, summar
         killed = shutil.copytree(bag, tmp_path / "killed")
     before = contents(killed)
     killed.chmod(0o555)
-    assert summary_of(killed) == expected
+    assert figures(summary_of(killed)) == figures(expected)
     assert contents(killed) == before
     killed.chmod(0o755)
 
@@ -74,7 +82,7 @@ def test_the_files_of_a_split_bag_are_all_read(recording, bag, tmp_path, summary
     split.mkdir()
     shutil.copy(recording.write("a", only=FLEET) / "a.db3", split / "bag_0.db3")
     shutil.copy(recording.write("b", only=("RsuRound", *TMC)) / "b.db3", split / "bag_1.db3")
-    assert summary_of(split) == summary_of(bag)
+    assert figures(summary_of(split)) == figures(summary_of(bag))
 
 
 def test_the_bags_of_all_hosts_are_one_run(recording, bag, summary_of):
@@ -115,40 +123,103 @@ def test_runs_side_by_side_are_refused(recording, bag):
         read_run([bag, recording.write("other", started_ms=-3000)])
 
 
+def test_the_hosts_of_two_runs_are_sorted_into_their_runs(recording):
+    bags = {}
+    for name, number in (("early", 0), ("late", 600)):
+        recording.records.clear()
+        recording.round(number)
+        for host, kinds in (("fleet", FLEET), ("rest", ("RsuRound", *TMC))):
+            started_ms = number * 100 - 2000 - len(host)
+            bags[name, host] = recording.write(name + host, only=kinds, started_ms=started_ms)
+    idle = recording.write("idle", only=(), started_ms=59_000)
+    given = [bags["late", "rest"], bags["early", "fleet"], idle]
+    given += [bags["early", "rest"], bags["late", "fleet"]]
+    assert [[path.name for path in run.paths] for run, _ in read_runs(given)] == [
+        ["laterest", "idle", "latefleet"],
+        ["earlyfleet", "earlyrest"],
+    ]
+
+
+def test_a_host_whose_release_has_more_keys_is_of_the_same_run(recording, bag, summary_of):
+    fleet = recording.write("fleet", only=FLEET, started_ms=-3000)
+    recording.scenario["reporting"]["fields"] = []
+    assert summary_of(fleet, recording.write("rest", only=("RsuRound", *TMC))) == summary_of(bag)
+
+
 def test_a_newer_format_is_refused_with_both_versions(recording):
     recording.info["format_version"] = 2
     with pytest.raises(UserError, match=r"format version 2, .* reads version 1"):
         read_run([recording.write()])
 
 
-@pytest.mark.parametrize("cut", [1, 4096, 20_000, 10**9])
-def test_a_cut_file_is_refused_and_nothing_is_written(bag, tmp_path, cut):
+@pytest.mark.parametrize("storage", [StoragePlugin.SQLITE3, StoragePlugin.MCAP])
+def test_a_cut_anywhere_gives_the_rounds_before_it_and_no_false_verdict(
+    recording, summary_of, storage
+):
+    for number in range(40):
+        recording.round(number)
+        recording.applications(number)
+    (file,) = recording.write(storage_plugin=storage).glob("bag.*")
+    whole, checked = file.read_bytes(), []
+    for size in range(len(whole) // 2, len(whole), len(whole) // 23):
+        file.write_bytes(whole[:size])
+        summary = summary_of(file)
+        assert (summary["rounds"]["wrong"], summary["rounds"]["lost"]) == (0, 0)
+        assert (summary["coverage"], summary["latency_ms"]["max"]) == (1, 10)
+        assert "cut short" in summary["missing"][0]
+        assert headline(summary).count("in the part that could be read") == 2
+        checked.append(summary["rounds"]["checked"])
+    assert checked == sorted(checked)
+    assert checked[0] < checked[-1]
+
+
+def test_a_cut_bag_is_never_shown_as_right(bag, tmp_path):
+    (bag / "metadata.yaml").unlink()
+    write_outputs([bag], tmp_path / "out")
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert 'class="verdict unchecked"><small>Sums' in page
+
+
+def test_a_file_with_nothing_left_is_refused_and_nothing_is_written(bag, tmp_path):
     file = bag / "bag.db3"
-    file.write_bytes(file.read_bytes()[:-cut])
-    with pytest.raises(UserError, match=r"bag\.db3: the bag is damaged or cut short"):
+    file.write_bytes(file.read_bytes()[:3000])
+    with pytest.raises(UserError, match="the bag is damaged or cut short"):
         write_outputs([bag], tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 
-def test_a_cut_mcap_file_is_refused(recording):
-    file = recording.write(storage_plugin=StoragePlugin.MCAP) / "bag.mcap"
-    file.write_bytes(file.read_bytes()[:-100])
-    with pytest.raises(UserError, match="damaged or cut short"):
-        read_run([file.parent])
-
-
-def test_a_cut_message_is_refused_with_its_topic(bag):
+@pytest.mark.parametrize("kind", [*FLEET, "RsuRound", *TMC])
+def test_a_damaged_message_is_named_and_costs_only_its_round(recording, summary_of, kind):
+    for number in (0, 20, 40):
+        recording.round(number)
+    bag = recording.write()
+    row = 2 + [i for i, each in enumerate(recording.records) if each[0] == kind][1]
     with closing(sqlite3.connect(bag / "bag.db3", isolation_level=None)) as database:
-        database.execute("UPDATE messages SET data = substr(data, 1, 30) WHERE id = 2")
-    with pytest.raises(UserError, match=r"damaged .*/cipherlane/truth/traffic"):
-        read_run([bag])
+        database.execute("UPDATE messages SET data = substr(data, 1, 14) WHERE id = ?", [row])
+    summary = summary_of(bag)
+    assert summary["missing"] == [f"1 left out on {TOPICS[kind].name}: the message is damaged."]
+    assert summary["rounds"]["checked"] >= 2
+    assert (summary["rounds"]["wrong"], summary["coverage"]) == (0, 1)
+    assert summary["deadline"]["met"]
 
 
-def test_arrays_that_do_not_run_in_parallel_are_refused(recording):
+def test_arrays_that_do_not_run_in_parallel_are_left_out(recording, summary_of):
     recording.round(0)
     recording.edit("RsuRound", arrived_ns=np.array([1]))
-    with pytest.raises(UserError, match="differ in length"):
-        read_run([recording.write()])
+    summary = summary_of(recording.write())
+    assert "differ in length" in summary["missing"][0]
+    assert summary["rounds"]["wrong"] is None
+
+
+def test_a_bag_without_its_scenario_gives_results_and_latency_unchecked(recording, tmp_path):
+    recording.round(0)
+    recording.round(5)
+    recording.applications(5)
+    summary = write_outputs([recording.write(info=False)], tmp_path)
+    assert (summary["rounds"]["published"], summary["rounds"]["wrong"]) == (2, None)
+    assert (summary["latency_ms"]["max"], summary["duration_s"]) == (10, 0.6)
+    assert "/cipherlane/run is missing" in summary["notes"][0]
+    assert "50.5,main,all,3,12.0" in (tmp_path / "zones.csv").read_text()
 
 
 def test_paths_that_are_no_bags_are_named(tmp_path):
@@ -170,5 +241,5 @@ def test_paths_that_are_no_bags_are_named(tmp_path):
 def test_a_foreign_bag_is_called_so(name):
     if not (path := DATA / "bags" / name).exists():
         pytest.skip(f"{path} is absent; set CIPHERLANE_DATA")
-    with pytest.raises(UserError, match="not a Cipherlane bag"):
+    with pytest.raises(UserError, match=r"not a Cipherlane bag.* messages are [0-9,]+ on /"):
         read_run([path])

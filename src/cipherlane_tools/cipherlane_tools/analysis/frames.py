@@ -1,0 +1,182 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""A recorded run as pandas frames."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cipherlane_tools.analysis import applications, latency
+from cipherlane_tools.analysis.correctness import is_right
+from cipherlane_tools.analysis.handshakes import handshake_table
+from cipherlane_tools.analysis.reading import read_records, read_run
+from cipherlane_tools.analysis.run import Round
+from cipherlane_tools.analysis.stats import Table
+from cipherlane_tools.analysis.summary import analyse, summarize
+
+_ROUNDS = {
+    "round": "int64",
+    "rsu": "object",
+    "in_range": "Int64",
+    "sent": "int64",
+    "counted": "Int64",
+    "withheld": "boolean",
+    "published": "bool",
+    "right": "boolean",
+    "first_join": "bool",
+    "latency_mean_ms": "float64",
+    "latency_max_ms": "float64",
+}
+_ZONES = {
+    "round": "int64",
+    "rsu": "object",
+    "zone": "object",
+    "count": "int64",
+    "mean_speed_mps": "float64",
+}
+_DROPS = {"role": "object", "name": "object", "reason": "object", "count": "int64"}
+_SENT = ["link", "sampled_ns", "packets", "bytes", "encrypt_ns", "serialize_ns", "fragment_ns"]
+
+
+class Recording:
+    """What `load` returns. Each frame is made on first use; docs/analysis.md lists the columns."""
+
+    def __init__(self, *bags: str | os.PathLike[str]) -> None:
+        self._run = read_run([Path(bag).expanduser() for bag in bags])
+        self._analysis = analyse(self._run)
+        self.scenario: dict[str, Any] = self._run.settings.scenario
+        """The resolved scenario."""
+        self.missing: list[str] = self._run.missing
+        """Sentences on what is cut, damaged or absent. Empty if the bags are whole."""
+
+    def __repr__(self) -> str:
+        bags = ", ".join(map(str, self._run.paths))
+        return f"<Recording of {bags}{', incomplete' if self.missing else ''}>"
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """The figures of summary.json."""
+        return summarize(self._analysis)
+
+    @cached_property
+    def rounds(self) -> pd.DataFrame:
+        """A row for each RSU and round."""
+        in_range = {(each.rsu, each.number): each.in_range for each in self._analysis.coverages}
+        latencies = {
+            (rsu, number): (reports.mean(), reports.max())
+            for rsu, series in self._analysis.latencies.items()
+            for number, reports in zip(series.rounds, series.reports, strict=True)
+        }
+        rows = [
+            (
+                entry.number,
+                entry.rsu,
+                in_range.get((entry.rsu, entry.number), _in_traffic(entry)),
+                sum(len(each.link) for each in entry.sent),
+                entry.counted if entry.closed else None,
+                entry.closed.withheld if entry.closed else None,
+                entry.results is not None,
+                is_right(entry, self._run.settings),
+                entry.number < self._analysis.measured_from,
+                *latencies.get((entry.rsu, entry.number), (np.nan, np.nan)),
+            )
+            for entry in self._run.rounds()
+        ]
+        return self._timed(_typed(rows, _ROUNDS))
+
+    @cached_property
+    def zones(self) -> pd.DataFrame:
+        """A row for each published round and zone, as in zones.csv."""
+        rows = [
+            (entry.number, entry.rsu, zone.name, zone.count, zone.mean_speed_mps)
+            for entry in self._run.rounds()
+            if entry.results is not None
+            for zone in entry.results.zones
+        ]
+        return self._timed(_typed(rows, _ZONES))
+
+    @cached_property
+    def reports(self) -> pd.DataFrame:
+        """A row for each report that was sent, whether it was counted or not."""
+        entries = list(self._run.rounds())
+        sent = [each for entry in entries for each in entry.sent]
+        closed = [entry.closed for entry in entries if entry.closed]
+        key = ["round", "rsu", "link"]
+        frame = pd.DataFrame(applications.spread(sent, ["round", "rsu", *_SENT]))
+
+        def add(table: Table, dtype: str) -> pd.DataFrame:
+            """The columns that `frame` lacks, with NA in the rows that the table lacks."""
+            new = {name: dtype for name in table if name not in frame}
+            other = pd.DataFrame(table)[[*key, *new]].astype({"rsu": object, **new})
+            return frame.astype({"rsu": object}).merge(other.drop_duplicates(key), "left", key)
+
+        truth = read_records(self._run, "ReportsTruth")
+        frame = add(applications.spread(truth, [*key, "vehicle"]), "object")
+        at_rsu = ["arrived_ns", "reassemble_ns", "deserialize_ns", "add_ns"]
+        frame = add(applications.spread(closed, [*key, *at_rsu]), "Int64")
+        frame = add(latency.report_table(self._run), "Int64")
+        frame.insert(3, "vehicle", frame.pop("vehicle"))
+        frame.insert(4, "counted", frame["arrived_ns"].notna())
+        frame.insert(5, "first_join", frame["round"] < self._analysis.measured_from)
+        frame.insert(6, "latency_ms", frame["latency_ns"].astype("float64") / 1e6)
+        return self._timed(frame)
+
+    @cached_property
+    def handshakes(self) -> pd.DataFrame:
+        """A row for each attempt, as the vehicle saw it."""
+        return pd.DataFrame(handshake_table(self._run))
+
+    @cached_property
+    def drops(self) -> pd.DataFrame:
+        """A row for each role and each reason for which it dropped something."""
+        rows = [
+            (role, name, drop.name, drop.value)
+            for (role, name), status in sorted(self._run.statuses.items())
+            for drop in status.drops
+            if drop.value
+        ]
+        return _typed(rows, _DROPS)
+
+    @cached_property
+    def traffic(self) -> pd.DataFrame:
+        """Ground truth: a row for each round and vehicle."""
+        frames = read_records(self._run, "TrafficFrame")
+        table = applications.spread(frames, ["time_s", "round", "ids", "x", "y", "speed"])
+        return pd.DataFrame(table).rename(columns={"ids": "vehicle", "speed": "speed_mps"})
+
+    @cached_property
+    def applications(self) -> dict[str, pd.DataFrame]:
+        """A frame for each kind of record that the run's applications wrote."""
+        return {
+            name: self._timed(pd.DataFrame(applications.application_table(self._run, name)))
+            for name, (kind, _) in applications.TABLES.items()
+            if self._run.records[kind]
+        }
+
+    @cached_property
+    def round_trips(self) -> pd.DataFrame:
+        """A row for each trial of the round-trip workflow."""
+        from cipherlane_tools.analysis import round_trips
+
+        return pd.DataFrame(round_trips.table(self._run))
+
+    def _timed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """In the order of the rounds, and with the traffic's own time in front."""
+        frame = frame.sort_values("round", kind="stable", ignore_index=True)
+        frame.insert(0, "time_s", frame["round"].map(self._run.traffic_time_s).astype("float64"))
+        return frame
+
+
+def _typed(rows: list[Any], dtypes: dict[str, str]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=list(dtypes)).astype(dtypes)
+
+
+def _in_traffic(entry: Round) -> int | None:
+    """For a round that coverage leaves out: the traffic's vehicles in range, if known."""
+    return None if entry.in_range is None else len(entry.in_range)

@@ -1,0 +1,93 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Why a figure is missing, or means less than it seems to."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from cipherlane_tools.analysis.run import SENDERS, Run
+
+
+def write_notes(run: Run, summary: Mapping[str, Any]) -> list[str]:
+    notes = [f"The recording is incomplete: {each}" for each in run.missing]
+    if run.settings.modelled:
+        notes.append("Latencies and durations are modelled by the simulation, not measured.")
+    if not run.settings.is_round_trip:
+        notes += _on_roles(run) + _on_joining(run, summary) + _on_rounds(run, summary)
+    if full := summary["drops"].get("radio", {}).get("channel_queue_full"):
+        notes.append(f"The radio was overloaded: {full:,} packets found its queue full.")
+    return notes
+
+
+def _on_roles(run: Run) -> list[str]:
+    recorded = run.recorded_until_ns
+    absent = [f"RSU {name!r}" for name in run.settings.rsus if ("rsu", name) not in recorded]
+    if len(absent) > 3:
+        absent = [f"{len(absent)} RSUs"]
+    if ("tmc", "tmc") not in recorded:
+        absent.append("the TMC")
+    if not _has_senders(run):
+        absent.append("the vehicles")
+    hint = "For a run on several hosts, give every host's bag."
+    return [f"Nothing was recorded from {', '.join(absent)}. {hint}"] if absent else []
+
+
+def _on_joining(run: Run, summary: Mapping[str, Any]) -> list[str]:
+    join, notes = summary["first_join"], []
+    if join["complete"] is None:
+        if _has_senders(run) and not run.settings.inferred:
+            began = bool(run.traffic_time_s)
+            notes.append(
+                "No vehicle came into range of an RSU." if began else "The traffic never began."
+            )
+    else:
+        if not join["complete"]:
+            notes.append(f"Not all vehicles had joined after {join['duration_s']:g} s.")
+        if ahead_s := run.settings.join_ahead_s:
+            notes.append(
+                f"Vehicles start to join {ahead_s:g} s before they are in range "
+                "(reporting.join_ahead_s), which hides that much of a join from coverage."
+            )
+    if reused := run.counter("pseudonyms_reused", *SENDERS):
+        notes.append(
+            f"{reused:,} visits reused a pseudonym, so an RSU could link them to earlier ones. "
+            "Raise keys.pseudonyms."
+        )
+    return notes
+
+
+def _on_rounds(run: Run, summary: Mapping[str, Any]) -> list[str]:
+    rounds, notes = summary["rounds"], []
+    published = [entry for entry in run.rounds() if entry.results is not None]
+    if summary["latency_ms"]["p50"] is None and any(e.sent and e.closed for e in published):
+        notes.append(
+            "No round was published after the first join, which latency and coverage leave out. "
+            "Run for longer."
+        )
+    late = summary["drops"].get("rsu", {}).get("late_report", 0)
+    if late and not rounds["total"]:
+        notes.append(f"No report was counted: {late:,} came after reporting.deadline_ms.")
+    elif late > (summary["uplink"]["reports_sent"] or math.inf) / 100:
+        notes.append(
+            f"{late:,} reports came after reporting.deadline_ms: the link or a machine is too slow."
+        )
+    checkable = ("tmc", "tmc") in run.recorded_until_ns and not run.settings.inferred
+    if rounds["total"] and not rounds["checked"] and checkable:
+        cause = (
+            f"every round had fewer than {run.settings.min_cohort} reports (reporting.min_cohort)"
+            if rounds["withheld"] == rounds["total"]
+            else "no decrypted sum has its ground truth in the bags (record.truth)"
+        )
+        notes.append(f"No sum was checked, and coverage is unknown: {cause}.")
+    if clamped := summary["uplink"]["speeds_clamped"]:
+        notes.append(f"{clamped:,} speeds were above reporting.max_speed_mps and were sent as it.")
+    if untimed := sum(entry.number not in run.traffic_time_s for entry in published):
+        notes.append(f"{untimed:,} published rounds have no traffic time; their time_s is empty.")
+    return notes
+
+
+def _has_senders(run: Run) -> bool:
+    return any(role in SENDERS for role, _ in run.recorded_until_ns)

@@ -1,0 +1,103 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Writes summary.json, zones.csv and report.html."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from cipherlane_tools.analysis.deadline import DEADLINE_MS
+from cipherlane_tools.analysis.reading import read_runs
+from cipherlane_tools.analysis.run import Run
+from cipherlane_tools.analysis.summary import SUMMARY_FORMAT, Analysis, analyse, summarize
+from cipherlane_tools.analysis.zones_csv import write_zones
+from cipherlane_tools.errors import UserError
+
+
+def write_outputs(
+    bags: Sequence[Path], out: Path, *, export: bool = False, deadline_ms: float = DEADLINE_MS
+) -> dict[str, Any]:
+    """Writes the three files into `out` and returns the summary. Raises UserError.
+
+    Different runs get a folder each, and `out` their comparison. With `export`, every folder also
+    gets figures/ and tables/. Nothing is written unless the bags could be read.
+    """
+    runs = read_runs(bags)
+    first, total = next(runs)
+    try:
+        if total == 1:
+            return _write_run(analyse(first), out, export, deadline_ms)
+        return _write_comparison(chain([first], (run for run, _ in runs)), out, export, deadline_ms)
+    except OSError as error:
+        raise UserError(f"{error.filename or out}: cannot be written: {error.strerror}") from None
+
+
+def _write_run(analysis: Analysis, out: Path, export: bool, deadline_ms: float) -> dict[str, Any]:
+    from cipherlane_tools.analysis.report import render_report  # slow to import
+
+    summary: dict[str, Any] = _for_json(summarize(analysis, deadline_ms))
+    _write_summary(summary, out)
+    with (out / "zones.csv").open("w", encoding="utf-8", newline="") as file:
+        write_zones(analysis.run, file)
+    page = render_report(analysis, summary, out if export else None)
+    (out / "report.html").write_text(page, encoding="utf-8")
+    return summary
+
+
+def _write_comparison(
+    runs: Iterable[Run], out: Path, export: bool, deadline_ms: float
+) -> dict[str, Any]:
+    from cipherlane_tools.analysis.comparison import Column, render_comparison  # slow to import
+
+    columns: list[Column] = []
+    for number, run in enumerate(runs, start=1):
+        label = _label(run.paths[0], [column.label for column in columns])
+        folder = re.sub(r"[^\w-]+", "_", f"{number}-{label}")[:50].rstrip("_")
+        analysis = analyse(run)
+        summary = _write_run(analysis, out / folder, export, deadline_ms)
+        columns.append(Column.of(analysis, summary, label, folder))
+
+    checked = sum(column.summary["rounds"]["checked"] for column in columns)
+    wrong = sum(column.summary["rounds"]["wrong"] or 0 for column in columns)
+    summary = {
+        "format": SUMMARY_FORMAT,
+        "rounds": {"checked": checked, "wrong": wrong if checked else None},
+        "runs": [{"label": c.label, "folder": c.folder, **c.summary} for c in columns],
+    }
+    _write_summary(summary, out)
+    page = render_comparison(columns, out if export else None)
+    (out / "report.html").write_text(page, encoding="utf-8")
+    return summary
+
+
+def _label(bag: Path, taken: Collection[str]) -> str:
+    """The nearest name on the path that the user chose, and not the recorder."""
+    bag = bag.resolve()
+    names = [bag.name if bag.is_dir() else bag.stem, *(parent.name for parent in bag.parents)]
+    name = next(each for each in names if not re.fullmatch(r"bag(_[0-9]+)?|metadata", each))
+    name = name.encode(errors="replace").decode() or "run"
+    labels = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return next(label for label in labels if label not in taken)
+
+
+def _write_summary(summary: Mapping[str, Any], out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    text = json.dumps(summary, indent=2, allow_nan=False)
+    (out / "summary.json").write_text(text + "\n", encoding="utf-8")
+
+
+def _for_json(value: Any) -> Any:
+    """Drops the noise of floating point, and turns what JSON has no number for into null."""
+    if isinstance(value, dict):
+        return {key: _for_json(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_for_json(each) for each in value]
+    if isinstance(value, float):
+        return round(value, 9) if math.isfinite(value) else None
+    return value

@@ -1,0 +1,116 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""Latency, its stages and its jitter."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cipherlane_tools.analysis import charts
+from cipherlane_tools.analysis.blocks import Block, Chart, Listing, Section, over_time
+from cipherlane_tools.analysis.geometry import Floats
+from cipherlane_tools.analysis.latency import STAGES
+from cipherlane_tools.analysis.series import Series
+from cipherlane_tools.analysis.summary import Analysis
+from cipherlane_tools.analysis.wording import figure, percent
+
+# The other stages follow one another, and add up to the latency.
+INNER_STAGES = {"fragment": "transit", "reassemble": "wait", "deserialize": "wait", "add": "wait"}
+OUTER_STAGES = [stage for stage in STAGES if stage not in INNER_STAGES]
+
+
+def time_unit(summary: Mapping[str, Any]) -> str:
+    return "ms (modelled)" if summary["modelled"] else "ms"
+
+
+def latencies_ms(analysis: Analysis) -> Floats:
+    """What the deadline is judged by: the reports after the first join, or the round trips."""
+    if analysis.run.settings.is_round_trip:
+        rtt_ms = _trials(analysis).values
+        return np.extract(np.isfinite(rtt_ms), rtt_ms)
+    start = analysis.measured_from
+    return np.concatenate([s.since(start).all_reports() for s in analysis.latencies.values()])
+
+
+def latency_section(analysis: Analysis, summary: Mapping[str, Any], series: Series) -> Section:
+    unit, join_s = time_unit(summary), series.first_join_s()
+    deviation = figure(summary["latency_stddev_ms"], "ms")
+    jitter = f"The estimator of RFC 3550. The rounds' standard deviation is {deviation}."
+    blocks = [
+        *_distribution(analysis, summary, "Latency"),
+        over_time("latency", "Latency over time", series.latency(), unit, "", join_s),
+        over_time("jitter", "Jitter", series.jitter(), unit, jitter, join_s),
+        _stages(summary),
+        _by_rsu(summary),
+    ]
+    intro = (
+        "From a vehicle's sample to the decrypted result, for each report that was counted. "
+        "A grey band is the first join, which the figures leave out."
+    )
+    return Section("Latency", blocks, intro)
+
+
+def round_trip_section(analysis: Analysis, summary: Mapping[str, Any]) -> Section:
+    unit = time_unit(summary)
+    caption = "A gap is a trial with no answer."
+    trials = over_time("trials", "Each trial", [_trials(analysis)], unit, caption, None, "trial")
+    return Section(
+        "Round-trip time", [*_distribution(analysis, summary, "Round-trip time"), trials]
+    )
+
+
+def _trials(analysis: Analysis) -> charts.Line:
+    trips = sorted(analysis.run.records["RoundTrip"], key=lambda trip: trip.round)
+    rtt_ms = np.array([trip.rtt_ns / 1e6 if trip.answered else np.nan for trip in trips])
+    return charts.Line(np.arange(1.0, len(trips) + 1), rtt_ms, charts.COLOURS[0])
+
+
+def _distribution(analysis: Analysis, summary: Mapping[str, Any], what: str) -> list[Block]:
+    if not len(values := latencies_ms(analysis)):
+        return []
+    unit, limit_ms = time_unit(summary), summary["deadline"]["limit_ms"]
+    p50, p99 = np.percentile(values, [50, 99])
+    marks = {f"p50 {figure(p50)}": p50, f"p99 {figure(p99)}": p99}
+    curve = [(charts.COLOURS[0], charts.quantiles(values))]
+    share = percent(float(np.mean(values <= limit_ms)))
+    return [
+        Chart("latency_histogram", f"{what}: distribution", charts.histogram(values, unit, marks)),
+        Chart(
+            "latency_cumulative",
+            f"{what}: cumulative",
+            charts.cumulative_chart(curve, unit, limit_ms),
+            caption=f"{share} of {len(values):,} took at most {limit_ms:g} ms.",
+        ),
+    ]
+
+
+def _stages(summary: Mapping[str, Any]) -> Block:
+    means = summary["stages_ms"]
+    if None in means.values():
+        return None
+    total = sum(means[stage] for stage in OUTER_STAGES)
+    rows: list[tuple[object, ...]] = [("Stage", f"Mean, {time_unit(summary)}", "Share")]
+    for outer in OUTER_STAGES:
+        rows.append((outer, means[outer], percent(means[outer] / total if total else None)))
+        inner = [stage for stage, within in INNER_STAGES.items() if within == outer]
+        rows += [(f"{outer}: {stage}", means[stage], "") for stage in inner]
+    caption = "Wait runs from a report's arrival until its round closes."
+    return Listing("stages", "Latency by stage", rows, caption, bars=True)
+
+
+def _by_rsu(summary: Mapping[str, Any]) -> Block:
+    rows = [
+        (
+            rsu["name"],
+            percent(rsu["coverage"]),
+            *(rsu["latency_ms"][key] for key in ("p50", "p99", "max")),
+            rsu["jitter_ms"],
+        )
+        for rsu in summary["rsus"]
+    ]
+    heading = ("RSU", "Coverage", "p50, ms", "p99, ms", "Max, ms", "Jitter, ms")
+    known = summary["latency_ms"]["p50"] is not None or summary["coverage"] is not None
+    return Listing("rsus", "By RSU", [heading, *rows], shown=12) if known else None
