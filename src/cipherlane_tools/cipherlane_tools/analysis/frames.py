@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cipherlane_tools.analysis import applications, latency
+from cipherlane_tools.analysis import applications, latency, round_trips
 from cipherlane_tools.analysis.correctness import is_right
 from cipherlane_tools.analysis.handshakes import handshake_table
 from cipherlane_tools.analysis.reading import read_records, read_run
@@ -162,8 +162,6 @@ class Recording:
     @cached_property
     def round_trips(self) -> pd.DataFrame:
         """A row for each trial of the round-trip workflow."""
-        from cipherlane_tools.analysis import round_trips
-
         return pd.DataFrame(round_trips.table(self._run))
 
     def _timed(self, frame: pd.DataFrame) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def _on_joining(run: Run, summary: Mapping[str, Any]) -> list[str]:
     else:
         if not join["complete"]:
             notes.append(f"Not all vehicles had joined after {join['duration_s']:g} s.")
-        if ahead_s := run.settings.join_ahead_s:
+        if (ahead_s := run.settings.join_ahead_s) and _is_known_ahead(run):
             notes.append(
                 f"Vehicles start to join {ahead_s:g} s before they are in range "
                 "(reporting.join_ahead_s), which hides that much of a join from coverage."
@@ -87,6 +87,13 @@ def _on_rounds(run: Run, summary: Mapping[str, Any]) -> list[str]:
     if untimed := sum(entry.number not in run.traffic_time_s for entry in published):
         notes.append(f"{untimed:,} published rounds have no traffic time; their time_s is empty.")
     return notes
+
+
+def _is_known_ahead(run: Run) -> bool:
+    """Live traffic does not tell where a vehicle is about to be."""
+    traffic = run.settings.scenario.get("traffic", {})
+    sources = {each.get("source") for each in (traffic if isinstance(traffic, list) else [traffic])}
+    return "carla" not in sources and sources != {"topics"}
 
 
 def _has_senders(run: Run) -> bool:

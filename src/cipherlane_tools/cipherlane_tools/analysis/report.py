@@ -8,9 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from cipherlane_tools.analysis import charts, wording
-from cipherlane_tools.analysis.blocks import Listing, Section, write_blocks
+from cipherlane_tools.analysis import charts, round_trips, wording
+from cipherlane_tools.analysis.blocks import Block, Listing, Section, write_blocks
 from cipherlane_tools.analysis.pages import render_page
+from cipherlane_tools.analysis.run import Run
 from cipherlane_tools.analysis.sections import radio, results, timing
 from cipherlane_tools.analysis.sections.applications import application_sections
 from cipherlane_tools.analysis.series import Series
@@ -38,10 +39,19 @@ def render_report(
             sections=sections,
         )
         if export_to:
-            figures = Listing("summary", "", [("Figure", "Value"), *flatten(summary).items()])
-            only_in_files = Section("", [figures, zone_map.chart() if zone_map else None])
-            write_blocks([*sections, only_in_files], export_to)
+            write_blocks([*sections, _only_in_files(run, summary, zone_map)], export_to)
     return page
+
+
+def _only_in_files(run: Run, summary: Mapping[str, Any], zone_map: ZoneMap | None) -> Section:
+    blocks: list[Block] = [Listing("summary", "", [("Figure", "Value"), *flatten(summary).items()])]
+    if zone_map:
+        blocks.append(zone_map.chart())
+    if run.settings.is_round_trip:
+        trials = round_trips.table(run)
+        rows = zip(*(column.tolist() for column in trials.values()), strict=True)
+        blocks.append(Listing("trials", "", [list(trials), *rows]))
+    return Section("", blocks)
 
 
 def _sections(analysis: Analysis, summary: Mapping[str, Any]) -> list[Section]:

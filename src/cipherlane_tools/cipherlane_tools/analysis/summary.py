@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from cipherlane_tools.analysis import latency
+from cipherlane_tools.analysis import latency, round_trips
 from cipherlane_tools.analysis.correctness import Outcomes, count_outcomes, is_region_right
 from cipherlane_tools.analysis.coverage import (
     FirstJoin,
@@ -47,9 +47,10 @@ class Analysis:
 
 
 def analyse(run: Run) -> Analysis:
-    join = find_first_join(run)
+    has_reports = not run.settings.is_round_trip
+    join = find_first_join(run) if has_reports else None
     outcomes = count_outcomes(run)
-    coverages = list(round_coverages(run))
+    coverages = list(round_coverages(run)) if has_reports else []
     latencies, stages_ms = latency.measure(run, join.end_round if join else 0)
     return Analysis(run, join, outcomes, coverages, latencies, stages_ms)
 
@@ -83,8 +84,6 @@ def summarize(analysis: Analysis, deadline_ms: float = DEADLINE_MS) -> dict[str,
     if run.records["RegionResult"]:
         summary["regions"] = _regions(run)
     if settings.is_round_trip:
-        from cipherlane_tools.analysis import round_trips
-
         summary["round_trips"] = round_trips.summarize(run)
     rounds = summary["rounds"]
     for part in (summary.get("regions"), summary.get("round_trips")):

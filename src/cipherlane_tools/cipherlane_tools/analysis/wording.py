@@ -60,6 +60,8 @@ def headline(summary: Mapping[str, Any]) -> str:
     rounds, latency, uplink = summary["rounds"], summary["latency_ms"], summary["uplink"]
     handshakes = summary["handshakes"]
     modelled = " (modelled)" if summary["modelled"] else ""
+    join_s = summary["first_join"]["duration_s"]
+    join = "" if join_s is None else f"; first join {figure(join_s, 's')}{modelled}"
     fates = ("published", "withheld", "implausible", "lost", "pending")
     lines = {
         "Sums": verdict(summary),
@@ -73,7 +75,7 @@ def headline(summary: Mapping[str, Any]) -> str:
         "Uplink": f"{figure(uplink['packets_per_report'])} packets and "
         f"{figure(uplink['bytes_per_report'])} bytes a report, pads and handshakes included",
         "Handshakes": f"{percent(handshakes['success_rate'])} of {handshakes['attempts']:,} "
-        f"succeeded; first join {figure(summary['first_join']['duration_s'], 's')}{modelled}",
+        f"succeeded{join}",
     }
     if trips := summary.get("round_trips"):
         lines["Rounds"] = (

@@ -91,6 +91,8 @@ def test_the_first_join_counts_from_the_first_handshake_ahead_of_the_rounds(reco
     assert summary["first_join"] == {"duration_s": 1.25, "complete": True}
     assert summary["coverage"] == 1
     assert "start to join 2 s before" in " ".join(summary["notes"])
+    recording.scenario["traffic"] = [{"source": "carla"}, {"source": "file"}]
+    assert "start to join" not in " ".join(summary_of(recording.write("live"))["notes"])
 
 
 def test_reused_pseudonyms_get_a_note(recording, summary_of):

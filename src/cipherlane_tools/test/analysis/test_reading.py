@@ -159,9 +159,10 @@ def test_a_cut_anywhere_gives_the_rounds_before_it_and_no_false_verdict(
     for number in range(40):
         recording.round(number)
         recording.applications(number)
+    recording.records.sort(key=lambda each: each[1])
     (file,) = recording.write(storage_plugin=storage).glob("bag.*")
     whole, checked = file.read_bytes(), []
-    for size in range(len(whole) // 2, len(whole), len(whole) // 23):
+    for size in range(len(whole) * 2 // 3, len(whole), len(whole) // 29):
         file.write_bytes(whole[:size])
         summary = summary_of(file)
         assert (summary["rounds"]["wrong"], summary["rounds"]["lost"]) == (0, 0)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cipherlane_tools.analysis import charts
+from cipherlane_tools.analysis import charts, round_trips
 from cipherlane_tools.analysis.blocks import Block, Chart, Listing, Section, over_time
 from cipherlane_tools.analysis.geometry import Floats
 from cipherlane_tools.analysis.latency import STAGES
@@ -63,9 +63,8 @@ def round_trip_section(analysis: Analysis, summary: Mapping[str, Any]) -> Sectio
 
 
 def _trials(analysis: Analysis) -> charts.Line:
-    trips = sorted(analysis.run.records["RoundTrip"], key=lambda trip: trip.round)
-    rtt_ms = np.array([trip.rtt_ns / 1e6 if trip.answered else np.nan for trip in trips])
-    return charts.Line(np.arange(1.0, len(trips) + 1), rtt_ms, charts.COLOURS[0])
+    rtt_ms = round_trips.table(analysis.run)["rtt_ns"] / 1e6
+    return charts.Line(np.arange(1.0, len(rtt_ms) + 1), rtt_ms, charts.COLOURS[0])
 
 
 def _distribution(analysis: Analysis, summary: Mapping[str, Any], what: str) -> list[Block]:
