@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The `derived` section: what a run needs beyond what its scenario says."""
 
+import math
 import random
 import re
 import socket
@@ -30,7 +31,8 @@ _PSEUDONYM_HEADROOM = 1.1
 _SPARE_PSEUDONYMS = 8
 _UNSEEN_TRAFFIC = 4  # what a survey saw is multiplied by this if the traffic's length is unknown
 _LIVE_VEHICLES = 200  # in a simulator that others fill
-_LIVE_REVISIT_S = 120.0  # how often a vehicle of a simulator is taken to come back to an RSU
+_LIVE_CROWDING = 2  # the most vehicles at an RSU, over its even share
+_LIVE_TURNOVER_S = 120.0  # in which as many again come into its range
 _LIVE_HORIZON_S = 300.0
 
 
@@ -101,9 +103,11 @@ def count_pseudonyms(scenario: Mapping[str, Any], survey: Survey | None) -> list
     if (given := scenario["keys"]["pseudonyms"]) is not None:
         return [given] * rsus
     visits = _surveyed_visits(scenario, survey) if survey else [0] * rsus
-    span_s = min(scenario["duration_s"] or _LIVE_HORIZON_S, _LIVE_HORIZON_S)
-    live = live_vehicles(scenario) * (1 + span_s / _LIVE_REVISIT_S)
-    counts = (round((seen + live) * _PSEUDONYM_HEADROOM) + _SPARE_PSEUDONYMS for seen in visits)
+    if live_vehicles(scenario):
+        span_s = min(scenario["duration_s"] or _LIVE_HORIZON_S, _LIVE_HORIZON_S)
+        peaks = zip(visits, live_peaks(scenario), strict=True)
+        visits = [seen + peak * (1 + span_s / _LIVE_TURNOVER_S) for seen, peak in peaks]
+    counts = (round(seen * _PSEUDONYM_HEADROOM) + _SPARE_PSEUDONYMS for seen in visits)
     return [min(count, MAX_PSEUDONYMS) for count in counts]
 
 
@@ -111,6 +115,16 @@ def live_vehicles(scenario: Mapping[str, Any]) -> int:
     """How many vehicles to provide for in the simulators that no survey can read."""
     live = [e for e in entries(scenario["traffic"]) if is_live(e) and not is_guest(e)]
     return sum(entry.get("vehicles") or _LIVE_VEHICLES for entry in live)
+
+
+def live_peaks(scenario: Mapping[str, Any]) -> list[int]:
+    """A guess at the most of those at each RSU, whose share grows with the RSUs in its range."""
+    rsus, vehicles = scenario["rsus"], live_vehicles(scenario)
+    near = (
+        sum(math.dist(rsu["position"], other["position"]) <= rsu["range_m"] for other in rsus)
+        for rsu in rsus
+    )
+    return [math.ceil(vehicles * min(_LIVE_CROWDING * count / len(rsus), 1)) for count in near]
 
 
 def _surveyed_visits(scenario: Mapping[str, Any], survey: Survey) -> Sequence[float]:

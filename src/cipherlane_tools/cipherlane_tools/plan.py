@@ -38,11 +38,10 @@ class Plan:
     has_traffic: bool = True
 
     def _peaks(self) -> list[int]:
-        """The most vehicles at each RSU, with all those of a simulator at every one."""
-        values = self.scenario.values
-        live = min(derive.live_vehicles(values), values["reporting"]["capacity"])
-        recorded = self.survey.peak if self.survey else [0] * len(values["rsus"])
-        return [peak + live for peak in recorded]
+        """The most vehicles at each RSU: those surveyed, and a guess at the live ones."""
+        live = derive.live_peaks(self.scenario.values)
+        recorded = self.survey.peak if self.survey else [0] * len(live)
+        return [seen + guessed for seen, guessed in zip(recorded, live, strict=True)]
 
     def derived(self, keys_dir: Path, runtime: str) -> dict[str, Any]:
         values, sizes = self.scenario.values, self.description

@@ -3,6 +3,8 @@
 
 """Plans for traffic that cannot be surveyed. Nothing here connects to CARLA."""
 
+import json
+
 import pytest
 
 from cipherlane_tools.plan import plan_run
@@ -35,6 +37,13 @@ def test_pseudonyms_provide_for_live_and_recorded_vehicles(plan, tmp_path, traff
     derived = plan(traffic, "duration_s=120").derived(tmp_path, "ros")
     assert derived["rsus"][0]["pseudonyms"] == pseudonyms
     assert 0 < derived["burst_bytes"] <= 212_992  # the default of net.core.rmem_max
+
+
+@pytest.mark.parametrize(("range_m", "pseudonyms"), [(40, 118), (500, 228)])
+def test_rsus_share_live_vehicles_unless_their_ranges_overlap(plan, tmp_path, range_m, pseudonyms):
+    rsus = [{"name": f"r{at}", "position": [100 * at, 0], "range_m": range_m} for at in range(4)]
+    made = plan("{source: carla, vehicles: 100}", "duration_s=120", f"rsus={json.dumps(rsus)}")
+    assert [rsu["pseudonyms"] for rsu in made.derived(tmp_path, "ros")["rsus"]] == [pseudonyms] * 4
 
 
 def test_the_guess_at_live_traffic_is_told_unless_the_user_chose(plan):
