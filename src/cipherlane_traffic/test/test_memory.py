@@ -76,7 +76,9 @@ def sumo_parquet(path, seconds):
     pyarrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
     names = "timestep_time", "vehicle_id", "vehicle_x", "vehicle_y", "vehicle_speed"
     columns = zip(*((t, str(v), x, 0.0, 10.0) for t, v, x in by_time(seconds)), strict=True)
-    parquet.write_table(pyarrow.table(list(map(list, columns)), names), path)
+    # One row group. A page of each column is in memory, so the short trace must fill its pages.
+    pages = {"data_page_size": 16_384, "dictionary_pagesize_limit": 16_384}
+    parquet.write_table(pyarrow.table(list(map(list, columns)), names), path, **pages)
 
 
 def run_in_sqlite3(path, seconds):

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Reads the rows of a Parquet trace, a batch at a time. Its "lines" are its rows, from 1."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,8 @@ def is_parquet(path: Path) -> bool:
 
 @contextmanager
 def open_parquet(path: Path, layout: Layout) -> Iterator[Rows]:
+    # Arrow's own allocator holds on to the pages that it has read.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         import pyarrow  # slow to import, and other formats do without
         import pyarrow.parquet
