@@ -2,10 +2,15 @@
 # SPDX-License-Identifier: Apache-2.0
 """`cipherlane study`."""
 
-from cipherlane_studies import congestion, handshakes, mobility
+from cipherlane_studies import congestion, handshakes, mobility, post_quantum_he
 from cipherlane_tools.commands import Subcommands, path
 
-STUDIES = {"handshakes": handshakes, "mobility": mobility, "congestion": congestion}
+STUDIES = {
+    "post-quantum-he": post_quantum_he,
+    "handshakes": handshakes,
+    "mobility": mobility,
+    "congestion": congestion,
+}
 """To add one, write a package with SUMMARY, `add_options(parser)` and `run(arguments)`."""
 
 
