@@ -75,6 +75,13 @@ def test_a_cut_file_gives_the_messages_before_the_cut(tmp_path, kind):
         assert file.name in missing
 
 
+def test_a_cut_mcap_file_is_read_past_a_receive_time_that_steps_back(tmp_path):
+    backwards = MESSAGES[:20][::-1]
+    file = write(tmp_path / "bag", "mcap", backwards)
+    file.write_bytes(file.read_bytes()[:-1])
+    assert read(file)[0] == backwards
+
+
 def test_reading_goes_on_after_a_damaged_page(tmp_path):
     file = write(tmp_path / "bag")
     whole = file.read_bytes()

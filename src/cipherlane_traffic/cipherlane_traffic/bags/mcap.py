@@ -6,12 +6,14 @@ import io
 import os
 import struct
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, suppress
-from functools import partial
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from cipherlane_traffic.bags.storage import Message, Note, scratch_folder, zstd
+
+if TYPE_CHECKING:
+    from rosbags.rosbag2.storage_mcap import McapReader
 
 _MAGIC = b"\x89MCAP0\r\n"
 _RECORD = struct.Struct("<BQ")  # kind and length
@@ -23,8 +25,6 @@ class Mcap:
     """What `rosbags` raises on a damaged file depends on the damage and the compression."""
 
     def __init__(self, path: Path, note: Note, stack: ExitStack) -> None:
-        from rosbags.rosbag2 import Reader  # slow to import, and most bags do without
-
         self._note = note
         self.topics: dict[str, str] = {}
         with path.open("rb") as file:
@@ -36,9 +36,9 @@ class Mcap:
                 note(f"is cut short at {file.tell()} bytes; what came later is lost")
                 path = scratch_folder(stack) / path.name
                 _mend(file, path)
-        self._open = partial(Reader, path)  # one for each reading, as they may be interleaved
+        self._path = path
         try:
-            with self._open() as reader:
+            with closing(self._open()) as reader:
                 self.topics = {each.topic: each.msgtype for each in reader.connections}
         except Exception as error:
             note(f"is damaged ({error})")
@@ -47,12 +47,22 @@ class Mcap:
         if self.topics.keys().isdisjoint(topics):  # to `rosbags`, no connection means all of them
             return
         try:
-            with self._open() as reader:
+            with closing(self._open()) as reader:
                 wanted = [each for each in reader.connections if each.topic in topics]
-                for connection, time_ns, data in reader.messages(wanted):
+                # Without an index, `messages` stops where the receive time steps back.
+                read = reader.messages if reader.chunks else reader.messages_scan
+                for connection, time_ns, data in read(wanted):
                     yield connection.topic, time_ns, bytes(data)
         except Exception as error:
             self._note(f"is damaged ({error}); what came later is lost")
+
+    def _open(self) -> "McapReader":
+        """One for each reading, as readings may be interleaved."""
+        from rosbags.rosbag2.storage_mcap import McapReader  # slow, and most bags do without
+
+        reader = McapReader(self._path)
+        reader.open()
+        return reader
 
 
 def _mend(cut: BinaryIO, path: Path) -> None:

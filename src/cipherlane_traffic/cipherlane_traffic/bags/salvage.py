@@ -42,7 +42,8 @@ class Pages:
     def read(self, number: int) -> bytes:
         if not 1 <= number <= self.count:
             raise IndexError(number)
-        return os.pread(self._file.fileno(), self.size, (number - 1) * self.size)
+        self._file.seek((number - 1) * self.size)
+        return self._file.read(self.size)
 
 
 class Salvage:
