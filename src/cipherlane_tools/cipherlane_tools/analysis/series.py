@@ -26,11 +26,15 @@ class Series:
         self._analysis = analysis
         self._settings = analysis.run.settings
         self._rounds = sorted({entry.number for entry in analysis.run.rounds()})
-        self.time_s = np.array([self._seconds(number) for number in self._rounds])
+        self._time_s = np.array([self.seconds(number) for number in self._rounds])
+
+    def seconds(self, number: int) -> float:
+        first = self._rounds[0] if self._rounds else number
+        return (number - first) * self._settings.period_ns / 1e9
 
     def first_join_s(self) -> tuple[float, float] | None:
         join = self._analysis.join
-        return (self._seconds(join.first_round), self._seconds(join.end_round)) if join else None
+        return (self.seconds(join.first_round), self.seconds(join.end_round)) if join else None
 
     def latency(self) -> list[Line]:
         by_round: dict[int, list[Floats]] = defaultdict(list)
@@ -42,8 +46,8 @@ class Series:
             reports = np.concatenate(parts)
             means[number], peaks[number] = float(reports.mean()), float(reports.max())
         return [
-            self.line(peaks, COLOURS[1], label="slowest report", peaks=True),
-            self.line(means, COLOURS[0], label="mean"),
+            self._line(peaks, COLOURS[1], label="slowest report", peaks=True),
+            self._line(means, COLOURS[0], label="mean"),
         ]
 
     def jitter(self) -> list[Line]:
@@ -54,11 +58,11 @@ class Series:
                 by_round[number].append(value)
         means = {number: sum(values) / len(values) for number, values in by_round.items()}
         if all(len(values) == 1 for values in by_round.values()):
-            return [self.line(means, COLOURS[0])]
+            return [self._line(means, COLOURS[0])]
         peaks = {number: max(values) for number, values in by_round.items()}
         return [
-            self.line(peaks, COLOURS[1], label="worst RSU", peaks=True),
-            self.line(means, COLOURS[0], label="mean of the RSUs"),
+            self._line(peaks, COLOURS[1], label="worst RSU", peaks=True),
+            self._line(means, COLOURS[0], label="mean of the RSUs"),
         ]
 
     def coverage(self) -> list[Line]:
@@ -68,7 +72,7 @@ class Series:
             in_range[each.number] += each.in_range
             counted[each.number] += each.counted
         shares = {number: 100 * counted[number] / total for number, total in in_range.items()}
-        return [self.line(shares, COLOURS[2])]
+        return [self._line(shares, COLOURS[2])]
 
     def zones(self, rsu: str) -> tuple[list[Line], list[Line]]:
         """The counts and the mean speeds: for each zone, the truth and what was published."""
@@ -81,13 +85,13 @@ class Series:
             true = {number: rows[index] for number, rows in truths.items()}
             seen = {number: rows[index] for number, rows in results.items() if index < len(rows)}
             counts += [
-                self.line({n: row[0] for n, row in true.items()}, colour, backdrop=True),
-                self.line({n: z.count for n, z in seen.items()}, colour, label=zone.name),
+                self._line({n: row[0] for n, row in true.items()}, colour, backdrop=True),
+                self._line({n: z.count for n, z in seen.items()}, colour, label=zone.name),
             ]
             true_means = {n: row[1] / row[0] for n, row in true.items() if row[0]}
             speeds += [
-                self.line(true_means, colour, backdrop=True),
-                self.line({n: z.mean_speed_mps for n, z in seen.items()}, colour, label=zone.name),
+                self._line(true_means, colour, backdrop=True),
+                self._line({n: z.mean_speed_mps for n, z in seen.items()}, colour, label=zone.name),
             ]
         return counts, speeds
 
@@ -113,10 +117,6 @@ class Series:
                 lines.append(Line(edges_s[1:], rates, COLOURS[colour], label))
         return lines
 
-    def line(self, by_round: Mapping[int, float], colour: str, **options: Any) -> Line:
-        values = np.array([by_round.get(number, np.nan) for number in self._rounds], np.float64)
-        return Line(self.time_s, values, colour, **options)
-
     def _truth(self, entry: Round) -> Floats | None:
         """Count and sum of speeds by zone: the traffic's vehicles, and the guests that reported."""
         truth = entry.zone_truth
@@ -130,5 +130,6 @@ class Series:
                 truth = added if truth is None else truth + added
         return truth
 
-    def _seconds(self, number: int) -> float:
-        return (number - self._rounds[0]) * self._settings.period_ns / 1e9
+    def _line(self, by_round: Mapping[int, float], colour: str, **options: Any) -> Line:
+        values = np.array([by_round.get(number, np.nan) for number in self._rounds], np.float64)
+        return Line(self._time_s, values, colour, **options)

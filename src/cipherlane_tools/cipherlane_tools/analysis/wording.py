@@ -33,6 +33,8 @@ def verdict(summary: Mapping[str, Any]) -> str:
     if rounds["wrong"]:
         return f"WRONG: {rounds['wrong']:,} of {rounds['checked']:,} checked rounds"
     checked = f"{rounds['checked']:,} checked against the plaintext"
+    if regional := summary.get("regions", {}).get("checked"):
+        checked += f" ({regional:,} of regions)"
     return f"No wrong round among {checked}{_scope(summary)}"
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from cipherlane_tools.analysis import charts
 from cipherlane_tools.analysis.applications import application_table, split
 from cipherlane_tools.analysis.blocks import Block, Chart, Listing, Section, over_time
+from cipherlane_tools.analysis.geometry import Floats
 from cipherlane_tools.analysis.run import Run
 from cipherlane_tools.analysis.series import Series
 from cipherlane_tools.analysis.stats import Table, mean
@@ -95,7 +96,12 @@ def _regions(run: Run, series: Series) -> list[Block]:
 
 
 def _green_light(run: Run, series: Series) -> list[Block]:
-    windows = _zones(run, "green_windows", "open_s")
+    # A zone's windows come in order, and the first of each round is the one to wait for.
+    windows = {}
+    for label, zone in _zones(run, "green_windows", "open_s").items():
+        _, firsts = np.unique(zone["round"], return_index=True)
+        windows[label] = {name: column[firsts] for name, column in zone.items()}
+    windows = dict(sorted(windows.items(), key=lambda item: -(_mean(item[1]["open_s"]) or 0)))
     advice = _zones(run, "advice", "speed_mps")
     rows = []
     for label, zone in windows.items():
@@ -129,6 +135,7 @@ def _fields(run: Run, _: Series) -> list[Block]:
         (f"{rsu} / {zone}", field, _mean(group["sum"]), _most(group["sum"]))
         for (rsu, zone, field), group in groups.items()
     ]
+    rows.sort(key=lambda row: -(row[2] or 0))
     return [_listing("fields", ("Zone", "Field", "Mean sum", "Largest sum"), rows)]
 
 
@@ -139,15 +146,20 @@ def _zones(run: Run, table: str, by: str) -> Groups:
     return {" / ".join(key): groups[key] for key in ranked}
 
 
-def _line(series: Series, group: Table, column: str, colour: str, label: str = "") -> charts.Line:
-    by_round = dict(zip(group["round"].tolist(), group[column].tolist(), strict=True))
-    return series.line(by_round, colour, label=label)
+def _over_time(groups: Groups, column: str, series: Series) -> tuple[Floats, dict[str, Floats]]:
+    """A column of each group, at the rounds in which any has a row: some come only now and then."""
+    rounds = np.unique(np.concatenate([[], *(each["round"] for each in groups.values())]))
+    values = {label: np.full(len(rounds), np.nan) for label in groups}
+    for label, group in groups.items():
+        values[label][np.searchsorted(rounds, group["round"])] = group[column]
+    return np.array([series.seconds(int(number)) for number in rounds]), values
 
 
 def _lines(name: str, title: str, groups: Groups, column: str, unit: str, series: Series) -> Block:
+    time_s, values = _over_time(groups, column, series)
     lines = [
-        _line(series, group, column, colour, label)
-        for (label, group), colour in zip(groups.items(), charts.COLOURS[:_LINES], strict=False)
+        charts.Line(time_s, values[label], colour, label)
+        for label, colour in zip(groups, charts.COLOURS[:_LINES], strict=False)
     ]
     return over_time(name, title, lines, unit, _part(len(lines), groups))
 
@@ -155,13 +167,12 @@ def _lines(name: str, title: str, groups: Groups, column: str, unit: str, series
 def _bands(
     name: str, title: str, groups: Groups, column: str, legend: charts.Legend, series: Series
 ) -> Block:
-    labels = sorted(list(groups)[:_BANDS])
-    if not labels or not len(series.time_s):
+    if not groups:
         return None
-    bands = {label: _line(series, groups[label], column, "").values for label in labels}
-    figure = charts.raster_chart(bands, series.time_s)
+    time_s, values = _over_time(groups, column, series)
+    bands = {label: values[label] for label in sorted(list(groups)[:_BANDS])}
     legend = [*legend, (charts.NO_RESULT, "no result")]
-    return Chart(name, title, figure, legend, _part(len(labels), groups))
+    return Chart(name, title, charts.raster_chart(bands, time_s), legend, _part(len(bands), groups))
 
 
 def _part(drawn: int, groups: Groups) -> str:

@@ -77,6 +77,7 @@
   });
   const vehicles = add(view, "path", { class: "vehicles", id: "map-vehicles" });
   const markers = add(view, "g", { class: "markers" });
+  let columns = []; // the two layers whose values are listed
 
   // Markers and the scale keep their size on the screen, so they follow the view.
   function place() {
@@ -106,13 +107,14 @@
     const table = part("values");
     table.replaceChildren();
     const heading = add(add(table, "thead"), "tr");
-    for (const label of ["Zone", ...data.layers.map((layer) => layer.label)]) add(heading, "th", {}, label);
+    columns = [...new Set([layerChoice.selectedIndex, 0, 1])].slice(0, 2).sort();
+    for (const label of ["Zone", ...columns.map((i) => data.layers[i].label)]) add(heading, "th", {}, label);
     for (const zone of zones) zone.cells = [];
     const listed = zones.filter((zone) => !chosen || zone.rsu === chosen).slice(0, MOST_ROWS);
     for (const zone of listed) {
       const row = add(table, "tr");
       add(row, "th", {}, chosen || data.rsus.length === 1 ? zone.name : `${zone.rsu.name} / ${zone.name}`);
-      zone.cells = data.layers.map(() => add(row, "td"));
+      zone.cells = columns.map(() => add(row, "td"));
     }
     place();
     show();
@@ -130,7 +132,7 @@
       zone.shape.style.color = colour(layer, layer.values[moment][index]);
       const lines = data.layers.map((each, i) => `${each.label}: ${values[i]}`);
       zone.tip.textContent = [`${zone.rsu.name} / ${zone.name}`, ...lines].join("\n");
-      zone.cells.forEach((cell, i) => (cell.textContent = values[i]));
+      zone.cells.forEach((cell, i) => (cell.textContent = values[columns[i]]));
     });
     vehicles.setAttribute("d", dots(data.vehicles.slice(moment, moment + 1)));
   }
@@ -144,8 +146,8 @@
     player = player ? clearInterval(player) : setInterval(advance, MOMENT_MS);
     part("play").textContent = player ? "Pause" : "Play";
   };
-  slider.oninput = layerChoice.onchange = show;
-  focusChoice.onchange = focus;
+  slider.oninput = show;
+  focusChoice.onchange = layerChoice.onchange = focus;
   addEventListener("resize", place);
   focus();
 })();
