@@ -52,10 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
     from cipherlane_studies.post_quantum_he.measure import KEY_PROBE, Results
     from cipherlane_studies.post_quantum_he.report import write_results
 
-    ciphers = _ciphers(arguments.profiles, arguments.schemes)
-    cases = [
-        (cipher, medium) for cipher in ciphers for medium in MEDIA if medium in arguments.media
-    ]
+    cases = _cases(arguments.profiles, arguments.schemes, arguments.media)
     vehicles = sorted(set(arguments.vehicles))
     if arguments.out is not None:
         check_free(arguments.out)
@@ -79,13 +76,23 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if wrong else 0
 
 
-def _ciphers(profiles: Sequence[str], schemes: Sequence[str]) -> list[Cipher]:
-    """The baseline has no scheme, and so goes with any."""
-    chosen = [
+def _cases(
+    profiles: Sequence[str], schemes: Sequence[str], media: Sequence[str]
+) -> list[tuple[Cipher, str]]:
+    """The baseline has no scheme, and so goes with any. It has no fragments to pace either."""
+    ciphers = [
         cipher
         for cipher in CIPHERS
         if cipher.profile in profiles and (cipher.scheme in schemes or cipher.profile == "none")
     ]
-    if not chosen:
+    if not ciphers:
         raise UserError(f"--schemes: profile stream has only bfv, not {', '.join(schemes)}")
-    return chosen
+    cases = [
+        (cipher, medium)
+        for cipher in ciphers
+        for medium in MEDIA
+        if medium in media and (cipher.profile, medium) != ("none", FITTED)
+    ]
+    if not cases:
+        raise UserError("--media: profile none is one packet, and so has no fitted pacing")
+    return cases

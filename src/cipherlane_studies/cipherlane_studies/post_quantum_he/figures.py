@@ -25,7 +25,7 @@ def communication(rows: Sequence[Row], medium: str) -> Figure:
     ciphers = list(dict.fromkeys(map(cipher_of, rows)))
     measured = [row for row in rows if row["medium"] == medium]
     series = {
-        "Published": (_GREY, [(r, published_times(r).get("communication")) for r in measured]),
+        "Published": (_GREY, [(row, _published_latency(row)) for row in measured]),
         "Fitted pacing, virtual time": (
             _COLOURS["bgv"],
             [(row, row["communication_ms"]) for row in rows if row["medium"] == FITTED],
@@ -52,6 +52,12 @@ def communication(rows: Sequence[Row], medium: str) -> Figure:
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper center", ncols=len(series), frameon=False)
     return figure
+
+
+def _published_latency(row: Row) -> float | None:
+    """The baseline computes nothing, and so has only its round trip."""
+    times = published_times(row)
+    return times.get("communication", times.get("rtt"))
 
 
 def operations(rows: Sequence[Row], medium: str) -> Figure:

@@ -15,7 +15,7 @@ from cipherlane_tools import terminal
 from cipherlane_tools.analysis.export import cell_text
 
 _METHOD = (
-    "Machines. The paper joins two laptops over real Wi-Fi and Ethernet. Here both ends are "
+    "Machines. The paper joins two computers over real Wi-Fi and Ethernet. Here both ends are "
     "single-threaded processes on one machine, joined by UDP on loopback, and the medium is a "
     "queueing model in the receiver's process: the presets wifi (300 Mbit/s, 187 µs a packet, 1 ms "
     "of delay) and ethernet (1 Gbit/s, 0.05 ms). Neither loses packets. Times are comparable in "
@@ -34,9 +34,10 @@ _METHOD = (
     "Warm-up. The key, a stream pad and one small trial go ahead of each run and are in no row. "
     "The receiver's own pads are in its operations.",
     "Fragmentation and reassembly are the sums over both ends, and include checksums.",
-    "Parameters. The paper's sizes come out of OpenFHE only with the moduli shown in Table 1, "
-    "although it gives log2 q as 106 throughout. Level met is the strongest of OpenFHE's tables "
-    "that a set passes.",
+    "Parameters. The profile paper has the published n and t, and for CKKS the 38-bit scale, with "
+    "one level more for the mean. The paper gives log2 q as 106 throughout, but its ciphertexts "
+    "have the sizes of 2, 3, 3 and 4 moduli; ours are those that OpenFHE chooses at these sizes. "
+    "Level met is the strongest of OpenFHE's security tables that a set passes.",
 )
 
 
@@ -100,14 +101,13 @@ def _add_times(document: Document, rows: Sequence[Row]) -> None:
     if real and len(table := tables.table_4(rows)) > 1:
         document.heading("Table 4: computation")
         document.text(
-            "Computation is the sum of the other three. The last column leaves out making and "
-            "reading the other vehicles' ciphertexts, which in a deployment they would encrypt "
-            "themselves."
+            "The sender encrypts and decrypts, and the receiver does the operations. The total is "
+            "the computation."
         )
         document.table("table_4", table, left=3)
         title = f"Figure 4: the receiver's time by number of additions ({MEDIA[real]})"
         document.figure("figure_4", title, figures.operations(rows, real))
-    document.heading("Table 5: communication")
+    document.heading("Table 5: latency and jitter")
     document.text(
         "The round trip (RTT) runs on the sender's clock, from the start of encrypting to the "
         "decrypted result. Communication is the RTT less the computation, as in the paper. Jitter "
@@ -115,10 +115,12 @@ def _add_times(document: Document, rows: Sequence[Row]) -> None:
         "does not define its own. Rows with fitted pacing are one trial in virtual time, and not "
         "a measurement of any link."
     )
-    document.table("table_5", tables.table_5(rows), left=3)
+    document.table("table_5_latency", tables.table_5_latency(rows), left=3)
     if real:
         title = f"Figure 3: mean communication latency ({MEDIA[real]})"
         document.figure("figure_3", title, figures.communication(rows, real))
+        document.heading("Table 5: fragments")
+        document.table("table_5_fragments", tables.table_5_fragments(rows), left=3)
 
 
 def _add_pacing(document: Document, rows: Sequence[Row]) -> None:
@@ -133,7 +135,13 @@ def _add_pacing(document: Document, rows: Sequence[Row]) -> None:
         "sending program. The fitted rows pace both ends to the mean, "
         f"{published.fitted_pace_ms():.2f} ms a full fragment, in virtual time. They agree with "
         "the paper by construction, and show only that one such pause accounts for it. The "
-        "last two columns are what remains without it, on the Wi-Fi preset."
+        "paper counts no fragments back: its mean is taken to return one modulus shorter, as ours "
+        "does."
+    )
+    document.text(
+        "The measured columns are what remains without that pause, on the Wi-Fi preset. Summing "
+        "leaves out making and reading the other vehicles' ciphertexts, which in a deployment "
+        "they would encrypt themselves."
     )
     document.table("pacing", table, left=2)
 

@@ -82,56 +82,60 @@ def table_1(parameters: Mapping[Cipher, Row]) -> Rows:
 
 
 def table_4(rows: Sequence[Row]) -> Rows:
-    stages = {
-        "encrypt": "Encryption",
-        "operations": "Operations at the receiver",
-        "decrypt": "Decryption",
-        "computation": "Computation",
-    }
-    heading = [*_CASE, *_both(*stages.values()), "Operations without the others' ciphertexts"]
+    heading = [*_CASE, *_both("Encrypt", "Operations", "Decrypt", "Total")]
     body = [
-        [*_case(row), *_pairs(row, *stages), _total(row, "add_ms", "finish_sum_ms")]
+        [*_case(row), *_pairs(row, "encrypt", "operations", "decrypt", "computation")]
         for row in rows
         if row["medium"] != FITTED and row["profile"] != "none"
     ]
     return [heading, *body]
 
 
-def table_5(rows: Sequence[Row]) -> Rows:
-    heading = [*_CASE, "Trials answered", *_both("RTT", "Jitter", "Communication", "Fragments")]
+def table_5_latency(rows: Sequence[Row]) -> Rows:
+    heading = [*_CASE, "Answered", *_both("RTT", "Jitter", "Communication")]
     body = [
         [
             *_case(row),
             f"{row['answered']} of {row['trials']}",
             *_pairs(row, "rtt", "jitter", "communication"),
-            *(_published_fragments(row), row["request_packets"], row["reply_packets"]),
-            *_pairs(row, "fragment", "reassemble"),
         ]
         for row in rows
     ]
-    return [[*heading, "Fragments back", *_both("Fragmentation", "Reassembly")], *body]
+    return [heading, *body]
+
+
+def table_5_fragments(rows: Sequence[Row]) -> Rows:
+    heading = [*_CASE, *_both("Fragments"), "Fragments back", *_both("Fragmenting", "Reassembly")]
+    body = [
+        [
+            *(*_case(row), _published_fragments(row), row["request_packets"], row["reply_packets"]),
+            *_pairs(row, "fragment", "reassemble"),
+        ]
+        for row in rows
+        if row["medium"] != FITTED
+    ]
+    return [heading, *body]
 
 
 def pacing(rows: Sequence[Row]) -> Rows:
     """Each fitted row between the paper's and the measured one, both on Wi-Fi."""
-    heading = ["Cipher", "Vehicles", "Published RTT", "Published communication"]
-    heading += ["Fitted communication", "Fitted against published", "Measured communication"]
+    heading = ["Cipher", "Vehicles", "Published communication", "Fitted communication"]
+    heading += ["Difference", "Measured communication", "Measured computation", "Of which summing"]
     on_wifi = {_case(row)[:2]: row for row in rows if row["medium"] == "wifi"}
     body = []
     for row in rows:
         if row["medium"] == FITTED:
-            theirs = published_times({**row, "medium": "wifi"})
-            fitted, latency = row["communication_ms"], theirs.get("communication")
-            measured = on_wifi.get(_case(row)[:2], {})
+            theirs = published_times({**row, "medium": "wifi"}).get("communication")
+            fitted, measured = row["communication_ms"], on_wifi.get(_case(row)[:2], {})
             body.append(
                 [
-                    *_case(row)[:2],
-                    *(theirs.get("rtt", _ABSENT), latency or _ABSENT, fitted),
-                    _percent(fitted / latency - 1) if fitted and latency else _ABSENT,
+                    *(*_case(row)[:2], theirs or _ABSENT, fitted),
+                    _percent(fitted / theirs - 1) if fitted and theirs else _ABSENT,
                     *(measured.get("communication_ms"), measured.get("computation_ms")),
+                    _total(measured, "add_ms", "finish_sum_ms"),
                 ]
             )
-    return [[*heading, "Measured computation"], *body]
+    return [heading, *body]
 
 
 def cipher_of(row: Row) -> Cipher:
@@ -174,8 +178,7 @@ def _spread(mean: float | None, deviation: float | None) -> str:
 
 
 def _total(row: Row, *names: str) -> float | None:
-    parts = [row[name] for name in names]
-    return None if None in parts else sum(parts)
+    return None if any(row.get(name) is None for name in names) else sum(row[n] for n in names)
 
 
 def _percent(share: float | None) -> str | None:
