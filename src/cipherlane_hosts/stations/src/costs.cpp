@@ -52,6 +52,7 @@ std::string measure_costs(const Settings& settings, Stopwatch& stopwatch) {
   // The real roles do the work, so each reading covers just what a simulation will charge for.
   roles::Config config = settings.roles->config;
   config.sites.resize(1);
+  config.regions.clear();
   config.reporting.period = config.reporting.deadline = 1s;
   config.reporting.min_cohort = 1;
   config.reporting.stale_after = 1h;
