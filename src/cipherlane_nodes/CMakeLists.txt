@@ -19,7 +19,7 @@ cipherlane_defaults()
 
 # The parts that need no rclcpp.
 add_library(plain STATIC src/motion.cpp src/scenario.cpp)
-target_link_libraries(plain PUBLIC cipherlane::base cipherlane::records PRIVATE yaml-cpp)
+target_link_libraries(plain PUBLIC cipherlane::stations PRIVATE yaml-cpp)
 cipherlane_test(nodes SOURCES test/motion_test.cpp test/scenario_test.cpp LIBRARIES plain)
 
 add_library(cipherlane_nodes SHARED

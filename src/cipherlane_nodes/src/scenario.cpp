@@ -5,69 +5,38 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include <array>
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <sstream>
-#include <utility>
 
 #include "cipherlane/records/records.hpp"
 
 namespace cipherlane::nodes {
-namespace {
 
-constexpr std::array<std::pair<const char*, std::string_view>, 6> kApplications = {{
-    {"congestion", records::Congestion::kTopic},
-    {"queues", records::Queues::kTopic},
-    {"heatmap", records::Heatmap::kTopic},
-    {"regions", records::RegionResult::kTopic},
-    {"green_light", records::GreenWindows::kTopic},
-    {"hard_braking", records::HardBraking::kTopic},
-}};
-
-/// Null for a key that an older scenario does not have.
-YAML::Node at(const YAML::Node& map, const char* key) {
-  return map.IsMap() && map[key] ? map[key] : YAML::Node();
-}
-
-bool is_on(const YAML::Node& value) {
-  if (value.IsMap()) {
-    return at(value, "enabled").as<bool>(true);
-  }
-  return value.IsSequence() ? value.size() > 0 : value.as<bool>(false);
-}
-
-}  // namespace
-
-std::vector<std::string_view> record_topics(std::string_view role, const std::string& scenario) {
-  const YAML::Node root = YAML::Load(scenario);
-  const YAML::Node applications = at(root, "applications");
-  const bool round_trip = at(root, "workflow").Scalar() == "round_trip";
-  const bool rsu_decrypts = at(root["encryption"], "key_holder").Scalar() == "rsu";
-  const bool drives = role == "vehicle" || role == "fleet";
-  const bool decrypts = role == "tmc" || (role == "rsu" && rsu_decrypts);
+std::vector<std::string_view> record_topics(std::string_view role,
+                                            const stations::Settings& settings) {
+  const YAML::Node root = YAML::Load(settings.text);
+  const bool rsu_decrypts = root["encryption"]["key_holder"].as<std::string>("tmc") == "rsu";
 
   std::vector<std::string_view> topics;
-  const auto add = [&](bool wanted, std::string_view topic) {
-    if (wanted) {
-      topics.push_back(topic);
-    }
+  const auto add = [&](bool writes, std::initializer_list<std::string_view> names) {
+    std::copy_if(
+        names.begin(), names.end(), std::back_inserter(topics),
+        [&](std::string_view name) { return writes && settings.idle_topics.count(name) == 0; });
   };
-  add(role != "radio", records::LinkEvent::kTopic);
-  add(drives, records::ReportsSent::kTopic);
-  add(drives, records::ReportsTruth::kTopic);
-  add(drives && is_on(at(applications, "green_light")), records::AdviceTruth::kTopic);
-  add(role == "vehicle", records::Advisory::kTopic);
-  add(role == "rsu", records::RsuRound::kTopic);
-  add(decrypts, records::ZoneResults::kTopic);
-  add(decrypts, records::SumTruth::kTopic);
-  add(decrypts && is_on(at(root["reporting"], "fields")), records::FieldResults::kTopic);
-  for (const auto& [application, topic] : kApplications) {
-    add(decrypts && is_on(at(applications, application)), topic);
-  }
-  add(round_trip && role == "fleet", records::RoundTrip::kTopic);
-  add(round_trip && role == "rsu", records::RoundTripWork::kTopic);
-  add(round_trip && (role == "fleet" || role == "rsu"), records::RoundTripTruth::kTopic);
+  add(role != "radio", {records::LinkEvent::kTopic});
+  add(role == "vehicle" || role == "fleet",
+      {records::ReportsSent::kTopic, records::ReportsTruth::kTopic, records::AdviceTruth::kTopic});
+  add(role == "vehicle", {records::Advisory::kTopic});
+  add(role == "fleet", {records::RoundTrip::kTopic, records::RoundTripTruth::kTopic});
+  add(role == "rsu",
+      {records::RsuRound::kTopic, records::RoundTripWork::kTopic, records::RoundTripTruth::kTopic});
+  add(role == (rsu_decrypts ? "rsu" : "tmc"),
+      {records::ZoneResults::kTopic, records::SumTruth::kTopic, records::FieldResults::kTopic,
+       records::Congestion::kTopic, records::Queues::kTopic, records::Heatmap::kTopic,
+       records::RegionResult::kTopic, records::GreenWindows::kTopic, records::HardBraking::kTopic});
   return topics;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cipherlane/base/time.hpp"
+#include "cipherlane/stations/settings.hpp"
 #include "motion.hpp"
 
 // What the nodes need of a resolved scenario beyond `stations::Settings`. `scenario` is the text of
@@ -17,7 +18,8 @@ namespace cipherlane::nodes {
 ///
 /// A node advertises these before it starts, so that discovery loses no record, and no others,
 /// since every endpoint slows the start of every process in the domain.
-std::vector<std::string_view> record_topics(std::string_view role, const std::string& scenario);
+std::vector<std::string_view> record_topics(std::string_view role,
+                                            const stations::Settings& settings);
 
 /// `reporting.stale_after_s`.
 Duration stale_after(const std::string& scenario);

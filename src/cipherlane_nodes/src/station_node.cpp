@@ -25,7 +25,7 @@ StationNode::StationNode(const std::string& role, const rclcpp::NodeOptions& opt
       declare("wait_for_recorder", rclcpp::ParameterValue(false),
               "Hold records back, and show as not ready, until a recorder is subscribed")
           .get<bool>();
-  for (const std::string_view topic : record_topics(role, settings().text)) {
+  for (const std::string_view topic : record_topics(role, settings())) {
     publisher_of(topic);
   }
   status_ = create_record_publisher(record_topic(records::RoleStatus::kTopic));

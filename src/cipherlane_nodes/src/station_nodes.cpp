@@ -55,7 +55,10 @@ class Tmc final : public StationNode {
   explicit Tmc(const rclcpp::NodeOptions& options) : StationNode("tmc", options) {
     listen(Medium::kBackhaul, kTmcRoute);
     stations::Station* const tmc = drive(stations::make_tmc(settings(), *this));
-    take_records(records::SignalPhases::kTopic, [tmc](ByteView cdr) { tmc->handle_signals(cdr); });
+    if (settings().idle_topics.count(records::SignalPhases::kTopic) == 0) {
+      take_records(records::SignalPhases::kTopic,
+                   [tmc](ByteView cdr) { tmc->handle_signals(cdr); });
+    }
   }
 };
 

@@ -146,13 +146,17 @@ class Vehicle final : public VehicleNode {
     return std::chrono::seconds(header.stamp.sec) + Duration(header.stamp.nanosec);
   }
 
-  /// A paused simulator may go on publishing its last state, which is no news.
+  /// A paused simulator may go on publishing its last state, which is no news. A stamp that repeats
+  /// only briefly comes from a coarse /clock, and is no fault.
   bool ignore_if_paused(Duration stamp) {
-    const bool paused = std::exchange(last_stamp_, stamp) == stamp;
-    if (paused) {
+    if (std::exchange(last_stamp_, stamp) != stamp) {
+      stamp_moved_at_ = now();
+      return false;
+    }
+    if (now() - stamp_moved_at_ > kHealthPeriod) {
       ignore("input_paused", "its stamp stands still");
     }
-    return paused;
+    return true;
   }
 
   void take(const Odometry& odometry) {
@@ -197,6 +201,7 @@ class Vehicle final : public VehicleNode {
   std::optional<LocalPlane> plane_;
   SpeedEstimator speed_;
   std::optional<Duration> last_stamp_;
+  Time stamp_moved_at_;
   rclcpp::SubscriptionBase::SharedPtr subscription_;
 };
 

@@ -12,28 +12,36 @@ namespace {
 
 using Names = std::set<std::string_view>;
 
-Names topics(std::string_view role, const std::string& scenario) {
+/// The topics of a role, in a scenario that uses only `used` of those that can be idle.
+Names topics(std::string_view role, const std::string& encryption, const Names& used = {}) {
+  const std::string prefix = "/cipherlane/";
+  stations::Settings settings;
+  settings.text = "encryption: " + encryption;
+  for (const char* name :
+       {"fields", "congestion", "queues", "heatmap", "regions", "hard_braking", "green_windows",
+        "truth/advice", "round_trips", "round_trip_work", "truth/round_trips"}) {
+    if (used.count(name) == 0) {
+      settings.idle_topics.insert(prefix + name);
+    }
+  }
   Names names;
-  for (const std::string_view topic : record_topics(role, scenario)) {
-    names.insert(topic.substr(std::string_view("/cipherlane/").size()));
+  for (const std::string_view topic : record_topics(role, settings)) {
+    names.insert(topic.substr(prefix.size()));
   }
   return names;
 }
 
 TEST(RecordTopics, AScenarioWithNoNewerKeyAdvertisesOnlyWhatReportsNeed) {
-  const std::string scenario = "{encryption: {}, reporting: {}}";
-  EXPECT_EQ(topics("fleet", scenario), (Names{"links", "reports", "truth/reports"}));
-  EXPECT_EQ(topics("rsu", scenario), (Names{"links", "rounds"}));
-  EXPECT_EQ(topics("tmc", scenario), (Names{"links", "results", "truth/sums"}));
-  EXPECT_EQ(topics("radio", scenario), Names{});
+  EXPECT_EQ(topics("fleet", "{}"), (Names{"links", "reports", "truth/reports"}));
+  EXPECT_EQ(topics("rsu", "{}"), (Names{"links", "rounds"}));
+  EXPECT_EQ(topics("tmc", "{}"), (Names{"links", "results", "truth/sums"}));
+  EXPECT_EQ(topics("radio", "{}"), Names{});
 }
 
 TEST(RecordTopics, AnRsuThatHoldsTheKeyAdvertisesResultsAndTheApplicationsThatAreOn) {
-  const std::string scenario =
-      "{encryption: {key_holder: rsu}, reporting: {fields: [{name: stopped, max: 1}]},"
-      " applications: {queues: {}, congestion: null, regions: []}}";
-  EXPECT_EQ(topics("rsu", scenario),
+  EXPECT_EQ(topics("rsu", "{key_holder: rsu}", {"fields", "queues"}),
             (Names{"links", "rounds", "results", "truth/sums", "fields", "queues"}));
+  EXPECT_EQ(topics("tmc", "{key_holder: rsu}", {"fields", "queues"}), Names{"links"});
 }
 
 TEST(OutOfRange, NamesTheNearestRsuUnlessOneIsInRange) {
