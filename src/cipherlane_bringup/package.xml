@@ -2,7 +2,7 @@
 <package format="3">
   <name>cipherlane_bringup</name>
   <version>0.1.0</version>
-  <description>Cipherlane's launch file, scenarios and DDS profiles. Builds with ROS 2 or without.</description>
+  <description>Cipherlane's launch files, scenarios and DDS profiles. Builds with ROS 2 or without.</description>
   <maintainer email="maintainers@cipherlane.invalid">The Cipherlane authors</maintainer>
   <license>Apache-2.0</license>
 
@@ -13,12 +13,14 @@
   <exec_depend condition="$ROS_VERSION == 2">cipherlane_nodes</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">cipherlane_tools</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">cipherlane_traffic</exec_depend>
+  <exec_depend condition="$ROS_VERSION == 2">cipherlane_viz</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">launch</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">launch_ros</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">rclpy</exec_depend>
+  <exec_depend condition="$ROS_VERSION == 2">ros2bag</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">ros2launch</exec_depend>
+  <exec_depend condition="$ROS_VERSION == 2">rviz2</exec_depend>
   <test_depend condition="$ROS_VERSION == 2">launch_testing</test_depend>
-  <test_depend condition="$ROS_VERSION == 2">ros2bag</test_depend>
 
   <export>
     <build_type condition="$ROS_VERSION != 2">cmake</build_type>
