@@ -3,7 +3,7 @@
 """What the studies `mobility` and `schemes` share. Its C++ is in the package's folder fhe/."""
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -55,16 +55,19 @@ def security(row: Row) -> str:
     return f"{classical} bits classical, BELOW {SAFE_BITS} quantum"
 
 
-def add_selection(
-    parser: argparse.ArgumentParser, option: str, choices: tuple[str, ...] | tuple[int, ...]
-) -> None:
+def add_selection(parser: argparse.ArgumentParser, option: str, choices: Sequence[object]) -> None:
     """An option that takes some of `choices`, and all by default."""
     parser.add_argument(
         option,
         nargs="+",
-        type=type(choices[0]),
+        type=number_or_name,
         choices=choices,
         default=choices,
         metavar="NAME" if isinstance(choices[0], str) else "N",
         help="any of %(choices)s (default: all)",
     )
+
+
+def number_or_name(text: str) -> int | str:
+    """The type of an argument with choices. `int` would refuse a word without listing them."""
+    return int(text) if text.isdecimal() and len(text) < 10 else text

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """`cipherlane study`."""
 
-from cipherlane_studies import congestion, handshakes, mobility, post_quantum_he
+from cipherlane_studies import congestion, handshakes, mobility, post_quantum_he, schemes
 from cipherlane_tools.commands import Subcommands, path
 
 STUDIES = {
@@ -10,6 +10,7 @@ STUDIES = {
     "handshakes": handshakes,
     "mobility": mobility,
     "congestion": congestion,
+    "schemes": schemes,
 }
 """To add one, write a package with SUMMARY, `add_options(parser)` and `run(arguments)`."""
 

@@ -28,7 +28,8 @@ _DIFFERENCES = (
     "thread for each party.",
     "The paper gives its ring, 16,384, and no ciphertext modulus. The size 'paper' has eight "
     "primes, like a ciphertext under SEAL's default for that ring: far more than one product "
-    "needs. CKKS has no default in SEAL, and a shorter chain would make it faster.",
+    "needs. CKKS has no default in SEAL, and a shorter chain would make it faster, above "
+    "all in decryption, for which OpenFHE takes big integers while several primes are left.",
     "The paper's plaintext modulus, 1,024, holds no fare and allows no batching. Here it is "
     "2,424,833.",
     "The paper does not list its calculation. Here it is three encryptions, an addition, a "
