@@ -1,10 +1,6 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-if(NOT TARGET cipherlane_apps)
-  add_subdirectory(../apps apps)
-endif()
-
 cipherlane_library(roles
   SOURCES
     src/config.cpp src/dialer.cpp src/fleet.cpp src/he_key.cpp src/key_maker.cpp src/listener.cpp
@@ -15,4 +11,6 @@ cipherlane_library(roles
     cipherlane::apps cipherlane::base cipherlane::channel cipherlane::he cipherlane::link
     cipherlane::pq)
 
-cipherlane_test(roles SOURCES test/links_test.cpp test/rounds_test.cpp LIBRARIES cipherlane::roles)
+cipherlane_test(roles
+  SOURCES test/applications_test.cpp test/links_test.cpp test/rounds_test.cpp
+  LIBRARIES cipherlane::roles)

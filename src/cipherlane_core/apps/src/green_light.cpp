@@ -11,27 +11,40 @@ namespace {
 
 constexpr int kGreensAhead = 3;
 
+bool known(const Phase& phase) {
+  return phase.green_from_s >= 0 && phase.green_until_s > phase.green_from_s &&
+         std::isfinite(phase.green_until_s);
+}
+
 }  // namespace
 
-std::vector<Window> green_windows(const GreenLight& rule, const Phase& phase, std::uint64_t stopped,
-                                  std::uint32_t lanes) {
+double green_length_s(const Phase& phase, double before_s) {
+  if (!known(phase)) {
+    return 0;
+  }
+  return phase.green_from_s > 0 ? phase.green_until_s - phase.green_from_s
+                                : std::max(before_s, phase.green_until_s);
+}
+
+std::vector<Window> green_windows(const GreenLight& rule, const Phase& phase, double green_s,
+                                  std::uint64_t stopped, std::uint32_t lanes) {
   std::vector<Window> windows;
-  if (!(phase.green_from_s >= 0 && phase.green_until_s > phase.green_from_s) ||
-      std::isinf(phase.green_until_s)) {
+  if (!known(phase)) {
     return windows;
   }
-  // Of a green that is under way only the rest is known, so later ones are taken to be as short.
-  const double green_s = phase.green_until_s - phase.green_from_s;
   const int greens = std::isfinite(phase.cycle_s) && phase.cycle_s >= green_s ? kGreensAhead : 1;
   double queue_s = rule.headway_s * stopped / lanes;
+  double from_s = phase.green_from_s;
+  double until_s = phase.green_until_s;
   for (int i = 0; i < greens; ++i) {
-    const double from_s = phase.green_from_s + (i > 0 ? i * phase.cycle_s : 0);
     const Window window{from_s + (from_s > 0 ? rule.margin_s : 0) + queue_s,
-                        from_s + green_s - rule.margin_s};
+                        until_s - rule.margin_s};
     if (window.open_s < window.close_s) {
       windows.push_back(window);
     }
-    queue_s = std::max(0.0, queue_s - green_s);
+    queue_s = std::max(0.0, queue_s - (until_s - from_s));
+    until_s += phase.cycle_s;
+    from_s = until_s - green_s;
   }
   return windows;
 }

@@ -97,9 +97,11 @@ TEST(OverallMean, IsWithheldWhereSubtractionWouldShowASmallZone) {
 
 constexpr GreenLight kRule{4, 14, 2, 1};
 
-std::vector<double> times(const Phase& phase, std::uint64_t stopped, std::uint32_t lanes = 1) {
+std::vector<double> times(const Phase& phase, std::uint64_t stopped, std::uint32_t lanes = 1,
+                          double before_s = 0) {
   std::vector<double> all;
-  for (const Window& window : green_windows(kRule, phase, stopped, lanes)) {
+  for (const Window& window :
+       green_windows(kRule, phase, green_length_s(phase, before_s), stopped, lanes)) {
     all.insert(all.end(), {window.open_s, window.close_s});
   }
   return all;
@@ -109,6 +111,11 @@ TEST(GreenWindows, OpenWhenTheQueueHasLeft) {
   EXPECT_EQ(times({10, 30, 60}, 3), (std::vector<double>{17, 29, 71, 89, 131, 149}));
   EXPECT_EQ(times({10, 30, NAN}, 3, 2), (std::vector<double>{14, 29}));
   EXPECT_EQ(times({0, 8, NAN}, 0), (std::vector<double>{0, 7}));
+}
+
+TEST(GreenWindows, TheGreensAfterOneThatIsEndingAreAsLongAsItWas) {
+  EXPECT_EQ(times({0, 0.5, 60}, 0, 1, 20), (std::vector<double>{41.5, 59.5, 101.5, 119.5}));
+  EXPECT_EQ(times({0, 8, 60}, 0), (std::vector<double>{0, 7, 61, 67, 121, 127}));
 }
 
 TEST(GreenWindows, AQueueThatOutlastsAGreenDelaysTheNext) {

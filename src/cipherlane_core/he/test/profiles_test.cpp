@@ -64,6 +64,52 @@ TEST_P(EveryProfile, RefusesAReportPastItsCapacityInsteadOfWrapping) {
   EXPECT_EQ(rig.decrypt(sum), Values({65536, 40000, 0}));
 }
 
+TEST_P(EveryProfile, TotalsSeveralSumsExactlyUpToTheirCapacityUnlessTheyAreMeans) {
+  Spec spec = GetParam();
+  spec.capacity = capacity_for_total(6, 3);
+  Rig rig(spec, 4);
+  Link link = rig.link();
+  const std::int64_t top = spec.max_value;
+  std::vector<Subtotal> subtotals;
+  for (const std::uint32_t reporters : {1, 2, 3}) {
+    Sum sum = rig.sum();
+    for (std::uint32_t i = 0; i < reporters; ++i) {
+      ASSERT_TRUE(rig.add(sum, rig.report(link, {1, top, 0, reporters}), link));
+    }
+    subtotals.push_back({sum.finish(rig.times), reporters});
+  }
+  const auto total = [&] {
+    return rig.decryptor.decrypt_total(subtotals, 4, rig.times, rig.drops);
+  };
+  if (spec.scheme == Scheme::kCkksMean) {
+    EXPECT_THROW(total(), std::logic_error);
+    return;
+  }
+  EXPECT_EQ(total(), Values({6, 6 * top, 0, 14}));
+
+  subtotals[1].sum.back() ^= 1;
+  EXPECT_EQ(total(), std::nullopt);
+  EXPECT_EQ(rig.drops[Drop::kMalformedSum], 1U);
+
+  subtotals.push_back({rig.sum().finish(rig.times), 0});  // Its zero is one error too many.
+  EXPECT_EQ(total(), std::nullopt);
+  EXPECT_EQ(rig.drops[Drop::kOverCapacity], 1U);
+}
+
+TEST(Total, OfTheMostRsusWithOneReportEachIsExact) {
+  constexpr std::int64_t kRsus = 256;
+  Rig rig({Profile::kStream, Scheme::kBfv, capacity_for_total(kRsus, kRsus), 700}, 128);
+  Link link = rig.link();
+  std::vector<Subtotal> subtotals;
+  for (int rsu = 0; rsu < kRsus; ++rsu) {
+    Sum sum = rig.sum();
+    ASSERT_TRUE(rig.add(sum, rig.report(link, Values(128, 700)), link));
+    subtotals.push_back({sum.finish(rig.times), 1});
+  }
+  EXPECT_EQ(rig.decryptor.decrypt_total(subtotals, 128, rig.times, rig.drops),
+            Values(128, 700 * kRsus));
+}
+
 TEST_P(EveryProfile, SumsNoReportOrOneAtACapacityOfOne) {
   Spec spec = GetParam();
   spec.capacity = 1;

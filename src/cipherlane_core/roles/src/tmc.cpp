@@ -11,6 +11,7 @@
 #include "cipherlane/apps/zones.hpp"
 #include "cipherlane/he/decryptor.hpp"
 #include "listener.hpp"
+#include "plausible.hpp"
 #include "region_rounds.hpp"
 #include "seen_rounds.hpp"
 #include "window_planner.hpp"
@@ -168,21 +169,9 @@ class Tmc::State final : private Listener::Handler {
 
   std::size_t values_per_zone() const { return kFieldsPerZone + config_.reporting.fields.size(); }
 
-  /// Whether honest vehicles could give these sums; if not, counts the drop. They leave all zero
-  /// past `own_values`.
   bool check_plausible(const he::Values& sums, std::size_t own_values, std::uint32_t reporters) {
-    const Reporting& reporting = config_.reporting;
-    const std::int64_t top_speed = reporting.speed_steps(reporting.max_speed_mps);
-    bool plausible = true;
-    for (std::size_t first = 0; first < sums.size(); first += values_per_zone()) {
-      const std::int64_t count = sums[first];
-      plausible &= count <= (first < own_values ? reporters : 0) &&
-                   sums[first + 1] <= count * top_speed + tolerance_;
-      for (std::size_t i = 0; plausible && i < reporting.fields.size(); ++i) {
-        plausible =
-            sums[first + kFieldsPerZone + i] <= count * reporting.fields[i].max + tolerance_;
-      }
-    }
+    const bool plausible =
+        plausible_sums(config_.reporting, sums, own_values, reporters, tolerance_);
     if (!plausible) {
       drops_.count(he::Drop::kImplausibleSum);
     }

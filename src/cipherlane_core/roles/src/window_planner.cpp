@@ -71,7 +71,7 @@ std::map<std::size_t, GreenWindows> WindowPlanner::plan() {
   return by_site;
 }
 
-ZoneWindows WindowPlanner::plan_zone(Round round, const Signal& signal) const {
+ZoneWindows WindowPlanner::plan_zone(Round round, const Signal& signal) {
   const Reporting& reporting = config_.reporting;
   const Result& result = latest_[signal.site];
   const Round longest_age = guidance_.lifetime() + reporting.deadline / reporting.period;
@@ -85,7 +85,10 @@ ZoneWindows WindowPlanner::plan_zone(Round round, const Signal& signal) const {
     planned.traffic_mps =
         apps::moving_speed_mps(zone.count, *zone.mean_speed_mps, stopped, reporting.min_cohort);
   }
-  planned.windows = apps::green_windows(guidance_.rule, signal.phase, stopped, guidance_.lanes);
+  double& green_s = green_s_[{signal.site, signal.zone}];
+  green_s = apps::green_length_s(signal.phase, green_s);
+  planned.windows =
+      apps::green_windows(guidance_.rule, signal.phase, green_s, stopped, guidance_.lanes);
   return planned;
 }
 

@@ -30,14 +30,15 @@ class WindowPlanner {
   std::map<std::size_t, GreenWindows> plan();
 
  private:
-  ZoneWindows plan_zone(Round round, const Signal& signal) const;
+  ZoneWindows plan_zone(Round round, const Signal& signal);
 
   const Config& config_;
   const Guidance& guidance_;
   std::size_t stopped_field_;
   std::deque<std::pair<Round, std::vector<Signal>>> coming_;
   Round next_round_ = 0;
-  std::vector<Result> latest_;  ///< By site.
+  std::vector<Result> latest_;                                     ///< By site.
+  std::map<std::pair<std::size_t, std::size_t>, double> green_s_;  ///< By site and zone.
 };
 
 }  // namespace cipherlane::roles

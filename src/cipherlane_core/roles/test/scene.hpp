@@ -135,7 +135,7 @@ class Scene : public ::testing::Test {
     }
     std::map<Round, he::Values> sums;
     for (const ClosedRound& closed : bed.log.closed) {
-      he::Values sum(config.sites[0].fields());
+      he::Values sum(config.sites[0].fields(config.reporting.fields.size()));
       for (const CountedReport& report : closed.reports) {
         const he::Values& values = plaintext.at({closed.round, report.link});
         std::transform(sum.begin(), sum.end(), values.begin(), sum.begin(), std::plus<>());

@@ -30,10 +30,14 @@ struct Window {
   double close_s = 0;
 };
 
+/// How long the phase's green lasts in all, given what this gave for the phase before (0 at first).
+/// Once a green is under way, a phase tells only the rest of it.
+double green_length_s(const Phase& phase, double before_s);
+
 /// The windows of the next three greens, or of the next one if the cycle is not known. The queue
 /// leaves first, and what a green does not clear waits for the next.
-std::vector<Window> green_windows(const GreenLight& rule, const Phase& phase, std::uint64_t stopped,
-                                  std::uint32_t lanes);
+std::vector<Window> green_windows(const GreenLight& rule, const Phase& phase, double green_s,
+                                  std::uint64_t stopped, std::uint32_t lanes);
 
 /// The speed that reaches the first window that can be reached. Of those that do, it is the nearest
 /// to the speed of the traffic around, or the highest if that is not known.
