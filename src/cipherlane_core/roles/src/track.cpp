@@ -85,7 +85,8 @@ he::Values Track::field_values(std::uint64_t& clamped) const {
 
 std::optional<Advice> Track::advice(const Guidance& guidance, const Site& site,
                                     const GreenWindows& windows) const {
-  if (windows.round > round_ || round_ - windows.round > guidance.lifetime()) {
+  // They are of a later round if the TMC's clock is ahead.
+  if (std::max(round_, windows.round) - std::min(round_, windows.round) > guidance.lifetime()) {
     return std::nullopt;
   }
   const ZoneWindows* nearest = nullptr;
