@@ -77,6 +77,13 @@ class Results:
             self.rows.add(_flatten(round_trips.figures(chosen)) | case | {"trials": trials})
 
 
+def openfhe_key(scheme: str) -> Row:
+    """Of a public key of the profile `paper`: its `bytes` as OpenFHE serializes it, its number of
+    `moduli`, and the `ciphertext_moduli` among them.
+    """
+    return dict(json.loads(host.call(scheme, name=KEY_PROBE)))
+
+
 def _parameters(cipher: Cipher, summary: Row) -> Row:
     trips = summary["round_trips"]
     parameters = {
@@ -85,7 +92,7 @@ def _parameters(cipher: Cipher, summary: Row) -> Row:
         "fragments": trips["request"]["packets"],
     }
     if cipher.profile == "paper":
-        parameters["openfhe_key"] = json.loads(host.call(cipher.scheme, name=KEY_PROBE))
+        parameters["openfhe_key"] = openfhe_key(cipher.scheme)
     return parameters
 
 

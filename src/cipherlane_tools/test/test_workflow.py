@@ -1,0 +1,68 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+import pytest
+
+from cipherlane_tools.errors import UserError
+from cipherlane_tools.host import Description
+from cipherlane_tools.overload import overload_warnings
+from cipherlane_tools.scenario import load_scenario
+
+
+@pytest.fixture
+def load(tmp_path):
+    file = tmp_path / "scenario.yaml"
+    file.write_text("traffic: {source: synthetic}\nrsus: [{name: a, position: [0, 0]}]\n")
+    return lambda *overrides: load_scenario(str(file), overrides)
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("encryption.key_holder=rsu", "encryption.key_holder: cannot be rsu"),
+        ("rsus=[{name: a, position: [0, 0]}, {name: b, position: [9, 0]}]", "1 RSU.*not 2"),
+        ("rsus.0.zones=[{name: a}, {name: b}]", "rsus.0.zones: .*1 zone, not 2"),
+        ("keys.guests=[ego]", "keys.guests: .*no guests"),
+        ("traffic={source: topics, name: ego, stack: autoware}", "traffic: .*no source topics"),
+        ("applications.queues=true", "needs workflow reports"),
+    ],
+)
+def test_a_round_trip_refuses_what_it_has_no_place_for(load, override, message):
+    with pytest.raises(UserError, match=message):
+        load("workflow=round_trip", override)
+
+
+def test_the_privacy_cost_is_stated_where_there_is_one(load):
+    assert load().warnings == []
+    assert "has the key to decrypt it" in load("encryption.key_holder=rsu").warnings[0]
+    assert load("encryption.key_holder=rsu", "encryption.profile=none").warnings == []
+
+
+@pytest.mark.parametrize(
+    ("rate_hz", "deadline_ms", "ending"),
+    [
+        (1, 1000, None),
+        (5, 1000, "rounds at 5 Hz will go without one; this fits: --set reporting.rate_hz=2"),
+        (1, 200, "the deadline of 200 ms; this fits: --set reporting.deadline_ms=446"),
+    ],
+)
+def test_a_round_trip_is_foretold_as_the_sum_of_its_steps(load, rate_hz, deadline_ms, ending):
+    scenario = load(
+        "workflow=round_trip",
+        f"reporting={{rate_hz: {rate_hz}, deadline_ms: {deadline_ms}}}",
+        "link={delay_ms: 5, pace_mbps: 16}",
+    )
+    costs_us = dict.fromkeys(("encrypt", "serialize", "deserialize", "add"), 1000.0)
+    warnings = overload_warnings(
+        scenario.values,
+        runtime="udp",
+        peaks=[50],
+        description=Description({"pad_bytes": 0}, 72, 100_000, 0),
+        costs_us=costs_us | {"finish_sum": 1000.0, "decrypt": 1000.0},
+        cores=2,
+    )
+    # 50 vehicles at 4 ms, 2 ms to finish and decrypt, and 50 ms of pacing and 5 of delay each way.
+    assert [text.partition(", so")[0] for text in warnings] == [
+        "a round trip takes about 312 ms"
+    ] * bool(ending)
+    assert all(text.endswith(ending) for text in warnings)
