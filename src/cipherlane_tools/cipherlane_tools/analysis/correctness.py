@@ -33,7 +33,6 @@ class Outcomes:
 
 def count_outcomes(run: Run) -> Outcomes:
     outcomes = Outcomes()
-    tmc_end_ns = run.recorded_until_ns.get(("tmc", "tmc"))
     for entry in run.rounds():
         outcomes.published += entry.results is not None
         if entry.closed is None or not entry.counted:
@@ -45,11 +44,13 @@ def count_outcomes(run: Run) -> Outcomes:
                 outcomes.wrong.append(entry)
         if entry.results is not None:
             continue
+        decrypter = ("tmc", "tmc") if run.settings.needs_tmc else ("rsu", entry.rsu)
+        end_ns = run.recorded_until_ns.get(decrypter)
         if entry.closed.withheld:
             outcomes.withheld += 1
         elif entry.sum is not None and not entry.sum.published:
             outcomes.implausible += 1
-        elif tmc_end_ns is None or entry.closed.closed_ns + _IN_FLIGHT_NS > tmc_end_ns:
+        elif end_ns is None or entry.closed.closed_ns + _IN_FLIGHT_NS > end_ns:
             outcomes.pending += 1
         else:
             outcomes.lost += 1

@@ -15,8 +15,9 @@ def write_notes(run: Run, summary: Mapping[str, Any]) -> list[str]:
     notes = [f"The recording is incomplete: {each}" for each in run.missing]
     if run.settings.modelled:
         notes.append("Latencies and durations are modelled by the simulation, not measured.")
+    notes += _on_roles(run)
     if not run.settings.is_round_trip:
-        notes += _on_roles(run) + _on_joining(run, summary) + _on_rounds(run, summary)
+        notes += _on_joining(run, summary) + _on_rounds(run, summary)
     if full := summary["drops"].get("radio", {}).get("channel_queue_full"):
         notes.append(f"The radio was overloaded: {full:,} packets found its queue full.")
     return notes
@@ -27,7 +28,7 @@ def _on_roles(run: Run) -> list[str]:
     absent = [f"RSU {name!r}" for name in run.settings.rsus if ("rsu", name) not in recorded]
     if len(absent) > 3:
         absent = [f"{len(absent)} RSUs"]
-    if ("tmc", "tmc") not in recorded:
+    if ("tmc", "tmc") not in recorded and run.settings.needs_tmc:
         absent.append("the TMC")
     if not _has_senders(run):
         absent.append("the vehicles")

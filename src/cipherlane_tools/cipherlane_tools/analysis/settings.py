@@ -102,6 +102,11 @@ class Settings:
     def is_round_trip(self) -> bool:
         return self.scenario.get("workflow") == "round_trip"
 
+    @property
+    def needs_tmc(self) -> bool:
+        rsu_decrypts = self.scenario.get("encryption", {}).get("key_holder") == "rsu"
+        return not (rsu_decrypts or self.is_round_trip)
+
     def first_difference(self, other: Settings) -> str | None:
         """The first section of the scenario which shows that `other` is of another run."""
         if self.inferred or other.inferred:

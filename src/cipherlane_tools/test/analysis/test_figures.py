@@ -359,3 +359,14 @@ def test_a_distribution_agrees_with_the_standard_library(values):
 def test_jitter_nears_a_steady_swing_as_its_closed_form_says():
     expected = [8 * (1 - (15 / 16) ** step) for step in range(1, 100)]
     assert running_jitter([10, 18] * 50) == pytest.approx(expected)
+
+
+def test_an_rsu_that_holds_the_key_needs_no_bag_of_the_tmc(recording, summary_of):
+    recording.scenario["encryption"]["key_holder"] = "rsu"
+    recording.round(0)
+    recording.round(20)
+    recording.remove("SumTruth", "ZoneResults")
+    recording.status("fleet", 2100)
+    summary = summary_of(recording.write())
+    assert (summary["rounds"]["lost"], summary["rounds"]["pending"]) == (1, 1)
+    assert "Nothing was recorded" not in headline(summary)
