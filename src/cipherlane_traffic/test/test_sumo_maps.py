@@ -55,7 +55,7 @@ def test_a_map_is_converted_once_and_not_beside_itself(play, town, tmp_path, mon
     xml = (town / "crossroads.xodr").read_bytes()
     packed = {
         "a.xodr": xml,
-        "a.xodr.gz": gzip.compress(xml),
+        "A.XODR.GZ": gzip.compress(xml),
         "a.xodr.xz": lzma.compress(xml, preset=0),
     }
     for name, content in packed.items():

@@ -51,7 +51,7 @@ def _scenario_file(value: Any, base_dir: Path) -> str:
             found = ", ".join(file.name for file in configs) or "none"
             raise ValueError(f"{path} must hold one .sumocfg or .sumo.cfg, and holds {found}")
         return str(configs[0])
-    if not path.name.endswith(CONFIG_ENDINGS + NET_ENDINGS + sumo_opendrive.ENDINGS):
+    if not path.name.lower().endswith(CONFIG_ENDINGS + NET_ENDINGS + sumo_opendrive.ENDINGS):
         raise ValueError(
             f"{path} is not a .sumocfg, .sumo.cfg, .net.xml, .xodr or folder; "
             "for a trace use source: file"
@@ -79,7 +79,7 @@ KEYS = {
 def check(traffic: Mapping[str, Any]) -> None:
     if traffic["routes"] and traffic["vehicles"]:
         raise TrafficError("makes random traffic, so leave out it or routes", "traffic.vehicles")
-    own = [] if traffic["path"].endswith(sumo_opendrive.ENDINGS) else [traffic["path"]]
+    own = [] if traffic["path"].lower().endswith(sumo_opendrive.ENDINGS) else [traffic["path"]]
     for key, paths in (("path", own), ("routes", traffic["routes"] or [])):
         for path in paths:
             if "," in path:
@@ -90,7 +90,7 @@ def check(traffic: Mapping[str, Any]) -> None:
 
 def generates(traffic: Mapping[str, Any]) -> bool:
     """Whether the vehicles are our random ones, and not the user's."""
-    given = traffic["routes"] or traffic["path"].endswith(CONFIG_ENDINGS)
+    given = traffic["routes"] or traffic["path"].lower().endswith(CONFIG_ENDINGS)
     return bool(traffic.get("vehicles") or not given)
 
 

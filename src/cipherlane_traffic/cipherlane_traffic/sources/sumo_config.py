@@ -59,9 +59,12 @@ class Config:
 
 def _inputs(traffic: Mapping[str, Any]) -> list[str]:
     path = traffic["path"]
-    if path.endswith(sumo_opendrive.ENDINGS):
+    if path.lower().endswith(sumo_opendrive.ENDINGS):
         path = str(sumo_opendrive.convert(sumo_opendrive.read_opendrive(Path(path)), path))
-    arguments = ["--net-file" if path.endswith(NET_ENDINGS) else "--configuration-file", path]
+    arguments = [
+        "--net-file" if path.lower().endswith(NET_ENDINGS) else "--configuration-file",
+        path,
+    ]
     if traffic["routes"]:
         arguments += ["--route-files", ",".join(traffic["routes"])]
     return arguments

@@ -182,7 +182,7 @@ def _fixed_programs(config: Config) -> dict[tuple[str, str], _Program]:
 
 
 def _logics(file: Path) -> Iterator[ElementTree.Element]:
-    with gzip.open(file) if file.suffix == ".gz" else file.open("rb") as xml:
+    with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as xml:
         for _, element in ElementTree.iterparse(xml):
             if element.tag == "tlLogic":
                 yield element

@@ -35,7 +35,7 @@ _OPTIONS = (
 def read_opendrive(file: Path) -> bytes:
     """The map's XML, unpacked if it is in gzip or xz."""
     try:
-        with _OPENERS.get(file.suffix, open)(file, "rb") as source:
+        with _OPENERS.get(file.suffix.lower(), open)(file, "rb") as source:
             xml: bytes = source.read(MAX_BYTES + 1)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         cause = getattr(error, "strerror", None) or error
