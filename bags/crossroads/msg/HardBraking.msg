@@ -1,0 +1,7 @@
+# Hard braking at one RSU. The arrays run in parallel.
+
+string rsu
+uint64 round
+string[] zones
+float64[] events  # in this round; NaN in a zone below min_cohort
+uint64[] total    # of the published events since the TMC started

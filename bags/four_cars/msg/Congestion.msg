@@ -1,0 +1,7 @@
+# The congestion warning for one RSU and round. The arrays run in parallel.
+
+string rsu
+uint64 round
+string[] zones
+uint32[] count
+uint8[] congested  # 1 or 0

@@ -1,0 +1,32 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+"""The bags in bags/ stay readable, and tell nothing of the machine that made them."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cipherlane_tools.analysis import write_outputs
+
+BAGS = Path(__file__).resolve().parents[3] / "bags"
+SAMPLES = {"crossroads": ("ros", 60), "four_cars": ("sim", 81), "round_trip": ("sim", 20)}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_sample_gives_a_report_without_a_wrong_round(name, tmp_path):
+    bag = shutil.copytree(BAGS / name, tmp_path / name)
+    summary = write_outputs([bag], tmp_path / "out")
+    assert (summary["runtime"], summary["rounds"]["checked"]) == SAMPLES[name]
+    assert summary["rounds"]["wrong"] == 0
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_sample_is_small_and_names_only_neutral_paths(name):
+    content = b"".join(file.read_bytes() for file in (BAGS / name).rglob("*") if file.is_file())
+    assert len(content) < 500_000
+    paths = re.findall(rb'(?:path|dir): "(/[^"]*)"', content)
+    assert paths
+    assert all(path.startswith(b"/tmp/cipherlane") for path in paths)
