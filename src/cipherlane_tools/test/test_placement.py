@@ -7,6 +7,7 @@ import math
 import os
 import subprocess
 import tracemalloc
+from contextlib import closing
 from itertools import combinations, pairwise, permutations
 from pathlib import Path
 
@@ -126,6 +127,17 @@ def test_the_demo_town_gets_zones_like_those_of_the_demo(load):
         "south": [201.6, 192.8],
         "west": [192.8, 198.4],
     }
+
+
+def test_carla_and_sumo_get_the_same_rsus_on_one_map(load, monkeypatch):
+    pytest.importorskip("carla")
+    import carla_server
+
+    file = TOWN / "crossroads.xodr"
+    expected = load(sumo(file), {"count": 3})["rsus"]
+    monkeypatch.setattr(carla_server, "OPENDRIVE", file.read_text())
+    with closing(carla_server.CarlaServer()) as server:
+        assert load(server.entry(), {"count": 3})["rsus"] == expected
 
 
 def test_in_town10_a_vehicle_is_in_range_of_few_rsus(load):
