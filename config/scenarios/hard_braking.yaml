@@ -1,7 +1,6 @@
-# Counts the demo town's drivers who brake hard, most of them for a light: /cipherlane/hard_braking.
+# Counts the demo town's drivers who brake hard, at 4 m/s² or more: /cipherlane/hard_braking.
 duration_s: 40
 traffic: {source: sumo, path: ../towns/crossroads, start_s: 120}
 rsus: auto
-reporting: {hard_braking_mps2: 4}
 applications:
   hard_braking: true

@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import pytest
+import yaml
 
 ROUNDS = 240
 MIN_COHORT = 3
@@ -211,10 +212,9 @@ def test_the_heatmap_has_every_zones_latest_level(run):
     assert math.isnan(maps[20][1].count[3])
 
 
-def check_regions(run, rounds):
-    """Gives, for each round, the number of RSUs and whether the mean was withheld."""
+def test_a_region_adds_the_rsus_that_have_a_sum_and_gives_no_small_zone_away(run):
     results = sorted(by_round(run, "regions"), key=lambda entry: entry[0])
-    assert [now for now, _ in results] == list(range(rounds))
+    assert [now for now, _ in results] == list(range(ROUNDS))
     for now, result in results:
         rsus = [rsu for rsu in POSITIONS if published(rsu, now)]
         zones = [cars_in(rsu, zone, now) for rsu, zone in ZONES if rsu in rsus]
@@ -223,11 +223,8 @@ def check_regions(run, rounds):
         assert (result.rsus, result.count) == (rsus, len(cars))
         assert result.reporters == sum(len(heard(rsu, now)) for rsu in rsus)
         assert result.mean_speed_mps == near(NAN if 0 < hidden < MIN_COHORT else mean_speed(cars))
-    return {(len(result.rsus), math.isnan(result.mean_speed_mps)) for _, result in results}
-
-
-def test_a_region_adds_the_rsus_that_have_a_sum_and_gives_no_small_zone_away(run):
-    assert check_regions(run, ROUNDS) >= {(3, True), (2, True), (2, False)}
+    seen = {(len(result.rsus), math.isnan(result.mean_speed_mps)) for _, result in results}
+    assert seen >= {(3, True), (2, True), (2, False)}
 
 
 @pytest.mark.parametrize(
@@ -326,18 +323,22 @@ def test_a_bag_lists_only_the_applications_that_are_on(cli, scenario, run):
     }
 
 
-@pytest.mark.parametrize(
-    ("name", "topic", "happens"),
-    [
-        ("congestion", "congestion", lambda message: message.congested.any()),
-        ("queues", "queues", lambda message: (message.length_m >= 14).any()),
-        ("heatmap", "heatmap", lambda message: (message.level == 1).any()),
-        ("regions", "regions", lambda each: len(each.rsus) == 2 and each.mean_speed_mps > 0),
-        ("green_light", "truth/advice", lambda message: (message.speed_mps < 8).any()),
-        ("hard_braking", "hard_braking", lambda message: message.total.any()),
-    ],
-)
-def test_the_ready_scenario_shows_something_happening(cli, checkout, name, topic, happens):
-    ready = cli.run(checkout / f"config/scenarios/{name}.yaml", {"duration_s": 10})
-    assert any(map(happens, ready.messages[f"/cipherlane/{topic}"]))
-    assert ready.summary["rounds"]["wrong"] == 0
+def test_each_ready_scenario_shows_something_happening(cli, checkout):
+    # They differ only in their applications, so one run serves them all.
+    folder = checkout / "config/scenarios"
+    ready = [yaml.safe_load((folder / f"{name}.yaml").read_text()) for name in APPLICATIONS]
+    applications = {}
+    for name, each in zip(APPLICATIONS, ready, strict=True):
+        applications[name] = each.pop("applications")[name]
+        assert each == ready[0]
+    town = cli.run(folder / "queues.yaml", {"duration_s": 10, "applications": applications})
+    for topic, happens in {
+        "congestion": lambda message: message.congested.any(),
+        "queues": lambda message: (message.length_m >= 14).any(),
+        "heatmap": lambda message: (message.level == 1).any(),
+        "regions": lambda message: len(message.rsus) == 2 and message.mean_speed_mps > 0,
+        "truth/advice": lambda message: (message.speed_mps < 8).any(),
+        "hard_braking": lambda message: message.total.any(),
+    }.items():
+        assert any(map(happens, town.messages[f"/cipherlane/{topic}"])), topic
+    assert town.summary["rounds"]["wrong"] == 0

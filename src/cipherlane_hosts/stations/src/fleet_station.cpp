@@ -8,6 +8,7 @@
 #include "cipherlane/roles/fleet.hpp"
 #include "cipherlane/stations/factory.hpp"
 #include "key_files.hpp"
+#include "nearest_light.hpp"
 #include "reporting.hpp"
 #include "role_settings.hpp"
 #include "scribe.hpp"
@@ -89,20 +90,12 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
       }
       record(truth);
     }
-    if (guest_ && !round.advice.empty()) {
-      steer(round, round.advice.front());
+    if (guest_ && !round.advice.empty() &&
+        nearest_light_.take(round.site, round.round, round.advice[0].distance_m)) {
+      host_.advise(round.advice[0].speed_mps);
     }
     if (settings_.record_truth && !round.advice.empty()) {
       record_advice(round);
-    }
-  }
-
-  /// Where the zones of two RSUs overlap, the nearer stop line counts.
-  void steer(const roles::SentRound& round, const roles::Advice& advice) {
-    if (!steered_ || steered_->site == round.site || advice.distance_m < steered_->distance_m ||
-        round.round > steered_->round + 1) {
-      steered_ = {round.site, round.round, advice.distance_m};
-      host_.advise(advice.speed_mps);
     }
   }
 
@@ -131,14 +124,8 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
 
   void at_work(std::uint32_t vehicle) override { host_.switch_processor(vehicle); }
 
-  struct Steered {
-    std::size_t site;
-    roles::Round round;
-    double distance_m;
-  };
-
   bool guest_;
-  std::optional<Steered> steered_;
+  NearestLight nearest_light_;
   std::optional<roles::Fleet> fleet_;
   std::vector<roles::Motion> motions_;
   Drops unreadable_;
