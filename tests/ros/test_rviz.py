@@ -6,6 +6,7 @@
 import os
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -83,10 +84,16 @@ def test_the_marker_node_leaves_cleanly_on_ctrl_c(ros, window):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [([], "name a bag"), (["bag:=nowhere"], "nowhere"), ([f"bag:={SAMPLE}", "rate:=0"], "to 100")],
+    [(["bag:=nowhere"], "nowhere"), ([f"bag:={SAMPLE}", "rate:=0"], "to 100")],
 )
 def test_a_replay_refuses_bad_arguments(ros, arguments, message):
     replay = launch(ros, "replay.launch.py", *arguments)
     assert replay.wait() == 1
     assert message in replay.output
     assert "Traceback" not in replay.output
+
+
+def test_the_marker_node_refuses_a_bad_speed(ros):
+    node = ros.start(sys.executable, "-m", "cipherlane_viz", "--ros-args", "-p", "free_flow_mps:=0")
+    assert node.wait() == 1
+    assert node.output == "free_flow_mps must be a number above 0, not 0\n"

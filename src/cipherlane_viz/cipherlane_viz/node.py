@@ -44,8 +44,10 @@ class MarkerNode:
             "frame", CENTRED_FRAME, "Any other frame gets the map's own coordinates."
         )
         self._free_flow_mps = self._parameter("free_flow_mps", 13.9, "The speed of a green zone.")
-        if not self._free_flow_mps > 0:
-            sys.exit(f"free_flow_mps must be above 0, not {self._free_flow_mps}")
+        if type(self._free_flow_mps) not in (int, float) or not self._free_flow_mps > 0:
+            sys.exit(f"free_flow_mps must be a number above 0, not {self._free_flow_mps!r}")
+        if not isinstance(self._frame, str) or not self._frame:
+            sys.exit(f"frame must be a name, not {self._frame!r}")
         self._scene: Scene | None = None
         self._markers: Markers | None = None
         self._changed = False
@@ -62,7 +64,9 @@ class MarkerNode:
         self.node.create_timer(_PERIOD_S, self._refresh)
 
     def _parameter(self, name: str, default: Any, description: str) -> Any:
-        descriptor = ParameterDescriptor(description=description, read_only=True)
+        descriptor = ParameterDescriptor(
+            description=description, read_only=True, dynamic_typing=True
+        )
         return self.node.declare_parameter(name, default, descriptor).value
 
     def _on_run(self, run: Any) -> None:
