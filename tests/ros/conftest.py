@@ -147,9 +147,10 @@ class Ros:
         return file
 
     def wait_for_message(self, topic, kind, condition):
-        """`condition` is Python, about a message `m` of the type `kind` in cipherlane_msgs."""
+        """`condition` is Python, about a message `m` of the type `kind`, by default one of ours."""
+        kind = kind if "/" in kind else f"cipherlane_msgs/msg/{kind}"
         echo = ["ros2", "topic", "echo", "--no-daemon", "--once", "--filter", condition]
-        return self.start(*echo, topic, f"cipherlane_msgs/msg/{kind}").succeed()
+        return self.start(*echo, topic, kind).succeed()
 
     def start(self, *arguments):
         log = self.folder / f"command{len(self._commands)}.log"
@@ -178,6 +179,12 @@ class Ros:
 
     def summary(self):
         return json.loads((self.out / "summary.json").read_text())
+
+    def recorded(self):
+        """The number of messages on each topic of the run's bag."""
+        metadata = yaml.safe_load((self.out / "bag/metadata.yaml").read_text())
+        topics = metadata["rosbag2_bagfile_information"]["topics_with_message_count"]
+        return {topic["topic_metadata"]["name"]: topic["message_count"] for topic in topics}
 
     def close(self):
         # Politely first: a killed process leaves Fast DDS's shared memory behind.

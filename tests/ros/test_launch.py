@@ -45,10 +45,7 @@ def test_the_paper_profile_completes_rounds(ros, each_rmw):
     launch.succeed()
     assert_left_everything_in_order(ros, launch)
     assert ros.summary()["uplink"]["first_transmission"]["packets"] >= 95
-    bag = yaml.safe_load((ros.out / "bag/metadata.yaml").read_text())["rosbag2_bagfile_information"]
-    counts = {
-        t["topic_metadata"]["name"]: t["message_count"] for t in bag["topics_with_message_count"]
-    }
+    counts = ros.recorded()
     assert counts["/cipherlane/traffic_clock"] >= 2
     assert sum(count for topic, count in counts.items() if topic.endswith("/uplink")) >= 3 * 95
 

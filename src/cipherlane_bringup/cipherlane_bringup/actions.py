@@ -42,18 +42,14 @@ def load_tools() -> str:
     return python
 
 
-def dds_profiles() -> dict[str, str]:
-    profiles = get_package_share_path("cipherlane_bringup") / "config/dds"
-    return dds_environment(profiles, os.environ, Path.cwd())
-
-
 def process_options(context: Any) -> dict[str, Any]:
+    profiles = get_package_share_path("cipherlane_bringup") / "config/dds"
     # On SIGTERM launch leaves orphans, so each process is told to stop when launch is gone. None
     # leaves room for the user's own `ros2 launch --launch-prefix`.
     ours = shutil.which("setpriv") and not context.launch_configurations.get("launch-prefix")
     return {
         "output": "screen",
-        "additional_env": dds_profiles(),
+        "additional_env": dds_environment(profiles, os.environ, Path.cwd()),
         "prefix": "setpriv --pdeathsig TERM" if ours else None,
     }
 

@@ -17,14 +17,12 @@ from launch.actions import (
     IncludeLaunchDescription,
     OpaqueFunction,
     RegisterEventHandler,
-    SetEnvironmentVariable,
 )
 from launch.event_handlers import OnProcessExit
 from launch.events import Shutdown
 
 from cipherlane_bringup.actions import (
     RunError,
-    dds_profiles,
     declare,
     load_tools,
     node_action,
@@ -92,8 +90,7 @@ def start_run(context: Any, changes: Sequence[str] = ()) -> list[Any]:
 def _rviz() -> Any:
     """Closing it does not end the run."""
     file = get_package_share_path("cipherlane_bringup") / "launch/rviz.launch.py"
-    profiles = [SetEnvironmentVariable(name, value) for name, value in dds_profiles().items()]
-    return GroupAction([*profiles, IncludeLaunchDescription(str(file))])
+    return GroupAction([IncludeLaunchDescription(str(file))])
 
 
 class _Run:
