@@ -41,18 +41,15 @@ def is_safe(row: Row) -> bool:
 
 
 def security(row: Row) -> str:
-    """In words, from the levels that a program has looked up. Only lattices have a ring."""
+    """In bits, from the levels that a program has looked up. Only lattices have a ring."""
     classical = row.get("classical_bits")
     if classical is None:
         return "none"
-    if not row.get("ring_dimension"):
-        weak = f"BELOW {SAFE_BITS} bits ({classical})"
-        return f"{weak if classical < SAFE_BITS else f'{classical} bits'}, NOT post-quantum"
     if is_safe(row):
-        return f"{row['quantum_bits']} bits, post-quantum"
-    if classical < SAFE_BITS:
-        return f"BELOW {SAFE_BITS} bits"
-    return f"{classical} bits classical, BELOW {SAFE_BITS} quantum"
+        return f"{row['quantum_bits']}, post-quantum"
+    if not row.get("ring_dimension"):
+        return f"{'ONLY ' if classical < SAFE_BITS else ''}{classical}, NOT post-quantum"
+    return f"BELOW {SAFE_BITS}{'' if classical < SAFE_BITS else ' quantum'}"
 
 
 def add_selection(parser: argparse.ArgumentParser, option: str, choices: Sequence[object]) -> None:

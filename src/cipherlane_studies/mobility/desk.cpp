@@ -18,7 +18,7 @@ constexpr std::size_t kFigures = 3;
 constexpr std::size_t kPlainBytes = kFigures * sizeof(double);
 
 template <typename Key>
-const Key& held(const Key& key) {
+Key held(const Key& key) {
   if (!key) {
     throw std::logic_error("a party lacks the key for its step");
   }

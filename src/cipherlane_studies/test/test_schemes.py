@@ -55,12 +55,12 @@ def test_every_experiment_runs_without_seal_and_says_so(study, without_seal, tmp
     assert "No module named &#39;tenseal_is_absent&#39;" in page
     assert page.rpartition("<h2>")[2].startswith("Which scheme for which workload")
     advice = list(csv.DictReader((tmp_path / "out/tables/advice.csv").read_text().splitlines()))
-    assert [(row["advice"], row["scheme"], row["security"]) for row in advice[:3]] == [
-        ("use", "stream (Cipherlane)", "128 bits, post-quantum"),
-        ("possible", "compact (Cipherlane)", "128 bits, post-quantum"),
-        ("avoid", "paillier 2048 (GMP)", "BELOW 128 bits (112), NOT post-quantum"),
+    assert [(row["advice"], row["scheme"], row["security, bits"]) for row in advice[:3]] == [
+        ("use", "stream (Cipherlane)", "128, post-quantum"),
+        ("possible", "compact (Cipherlane)", "128, post-quantum"),
+        ("avoid", "paillier 2048 (GMP)", "ONLY 112, NOT post-quantum"),
     ]
-    assert (advice[-1]["advice"], advice[-1]["security"]) == ("avoid", "BELOW 128 bits")
+    assert (advice[-1]["advice"], advice[-1]["security, bits"]) == ("avoid", "BELOW 128")
 
 
 def test_the_noise_budget_is_seals_where_the_parameters_are_the_same(study):
@@ -132,7 +132,7 @@ def test_advice_follows_the_measurements_among_safe_parameters():
     slow, fast, unsafe = variance("bfv", 2, 128), variance("ckks", 1, 128), variance("ckks", 1, 0)
     assert advice(slow, fast) == [("use", "ckks 8 (L)"), ("possible", "bfv 8 (L)")]
     assert advice(slow, unsafe) == [("use", "bfv 8 (L)"), ("avoid", "ckks 8 (L)")]
-    assert security(unsafe) == "128 bits classical, BELOW 128 quantum"
+    assert security(unsafe) == "BELOW 128 quantum"
 
 
 def test_an_interrupted_study_keeps_its_rows(study, monkeypatch, tmp_path):

@@ -147,7 +147,7 @@ def _published(cases: Sequence[Case]) -> Rows:
 
 def _parameters(cases: Sequence[Case]) -> Rows:
     table: list[Sequence[object]] = [
-        ("size", "scheme", "security", "ring", "modulus, bits", "context, ms")
+        ("size", "scheme", "security, bits", "ring", "modulus, bits", "context, ms")
     ]
     for name, group in _by_parameters(cases).items():
         row = group[0].last()

@@ -24,7 +24,7 @@ class _Workload:
 
 def advise(results: Results) -> Rows:
     """The cheapest safe candidate of each workload, and the cheapest of every other scheme."""
-    table: list[Sequence[object]] = [("workload", "advice", "scheme", "security", "measured")]
+    table: list[Sequence[object]] = [("workload", "advice", "scheme", "security, bits", "measured")]
     for workload in _workloads(results):
         ranked = sorted(workload.candidates, key=lambda s: (not is_safe(s.first), workload.cost(s)))
         best: dict[object, Series] = {}
@@ -46,7 +46,7 @@ def _workloads(results: Results) -> list[_Workload]:
     def right(operation: str, experiment: str, *schemes: str) -> list[Series]:
         return [each for each in results.of(experiment, *schemes) if each.is_right(operation)]
 
-    def product_ms(series: Series) -> float:
+    def one_product_ms(series: Series) -> float:
         decrypt_ms = series.get("decrypt_rescaled") or series.get("decrypt")
         return float(sum(series.get(operation) or 0 for operation in _PRODUCT) + decrypt_ms)
 
@@ -64,8 +64,8 @@ def _workloads(results: Results) -> list[_Workload]:
                 for each in right("multiply", "operations")
                 if each.is_right("decrypt") and each.get("relinearize", "outcome") != "exhausted"
             ],
-            product_ms,
-            lambda s: f"{figure(product_ms(s), 'ms')}, {_bytes(s, 'encrypt')} a ciphertext",
+            one_product_ms,
+            lambda s: f"{figure(one_product_ms(s), 'ms')}, {_bytes(s, 'encrypt')} a ciphertext",
         ),
         _Workload(
             "Variance of speeds",
@@ -77,7 +77,7 @@ def _workloads(results: Results) -> list[_Workload]:
             "Products in a row: a score",
             right("multiply", "noise"),
             lambda s: -s.products(),
-            lambda s: f"{s.products()} deep, {_ms(s, 'multiply')} each",
+            lambda s: f"{s.products()} deep, {figure(s.product_ms(), 'ms')} each",
         ),
         _Workload(
             "Any depth: a learned model",

@@ -88,7 +88,7 @@ DIFFERENCES = (
     "use. Security counts the primes for switching keys too.",
     "OpenFHE decrypts a CKKS ciphertext of several primes with big integers, which is far slower "
     "than one that is rescaled to its last prime.",
-    "The variance is exact under BFV, which takes a plaintext modulus of 46 bits; the paper's "
-    "65,537 would wrap. Its time includes encryption and decryption. The paper's time with "
-    "bootstrapping is that of its one bootstrapping.",
+    "The variance is exact under BFV, which takes a plaintext modulus of 46 bits: it would wrap in "
+    "those that the paper names. Its time includes encryption and decryption. The paper's time "
+    "with bootstrapping is the same as that of bootstrapping alone in its table 11.",
 )

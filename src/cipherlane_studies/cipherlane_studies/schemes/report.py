@@ -17,8 +17,7 @@ from cipherlane_studies.schemes.results import Results, Series, name_of
 from cipherlane_tools.analysis import charts
 from cipherlane_tools.analysis.export import Rows
 
-_LABELS = ("scheme", "security")
-_REPORTS_PER_S = 10
+_LABELS = ("scheme", "security, bits")
 
 
 def headline(results: Results) -> str:
@@ -38,7 +37,8 @@ def write_report(folder: Path, results: Results, notes: Sequence[str], complete:
 
     page.text(
         f"After '{published.TITLE}'. A scheme's number is its ring, or the bits of its modulus. "
-        "Security is by the tables of the Homomorphic Encryption Standard and NIST SP 800-57. "
+        "Security is by the tables of the Homomorphic Encryption Standard and NIST SP 800-57; "
+        "'BELOW 128 quantum' meets 128 bits only against a classical computer. "
         "Times are means of processor time. Memory is the peak so far of a process that does only "
         "that measurement. The last table says which scheme to use."
     )
@@ -88,8 +88,8 @@ def write_report(folder: Path, results: Results, notes: Sequence[str], complete:
     section(
         "batches",
         "Batches",
-        "All values are encrypted, combined and decrypted. The published figures are for a modulus "
-        "of 1,024 bits.",
+        "All values are encrypted, combined and decrypted. To judge by their sizes, the published "
+        "figures are for a modulus of 1,024 bits.",
         _batches(results),
         left=2,
     )
@@ -193,7 +193,7 @@ def _chains(chains: Sequence[Series]) -> Rows:
             (
                 *(*_labels(each.first), each.first["modulus_bits"]),
                 *(each.get("encrypt", "noise_budget_bits"), each.products()),
-                *(each.get("multiply"), each.peak_mb()),
+                *(each.product_ms(), each.peak_mb()),
             )
             for each in chains
         ),
@@ -300,13 +300,13 @@ def _variance(results: Results) -> Rows:
 def _round(results: Results) -> Rows:
     return [
         (
-            *(*_LABELS, "vehicles", "report, ms", f"% of a core at {_REPORTS_PER_S} Hz"),
+            *(*_LABELS, "vehicles", "report, ms"),
             *("report, bytes", "RSU, ms", "TMC, ms", "sum, bytes"),
         ),
         *(
             (
                 *(*_labels(each.first), each.first["values"], each.get("report")),
-                *(each.get("report") * _REPORTS_PER_S / 10, each.get("report", "bytes")),
+                each.get("report", "bytes"),
                 *(each.get("sum"), each.get("decrypt"), each.get("sum", "bytes")),
             )
             for each in results.of("round")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from cipherlane_studies.estimates import mean
 from cipherlane_studies.fhe import BYTES_PER_MB, Row
 
 
@@ -38,6 +39,10 @@ class Series:
     def products(self) -> int:
         """The multiplications that gave the right result."""
         return sum(r["operation"] == "multiply" and r["outcome"] == "right" for r in self.rows)
+
+    def product_ms(self) -> float:
+        """The mean of all multiplications, or NaN."""
+        return mean([row["cpu_ms"] for row in self.rows if row["operation"] == "multiply"]).value
 
 
 class Results:
