@@ -65,7 +65,9 @@ def operations(rows: Sequence[Row], medium: str) -> Figure:
     rows = [row for row in rows if row["medium"] == medium and row["profile"] != "none"]
     profiles = list(dict.fromkeys(row["profile"] for row in rows))
     figure = Figure(figsize=(10, 4), layout="constrained")
-    panels = figure.subplots(1, len(profiles), sharey=True, squeeze=False)[0]
+    panels = figure.subplots(
+        1, len(profiles), sharey=True, squeeze=False, subplot_kw={"yscale": "log"}
+    )[0]
     legend = {}
     for cipher in dict.fromkeys(map(cipher_of, rows)):
         own = [row for row in rows if cipher_of(row) == cipher]
@@ -77,7 +79,7 @@ def operations(rows: Sequence[Row], medium: str) -> Figure:
         axes.errorbar(additions, means, deviations, color=colour, marker="o", capsize=3)
         theirs = [published_times(row).get("operations", math.nan) for row in own]
         axes.plot(additions, theirs, color=colour, linestyle="--", marker="s", fillstyle="none")
-        axes.set(title=cipher.profile, xlabel="Additions", xticks=additions, yscale="log")
+        axes.set(title=cipher.profile, xlabel="Additions", xticks=additions)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="y", alpha=0.3)
         legend[cipher.label.partition(" ")[2]] = Line2D([], [], color=colour)

@@ -165,15 +165,15 @@ def _both(*names: str) -> list[str]:
 def _pairs(row: Row, *names: str) -> Iterator[str]:
     theirs = published_times(row)
     for name in names:
-        yield _spread(theirs[name], theirs.get(f"{name}_sd")) if name in theirs else _ABSENT
-        yield _spread(row[f"{name}_ms"], row.get(f"{name}_sd_ms"))
+        yield _spread(theirs[name], theirs.get(f"{name}_sd"), 2) if name in theirs else _ABSENT
+        yield _spread(row[f"{name}_ms"], row.get(f"{name}_sd_ms"), 4)
 
 
-def _spread(mean: float | None, deviation: float | None) -> str:
+def _spread(mean: float | None, deviation: float | None, most_decimals: int) -> str:
     """Both to the same place: the mean's third digit, or the unit if it has more before that."""
     if mean is None or deviation is None:
         return figure(mean)
-    decimals = min(len(figure(mean).partition(".")[2]), 4)
+    decimals = min(len(figure(mean).partition(".")[2]), most_decimals)
     return f"{mean:,.{decimals}f} ± {deviation:,.{decimals}f}"
 
 
