@@ -92,7 +92,7 @@ TEST(SpeedEstimator, IsNotMovedByAStrayFix) {
 }
 
 TEST(SpeedEstimator, KeepsHalfAMetreOfNoiseUnderAMetreASecond) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(1);
   std::normal_distribution noise(0.0, 0.5);
   SpeedEstimator estimator;
   drive(estimator, 0s, 1s);
