@@ -29,8 +29,8 @@ with warnings.catch_warnings():
 
 # Told apart with any colour vision: Okabe and Ito's palette, with grey for its yellow.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#8c8c8c")
-# From free to jammed: from ColorBrewer's RdYlBu, by Cynthia Brewer.
-RAMP = ("#4575b4", "#74add1", "#fee090", "#f46d43", "#d73027")
+# From free to jammed: from Cynthia Brewer's Spectral, which never passes through grey.
+RAMP = ("#3288bd", "#66c2a5", "#fee08b", "#f46d43", "#d53e4f")
 NO_RESULT = "#d5dae0"
 
 _INK = "#4a5562"

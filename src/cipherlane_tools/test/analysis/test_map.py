@@ -78,7 +78,7 @@ def test_in_a_browser_the_slider_changes_the_map_and_names_stay_text(recording, 
     assert first == {
         "clock": "traffic time 50.0 s",
         "cells": [name, "12", "3"],
-        "fill": "rgb(69, 117, 180)",  # the fastest
+        "fill": "rgb(50, 136, 189)",  # the fastest
         "vehicles": 4,
     }
     assert (second["clock"], second["cells"]) == ("traffic time 50.1 s", [name, "n/a", "n/a"])
