@@ -174,6 +174,20 @@ def test_a_cut_anywhere_gives_the_rounds_before_it_and_no_false_verdict(
     assert checked[0] < checked[-1]
 
 
+def test_a_file_that_ends_in_zeros_counts_as_cut(recording, summary_of):
+    for number in range(12):
+        recording.round(number)
+    file = recording.write() / "bag.db3"
+    whole, seen = file.read_bytes(), set()
+    for size in range(len(whole) - 9000, len(whole), 97):
+        file.write_bytes(whole[:size].ljust(len(whole), b"\0"))
+        summary = summary_of(file)
+        assert summary["rounds"]["wrong"] == 0
+        assert summary["missing"] or summary["rounds"]["checked"] == 12
+        seen.add(summary["rounds"]["checked"])
+    assert min(seen) < 12
+
+
 def test_a_cut_bag_is_never_shown_as_right(bag, tmp_path):
     (bag / "metadata.yaml").unlink()
     write_outputs([bag], tmp_path / "out")

@@ -20,6 +20,7 @@ _Value = int | str | bytes | None
 
 _MAGIC = b"SQLite format 3\0"
 _TABLE_LEAF = 0x0D
+_HEADER_BYTES = {0x02: 12, 0x05: 12, 0x0A: 8, _TABLE_LEAF: 8}  # of each kind of page with cells
 _INTEGER_BYTES = {1: 1, 2: 2, 3: 3, 4: 4, 5: 6, 6: 8}
 _CONSTANTS = {0: None, 8: 0, 9: 1}
 _BROKEN = (IndexError, KeyError, ValueError, struct.error)
@@ -34,16 +35,31 @@ class Pages:
         self.cut = False
         header = file.read(100)
         if len(header) == 100 and header.startswith(_MAGIC):
-            size, promised = struct.unpack_from(">H10xI", header, 16)
+            size, promised, free = struct.unpack_from(">H10xI4xI", header, 16)
             self.size = 65536 if size == 1 else max(size, 512)
             self.count, rest = divmod(file.seek(0, os.SEEK_END), self.size)
             self.cut = rest > 0 or self.count < promised
+            if not self.cut and not free:  # a freed page may be all zeros
+                self._leave_out_zeros()
 
     def read(self, number: int) -> bytes:
         if not 1 <= number <= self.count:
             raise IndexError(number)
         self._file.seek((number - 1) * self.size)
         return self._file.read(self.size)
+
+    def _leave_out_zeros(self) -> None:
+        """An interrupted download may have its full length, with zeros for what never came."""
+        last = self.count
+        while not (written := len(self.read(last).rstrip(b"\0"))):
+            last -= 1
+        page = self.read(last)
+        starts: tuple[int, ...] = ()
+        if header := _HEADER_BYTES.get(page[0]):
+            with suppress(struct.error):
+                starts = struct.unpack_from(f">{int.from_bytes(page[3:5], 'big')}H", page, header)
+        if last < self.count or not all(0 < start < written for start in starts):
+            self.count, self.cut = last - 1, True
 
 
 class Salvage:

@@ -29,7 +29,9 @@ class Sqlite:
             note("is empty or no SQLite file")
             rows = []
         elif self._pages.cut and not logs:  # SQLite would fill a partial page with zeros
-            note(f"is cut short at {path.stat().st_size} bytes; what came later is lost")
+            size, read = path.stat().st_size, self._pages.count * self._pages.size
+            end = size if size - read < self._pages.size else read
+            note(f"is cut short at {end} bytes; what came later is lost")
             rows = self._salvage.topics
         else:
             try:
