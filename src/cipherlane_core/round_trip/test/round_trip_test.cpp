@@ -35,8 +35,8 @@ constexpr std::uint8_t kTrialType = 67;
 
 /// The two ends under virtual time. An encryption takes `encrypt_cost`, and other work no time.
 class RoundTrip : public ::testing::Test,
-                  private SenderOutput,
-                  private ReceiverOutput,
+                  public SenderOutput,
+                  public ReceiverOutput,
                   private Stopwatch {
  protected:
   struct Packet {
