@@ -5,5 +5,5 @@ uint64 round
 string[] rsus           # those whose sums are in it
 uint32 reporters
 uint32 count
-float64 mean_speed_mps  # NaN when the count is below min_cohort
+float64 mean_speed_mps  # NaN where it would show the speed of fewer than min_cohort vehicles
 int64 decrypted_ns      # when the result was ready
