@@ -86,6 +86,12 @@ def test_a_run_without_ground_truth_cannot_be_replayed(cli):
     assert "has no ground truth" in cli.start_run("trace", {"traffic": traffic}).refusal()
 
 
+def test_a_warning_about_the_traffic_is_given_once(cli):
+    (cli.folder / "mph.csv").write_text("time,id,x,y,speed\n0,a,0,0,22.37\n1,a,10,0,22.37\n")
+    run = cli.run("trace", {"traffic.path": "mph.csv"})
+    assert run.stderr.count("as if the speeds are in mph") == 1
+
+
 def fcd_xml(path):
     root = ElementTree.fromstring(
         gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()

@@ -12,8 +12,15 @@ import yaml
 
 import cipherlane_traffic
 from cipherlane_traffic import records, sources
+from cipherlane_traffic.traces.step import WARNED, warn_once
 
 CHECKOUT = Path(__file__).resolve().parents[3]
+
+
+@pytest.fixture(autouse=True)
+def forget_warnings(monkeypatch):
+    warn_once.cache_clear()
+    monkeypatch.setenv(WARNED, "")
 
 
 @pytest.fixture

@@ -13,7 +13,6 @@ from rosbags.rosbag2 import Writer
 
 from cipherlane_traffic import TrafficError, records, sources
 from cipherlane_traffic.frame import Signal
-from cipherlane_traffic.traces.step import warn_once
 
 RECEIVED_NS = 1_700_000_000 * 10**9
 
@@ -65,7 +64,6 @@ def run_info(rate_hz=1.0, version=1):
 @pytest.fixture
 def bag(tmp_path):
     """Writes messages, received a second apart, and gives a `traffic` section for them."""
-    warn_once.cache_clear()
     numbers = itertools.count()
 
     def write(*messages, **keys):
@@ -92,6 +90,17 @@ def test_each_odometry_topic_is_a_vehicle_in_the_order_of_its_stamps(bag, play, 
     }
     assert "each of /a, /b is one vehicle" in capsys.readouterr().err
     assert play(traffic | {"topics": "b", "time": "receive"}) == {1700000002: {"/b": (7, 2, 1)}}
+
+
+def test_odometry_in_different_frames_draws_a_warning(bag, play, capsys):
+    def in_frame(topic, letter):
+        _, kind, cdr = odometry(topic, 0, 0, vx=1)
+        return topic, kind, cdr[:12] + struct.pack("<I2s", 2, letter) + cdr[18:]
+
+    play(bag(in_frame("/a", b"m"), in_frame("/b", b"m")))
+    assert "frames" not in capsys.readouterr().err.partition("one vehicle")[2]
+    play(bag(in_frame("/a", b"m"), in_frame("/b", b"o")))
+    assert "different frames, such as 'm' and 'o'" in capsys.readouterr().err
 
 
 def test_a_twist_that_is_never_filled_in_gives_way_to_the_positions(bag, play):

@@ -8,16 +8,10 @@ import io
 import pytest
 
 from cipherlane_traffic import TrafficError, sources
-from cipherlane_traffic.traces.step import warn_once
 
 HEADER = "time,id,x,y,speed\n"
 TEN_MPS = {0: {"a": (0, 5, 10)}, 0.5: {"a": (5, 5, 10)}, 1: {"a": (10, 5, 10)}}
 NUMBERED = {"x": 1, "y": 2, "time": 4}
-
-
-@pytest.fixture(autouse=True)
-def forget_warnings():
-    warn_once.cache_clear()
 
 
 def near(frames):
@@ -281,3 +275,17 @@ def test_parquet_takes_the_same_keys_and_any_order(play, tmp_path):
     assert play(traffic | {"columns": {"time": "at", "speed": "none"}}, rate_hz=2) == TEN_MPS
     with pytest.raises(TrafficError, match="line 2: speed '' is not a number"):
         play(traffic | {"columns": {"time": "at", "speed": "v"}})
+
+
+def test_times_of_day_that_pass_midnight_draw_a_warning(play_file, capsys):
+    rows = "23:59:59,a,0,5,10\n00:00:00,a,10,5,10\n00:00:01,a,20,5,10"
+    play_file(HEADER + rows, rate_hz=0.001)
+    assert "line 2: time 86399.0 is the first after 1.0" in capsys.readouterr().err
+
+
+def test_files_without_vehicles_share_one_warning(play, tmp_path, capsys):
+    for name, rows in {"a": "0,a,0,5,10", "b": "", "c": "", "d": ""}.items():
+        (tmp_path / f"{name}.csv").write_text(HEADER + rows)
+    assert play({"source": "file", "path": "."}) == {0: {"a": (0, 5, 10)}}
+    (warning,) = capsys.readouterr().err.splitlines()
+    assert warning.endswith("b.csv has no vehicles, nor have 2 more of the files")

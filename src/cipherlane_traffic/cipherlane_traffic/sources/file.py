@@ -10,7 +10,7 @@ from typing import Any
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.sources import recorded
-from cipherlane_traffic.sources.keys import Key, Source, existing_path
+from cipherlane_traffic.sources.keys import Key, Source, boolean, existing_path
 from cipherlane_traffic.traces.files import list_files, read_files
 from cipherlane_traffic.traces.layout import ABSENT, COLUMNS, DEGREES, UNITS, Layout, unit_named
 from cipherlane_traffic.traces.positions import mirror, project
@@ -64,12 +64,6 @@ def _units(value: Any, _: Path) -> dict[str, str]:
     return units
 
 
-def _flag(value: Any, _: Path) -> bool:
-    if not isinstance(value, bool):
-        raise ValueError(f"{quote(value)} is neither true nor false")
-    return value
-
-
 KEYS = {
     "path": Key(
         "SUMO FCD, NGSIM, INTERACTION or other CSV or Parquet; or a folder or list of tables.",
@@ -93,7 +87,7 @@ KEYS = {
         lambda value, _: _texts(value, "{Location: us-101}"),
         text=True,
     ),
-    "left_handed": Key("Negate y, as for positions logged in CARLA.", _flag, False),
+    "left_handed": Key("Negate y, as for positions logged in CARLA.", boolean, False),
 }
 
 

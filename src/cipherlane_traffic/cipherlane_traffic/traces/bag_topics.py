@@ -97,12 +97,15 @@ class TopicSteps:
     def _rows(self) -> Iterator[Row]:
         seen: Counter[str] = Counter()
         used: Counter[str] = Counter()
+        frame_of: dict[str, str] = {}
         for topic, received_ns, cdr in self._bag.messages(self._topics):
             seen[topic] += 1
             message = decode_type(self._bag.topics[topic], cdr)
             if message is None or (state := _state(message)) is None:
                 continue
             used[topic] += 1
+            if message.__msgtype__ == ODOMETRY and message.header.frame_id:
+                frame_of[topic] = message.header.frame_id.removeprefix("/")
             if state[2] > 0:
                 self._with_twist.add(topic)
             time_ns = self._stamp_ns(topic, message) if self._by_header else received_ns
@@ -113,6 +116,11 @@ class TopicSteps:
             raise TrafficError(
                 f"{self._name} has no message with a position on {', '.join(self._topics)}",
                 "traffic.topics",
+            )
+        if len(frames := sorted({*frame_of.values()})) > 1:
+            warn_once(
+                f"{self._name}: the topics are in different frames, such as {quote(frames[0])} and "
+                f"{quote(frames[1])}, and are played as if in one; /tf is not applied"
             )
         for topic in self._topics:
             if used[topic] > 1 and self._newest_ns.get(topic) == 0:

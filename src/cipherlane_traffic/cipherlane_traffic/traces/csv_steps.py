@@ -39,6 +39,7 @@ def read_tables(paths: Sequence[Path], layout: Layout) -> Iterator[Step]:
     kinds: dict[bool, Path] = {}  # a file in degrees, and one that is not
 
     def all_rows() -> Iterator[Row]:
+        empty = []
         for index, path in enumerate(paths):
             with _open_rows(path, layout, folder) as rows:
                 kinds[rows.degrees] = path
@@ -52,7 +53,10 @@ def read_tables(paths: Sequence[Path], layout: Layout) -> Iterator[Step]:
                 for row in rows:
                     yield row._replace(file=index)
                 if row is None:
-                    warn_once(f"{path} has no vehicles")
+                    empty.append(path)
+        if empty:
+            others = f", nor have {len(empty) - 1} more of the files" if empty[1:] else ""
+            warn_once(f"{empty[0]} has no vehicles{others}")
 
     in_order = sort_rows(all_rows())
     if first := next(in_order, None):

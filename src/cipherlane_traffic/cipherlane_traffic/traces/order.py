@@ -13,9 +13,10 @@ from operator import attrgetter
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import NS_PER_S
 from cipherlane_traffic.traces.rows import Row
-from cipherlane_traffic.traces.step import Step, check_follows, fault
+from cipherlane_traffic.traces.step import Step, check_follows, fault, warn_once
 
 _REMEMBERED_IDS = 5000
+_SUSPECT_PAUSE_S = 3600
 
 
 def sort_rows(rows: Iterable[Row]) -> Iterator[Row]:
@@ -43,6 +44,7 @@ def group_rows(
 ) -> Iterator[Step]:
     """`names` are those of the rows' files."""
     previous_ns = None
+    paused = False
     spellings = _Spellings(names)
     for time_ns, group in groupby(rows, attrgetter("time_ns")):
         vehicles: dict[str, Row] = {}
@@ -52,6 +54,13 @@ def group_rows(
                     check_follows(previous_ns, time_ns)
                 except ValueError as error:
                     raise fault(names[row.file], row.line, error) from None
+                if not paused and time_ns - previous_ns > _SUSPECT_PAUSE_S * NS_PER_S:
+                    paused = True
+                    warn_once(
+                        f"{names[row.file]}, line {row.line}: time {time_ns / NS_PER_S} is the "
+                        f"first after {previous_ns / NS_PER_S}, and the pause is played; is a "
+                        "time mistyped, or do times of day pass midnight without a date?"
+                    )
             first = vehicles.setdefault(row.vehicle, row)
             if first.state != row.state:
                 remedy = (

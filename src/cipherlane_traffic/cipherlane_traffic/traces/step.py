@@ -3,7 +3,9 @@
 
 """What every reader yields, and the rules for values that all formats share."""
 
+import os
 import re
+import zlib
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal, InvalidOperation
@@ -18,6 +20,10 @@ MAX_COORDINATE_M = 1e8
 MAX_SPEED_MPS = 1000.0
 MAX_ID_LENGTH = 256
 UNKNOWN_SPEED = -1.0  # until `fill_speeds` has worked it out
+WARNED = "CIPHERLANE_WARNED"
+"""A variable with the checksums of the latest warnings, which child processes inherit."""
+
+_MOST_WARNED = 100
 
 _CLOCK = re.compile(r"(?:(\d{1,5}):)?(\d{1,4}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _DATE = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(\.\d+)? ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?")
@@ -42,8 +48,11 @@ def fault(name: str, line: int, cause: object) -> TrafficError:
 
 @cache
 def warn_once(message: str) -> None:
-    """However often the traffic is read."""
-    warn(message)
+    """However often the traffic is read, here or by a conductor that starts later."""
+    given = os.environ.get(WARNED, "").split()
+    if (checksum := f"{zlib.crc32(ascii(message).encode()):x}") not in given:
+        os.environ[WARNED] = " ".join([*given, checksum][-_MOST_WARNED:])
+        warn(message)
 
 
 def parse_time(text: str, unit_s: float = 1.0) -> int:
