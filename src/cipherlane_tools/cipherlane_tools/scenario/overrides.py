@@ -20,7 +20,9 @@ class Override:
 
     def covers(self, key: str) -> bool:
         """Whether the value of a dotted key comes from this override."""
-        return f"{key}.".startswith(".".join(self.path) + ".")
+        # A lone source becomes entry 0 if a later override adds another.
+        forms = key, key.replace("traffic.0.", "traffic.", 1)
+        return any(f"{form}.".startswith(".".join(self.path) + ".") for form in forms)
 
 
 def key_path(key: str) -> tuple[str, ...]:
@@ -43,19 +45,28 @@ def apply_overrides(document: dict[str, Any], overrides: Sequence[Override]) -> 
     for override in overrides:
         _forget_what_it_outdates(document, override)
     for override in overrides:
+        _spell_out(document, override)
         _apply(document, override)
+
+
+def _spell_out(document: dict[str, Any], override: Override) -> None:
+    """Turns a section's short form into the one that has the override's key."""
+    first, *rest = override.path
+    section = document.get(first)
+    if not rest:
+        return
+    if first == "rsus" and str(section).lower() == "auto" and not rest[0].isdecimal():
+        document[first] = {}
+    if first == "traffic" and isinstance(section, dict) and rest[0].isdecimal():
+        document[first] = [section]
 
 
 def _forget_what_it_outdates(document: dict[str, Any], override: Override) -> None:
     """Removes the file's keys that belong to the source or the profile that is being replaced."""
     first, *rest = override.path
     section = document.get(first)
-    if first == "rsus" and isinstance(section, str) and rest and not rest[0].isdecimal():
-        document[first] = {}  # `auto`, with a setting
     if first == "traffic" and rest and rest[0].isdecimal():
-        if isinstance(section, dict):
-            section = document[first] = [section]
-        entries = dict(enumerate(section)) if isinstance(section, list) else {}
+        entries = dict(enumerate(section if isinstance(section, list) else [section]))
         section = entries.get(int(rest.pop(0)[:9]))
     if not isinstance(section, dict):
         return
