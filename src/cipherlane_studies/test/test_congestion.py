@@ -88,7 +88,7 @@ def test_an_overloaded_channel_delivers_what_fits_its_time_and_its_queue(study):
 
 
 def test_the_published_message_cascades_and_parity_mends_it(study):
-    out = study("--schemes he --payloads 100 --senders 1")
+    out = study("--schemes aes he --payloads 400 --senders 1")
     rows = rows_of(out)
     clean = rows["he", 100, 1, "none", 0]
     assert (clean["fragments"], clean["air_bytes"], clean["delivered"]) == ("62", "88040", "80")
@@ -98,6 +98,8 @@ def test_the_published_message_cascades_and_parity_mends_it(study):
         assert float(row["delivery_rate"]) == pytest.approx(chance, abs=4 * spread + 0.013)
         assert row["wrong"] == "0"
     assert "The fragmentation cascade" in (out / "report.html").read_text()
+    with (out / "tables/load.csv").open(encoding="utf-8-sig", newline="") as stream:
+        assert [row["Cipher"] for row in csv.DictReader(stream)] == ["AES", "HE"]
 
 
 def test_an_interrupted_study_keeps_its_rows(study, monkeypatch):

@@ -96,7 +96,7 @@ def run(arguments: argparse.Namespace) -> int:
     finally:
         if log.rows:
             complete = len(log.rows) == len(cases)
-            page = write_report(out, log.rows, scenario["link"], len(listeners), complete)
+            page = write_report(out, log.rows, payloads, scenario["link"], len(listeners), complete)
             announce([page, log.file, database])
     if wrong := sum(row["wrong"] for row in log.rows):
         terminal.fail(f"{wrong} messages did not decrypt to what was sent")

@@ -39,8 +39,14 @@ _DELIVERY = ("delivery_rate", "latency_mean_ms")
 
 
 def write_report(
-    out: Path, rows: Sequence[Row], link: Mapping[str, Any], listeners: int, complete: bool
+    out: Path,
+    rows: Sequence[Row],
+    payloads: Sequence[int],
+    link: Mapping[str, Any],
+    listeners: int,
+    complete: bool,
 ) -> Path:
+    """The ciphers are compared at `payloads`; the cascade has a payload of its own."""
     document = Document("five ciphers on a congested channel", complete)
     wrong, right = (sum(row[key] for row in rows) for key in ("wrong", "delivered"))
     document.text(
@@ -50,7 +56,9 @@ def write_report(
     plain = [
         row
         for row in rows
-        if row["scheme"] in grid.SCHEMES and row["recovery"] == "none" and not row["loss"]
+        if row["scheme"] in grid.SCHEMES
+        and row["payload_bytes"] in payloads
+        and (row["recovery"], row["loss"]) == ("none", 0)
     ]
     if plain:
         _ciphers(document, plain)
@@ -123,9 +131,17 @@ def _cascade(document: Document, rows: Sequence[Row]) -> None:
 
 def _method(document: Document, link: Mapping[str, Any], listeners: int) -> None:
     document.heading("Differences in method")
+    rate, pace = (link[key] for key in ("bit_rate_mbps", "pace_mbps"))
+    speed = f"{rate:g} Mbit/s" if rate else "no limit to the bit rate"
+    pacing = f"Each is paced at {pace:g} Mbit/s" if pace else "They are not paced"
+    if rate and link["overhead_us"] and pace == rate:
+        pacing += (
+            ", which leaves out the time of each packet beyond its bytes, so even one long burst "
+            "builds a queue"
+        )
     document.items(
         "The paper simulates C-V2X in ns-3. Our channel is a queueing model with no collisions or "
-        f"sidelink scheduling: here {link['bit_rate_mbps']:g} Mbit/s, {link['overhead_us']:g} µs "
+        f"sidelink scheduling: here {speed}, {link['overhead_us']:g} µs "
         f"more for each packet, a delay of {link['delay_ms']:g} ms, an MTU of {link['mtu']:,}, and "
         f"a queue of {link['queue_packets']:,} packets that drops what does not fit. The queue "
         "bounds latency, so overload shows as loss.",
@@ -133,9 +149,8 @@ def _method(document: Document, link: Mapping[str, Any], listeners: int) -> None
         f"middle. Each hears the senders within {grid.RANGE_M} m share one medium. Nothing is "
         "sent again, whereas the paper speaks of waiting for retransmissions.",
         "The paper does not say when each burst starts. Here all start within 5 ms, and the load "
-        f"is the number of nodes that send. Each is paced at {link['pace_mbps']:g} Mbit/s, which leaves "
-        "out the time of each packet beyond its bytes, so even one long burst builds a queue. A "
-        f"message is timely if it arrives within {DEADLINE_MS} ms of being due.",
+        f"is the number of nodes that send. {pacing}. A message is timely if it arrives within "
+        f"{DEADLINE_MS} ms of being due.",
         "The paper gives its times as charts, and names no key sizes. Ours are AES-256-GCM, ECIES "
         "on P-256, and RSA-2048 with OAEP. One key serves all nodes. ECC and RSA are not "
         "post-quantum.",
