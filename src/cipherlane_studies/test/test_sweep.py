@@ -4,15 +4,20 @@
 import csv
 import json
 import signal
+import socket
 import statistics
 import subprocess
 import sys
 import time
 
 import pytest
+import yaml
 
 from cipherlane_studies.sweep.grid import load_sweep
 from cipherlane_studies.sweep.results import write_results
+from cipherlane_studies.sweep.session import Tally
+from cipherlane_studies.sweep.store import Store
+from cipherlane_studies.sweep.worker import Result
 from cipherlane_tools.errors import UserError
 
 LIGHT = """
@@ -36,6 +41,13 @@ def sweep_file(tmp_path):
 def rows_of(file):
     with file.open(encoding="utf-8", newline="") as stream:
         return list(csv.DictReader(stream))
+
+
+def wait_until(condition):
+    give_up = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < give_up
+        time.sleep(0.05)
 
 
 def reports_sent(out):
@@ -76,6 +88,12 @@ def test_paths_start_at_the_sweep_file(sweep_file, tmp_path):
     assert str(tmp_path / "a.csv") in load_sweep(str(file)).points[0][0].scenario
 
 
+def test_a_single_key_holds_within_a_section_that_the_grid_replaces(sweep_file):
+    file = sweep_file("scenario: synthetic\nset: {link.mtu: 777}\ngrid: {link: [{loss: 0.25}]}")
+    link = yaml.safe_load(load_sweep(str(file)).points[0][0].scenario)["link"]
+    assert (link["mtu"], link["loss"]) == (777, 0.25)
+
+
 def test_the_sweep_that_ships_is_valid():
     assert len(load_sweep("loss").runs()) == 24
 
@@ -91,6 +109,11 @@ def test_the_sweep_that_ships_is_valid():
         ("scenario: demo\ngrid: {link.loss: [0, 0]}", 'has "0" twice'),
         ("scenario: demo\nset: {seed: 1}\ngrid: {seed: [2]}", "grid.seed: is under set too"),
         ("scenario: demo\nrepeats: 5001\ngrid: {seed: [1, 2]}", "10,002 runs; the limit is 10,000"),
+        ("scenario: demo\nset: {link.mtu: 500}\ngrid: {link: [{mtu: 600}]}", "gives link.mtu"),
+        (
+            "scenario: trace\nset: {traffic: {source: topics, stack: autoware, name: a}}",
+            "never ends",
+        ),
         ("scenario: dmo", "did you mean demo?"),
         ("- a", "must be a mapping"),
     ],
@@ -106,6 +129,36 @@ def test_real_time_runs_are_never_parallel(cipherlane, sweep_file, tmp_path, cap
     assert cipherlane("sweep", file, "--jobs", 2, "--out", tmp_path / "out") == 2
     assert "one at a time" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_runs_never_share_a_simulator(cipherlane, sweep_file, tmp_path, capsys):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        carla = f"{{source: carla, tick: true, port: {unanswered.getsockname()[1]}}}"
+        file = sweep_file(f"scenario: trace\nset: {{duration_s: 1, traffic: {carla}}}")
+        assert cipherlane("sweep", file, "--jobs", 2, "--out", tmp_path / "out") == 2
+    assert "one at a time" in capsys.readouterr().err
+
+
+def test_a_warning_of_the_runs_is_shown_once(sweep_file, tmp_path, capsys):
+    sweep = load_sweep(str(sweep_file(LIGHT)))
+    with Tally(sweep, Store(tmp_path), 0) as tally:
+        for run in sweep.runs():
+            tally.take(Result(run, {}, "Runtime ros\nwarning: mph\n[traffic-3] warning: late\n"))
+    assert capsys.readouterr().err.splitlines() == [
+        "warning: with traffic.vehicles=3, seed=1: mph",
+        "warning: with traffic.vehicles=3, seed=1: late",
+    ]
+
+
+def test_each_rsu_has_figures_and_a_run_of_two_points_counts_once(sweep_file, tmp_path):
+    sweep = load_sweep(str(sweep_file("scenario: trace\nrepeats: 2\ngrid: {seed: [1, 2]}")))
+    rounds = {"checked": 10, "wrong": 1, "first_wrong": [{"rsu": "a", "round": 7}]}
+    summary = {"rounds": rounds, "rsus": [{"name": "a", "coverage": 0.5}]}
+    write_results(sweep, {run.name: summary for run in sweep.runs()}, tmp_path)
+    figures = {row["figure"]: float(row["mean"]) for row in rows_of(tmp_path / "points.csv")}
+    assert figures == {"rounds.checked": 10, "rounds.wrong": 1, "rsus.0.coverage": 0.5}
+    assert "3 of 30 checked rounds are wrong" in (tmp_path / "report.html").read_text()
 
 
 def test_intervals_are_students_and_names_stay_text(sweep_file, tmp_path):
@@ -147,6 +200,20 @@ def test_an_interrupted_sweep_goes_on_where_it_stopped(cipherlane, needs, sweep_
     assert {each: each.stat().st_mtime_ns for each in kept} == kept
 
 
+def test_a_killed_sweeps_run_stops_and_leaves_no_bag(needs, sweep_file, tmp_path, monkeypatch):
+    needs("cipherlane_host")
+    (temp := tmp_path / "temp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temp))
+    file = sweep_file(LIGHT.replace("duration_s: 2", "duration_s: 600") + "runtime: udp")
+    command = [sys.executable, "-m", "cipherlane_studies", "sweep", file, "--out", tmp_path / "out"]
+    with subprocess.Popen(command) as sweep:
+        try:
+            wait_until(lambda: any(temp.glob("*/run/bag")))
+        finally:
+            sweep.kill()
+    wait_until(lambda: not any(temp.iterdir()))
+
+
 def test_a_run_that_fails_leaves_the_others(cipherlane, needs, sweep_file, tmp_path, capsys):
     needs("cipherlane_host")
     (tmp_path / "bad.csv").write_text("time,id,x,y,speed\n0,a,nan,0,0\n")
@@ -179,9 +246,7 @@ def cluster(tmp_path):
     commands = [[*dask, "scheduler", *common, "--port", "0"], worker, worker]
     processes = [subprocess.Popen(each, cwd=tmp_path) for each in commands]
     try:
-        while not contact.exists():
-            assert processes[0].poll() is None
-            time.sleep(0.05)
+        wait_until(contact.exists)
         with Client(scheduler_file=str(contact), timeout=120, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
             yield json.loads(contact.read_text())["address"], client

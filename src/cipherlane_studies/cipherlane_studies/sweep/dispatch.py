@@ -3,6 +3,7 @@
 
 """Hands runs to Dask: to its threads on this machine, or to a cluster's scheduler."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -50,6 +51,8 @@ def run_here(work: Work, jobs: int, finished: Finished) -> None:
 
 @contextmanager
 def connect(address: str) -> Iterator[Any]:
+    # It logs a traceback for a lost scheduler, which the runs' futures tell of as well.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
@@ -69,9 +72,13 @@ def run_on_cluster(work: Work, client: Any, finished: Finished) -> None:
         for future in distributed.as_completed(futures, loop=client.loop):
             finished(future.result())
     except (CancelledError, distributed.KilledWorker) as error:
-        raise RunError(f"the cluster gave up a run: {error}") from None
+        raise RunError(f"the cluster gave up a run: {_first_line(error)}") from None
     except (ImportError, RuntimeError) as error:
         raise RunError(
             "the cluster cannot run Cipherlane; start its scheduler and its workers after "
-            f'`source "$(./cipherlane env)"`. It said: {str(error).splitlines()[0]}'
+            f'`source "$(./cipherlane env)"`. It said: {_first_line(error)}'
         ) from None
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).partition("\n")[0]

@@ -8,7 +8,7 @@ import itertools
 import json
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ from cipherlane_tools.scenario.kinds import (
     suggest,
 )
 from cipherlane_tools.scenario.overrides import Override, key_path
+from cipherlane_traffic import sources
 
 FORMAT = 1
 MAX_RUNS = 10_000
@@ -74,6 +75,8 @@ class Run:
     scenario: str
     """Resolved, as YAML."""
     runtime: str
+    live: bool
+    """Whether it takes traffic from a simulator or a stack, which runs cannot share."""
 
     @property
     def name(self) -> str:
@@ -94,6 +97,10 @@ class Sweep:
         """Each distinct run, first repeats first, so that a part of them covers the whole grid."""
         repeats = zip(*self.points, strict=True)
         return list({run.name: run for run in itertools.chain(*repeats)}.values())
+
+    def is_parallel(self) -> bool:
+        """Whether its runs can go side by side without disturbing each other."""
+        return self.runtime == "sim" and not any(runs[0].live for runs in self.points)
 
 
 def load_sweep(name_or_file: str) -> Sweep:
@@ -132,6 +139,9 @@ def _check(given: Mapping[str, Any]) -> None:
     for key, values in given["grid"].items():
         if key in given["set"]:
             raise BadValueError(child("grid", key), "is under set too")
+        for other in (*given["set"], *given["grid"]):
+            if any(inner == other != key for each in values for inner in _keys_in(each, key)):
+                raise BadValueError(child("grid", key), f"gives {other}, which is given apart too")
         seen: set[str] = set()
         for label in map(_label, values):
             if label in seen:
@@ -139,22 +149,38 @@ def _check(given: Mapping[str, Any]) -> None:
             seen.add(label)
 
 
+def _keys_in(value: Any, key: str) -> Iterator[str]:
+    yield key
+    if isinstance(value, dict | list):
+        for name, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _keys_in(each, child(key, name))
+
+
 def _point(file: Path, given: Mapping[str, Any], values: Mapping[str, Any]) -> list[Run]:
     labels = tuple(map(_label, values.values()))
     overrides = [Override(key_path(key), value) for key, value in (given["set"] | values).items()]
+    overrides.sort(key=lambda each: len(each.path))  # a whole section would undo its single keys
     beside = file.absolute().parent / given["scenario"]
     is_file = os.sep in given["scenario"] or os.path.isfile(beside)  # noqa: PTH113
     name = str(beside) if is_file and not given["scenario"].startswith("~") else given["scenario"]
     try:
         scenario = load_scenario(name, overrides, file.parent).values
+        if _never_ends(scenario):
+            raise UserError("duration_s: is required, because live traffic never ends")
     except UserError as error:
         where = f" with {describe(list(values), labels)}" if values else ""
         raise UserError(f"{file}{where}: {str(error).removesuffix(' (from --set)')}") from None
     seeds = ((scenario["seed"] + repeat) % _SEEDS for repeat in range(given["repeats"]))
+    live = any(map(sources.is_live, sources.entries(scenario["traffic"])))
     return [
-        Run(labels, seed, format_document(scenario | {"seed": seed}), given["runtime"])
+        Run(labels, seed, format_document(scenario | {"seed": seed}), given["runtime"], live)
         for seed in seeds
     ]
+
+
+def _never_ends(scenario: Mapping[str, Any]) -> bool:
+    playing = [each for each in sources.entries(scenario["traffic"]) if not sources.is_guest(each)]
+    return scenario["duration_s"] is None and (not playing or any(map(sources.is_live, playing)))
 
 
 def describe(axes: Sequence[str], labels: Sequence[str]) -> str:

@@ -4,7 +4,7 @@
 """A sweep's tables, charts and page."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from cipherlane_studies.sweep.grid import Run, Sweep, describe
 from cipherlane_tools import terminal
 from cipherlane_tools.analysis import wording
 from cipherlane_tools.analysis.export import write_csv
+from cipherlane_tools.analysis.stats import flatten
 from cipherlane_tools.scenario.kinds import suggest
 
 Figures = Mapping[str, float]
@@ -47,26 +48,24 @@ class Point:
         return int(sum(each.get(figure, 0) for each in self.finished.values()))
 
 
-def numbers(value: Any, key: str = "") -> Iterator[tuple[str, float]]:
-    if isinstance(value, Mapping):
-        for name, each in value.items():
-            yield from numbers(each, f"{key}.{name}" if key else name)
-    elif type(value) in (int, float) and key != "format":
-        yield key, value
+def _figures(summary: Mapping[str, Any]) -> Figures:
+    return {
+        key: value
+        for key, value in flatten(summary).items()
+        if type(value) in (int, float) and key != "format" and ".first_wrong." not in key
+    }
 
 
 def write_results(
     sweep: Sweep, summaries: Mapping[str, Mapping[str, Any]], out: Path
 ) -> list[Path]:
     """`summaries` are those of the finished runs, by name. Prints the table too."""
+    figures = {name: _figures(summary) for name, summary in summaries.items()}
     points = [
-        Point(
-            runs[0].labels,
-            {run: dict(numbers(summaries[run.name])) for run in runs if run.name in summaries},
-        )
+        Point(runs[0].labels, {run: figures[run.name] for run in runs if run.name in figures})
         for runs in sweep.points
     ]
-    known = list(dict.fromkeys(key for each in summaries.values() for key, _ in numbers(each)))
+    known = list(dict.fromkeys(key for each in figures.values() for key in each))
     shown = [figure for figure in sweep.figures or _USUAL_FIGURES if figure in known]
     for figure in sweep.figures or ():
         if figure not in known:
@@ -79,7 +78,7 @@ def write_results(
     terminal.say(f"\n{text_table(table, len(sweep.axes))}\n")
 
     document = Document(f"sweep {sweep.file.stem}", len(summaries) == len(sweep.runs()))
-    document.text(_verdict(sweep, points))
+    document.text(_verdict(sweep, figures.values()))
     document.table("points", table, len(sweep.axes))
     document.text(
         "Each figure is the mean over a point's runs, which differ in their seed, with the "
@@ -130,8 +129,11 @@ def _with_margin(found: Estimate, runs: int) -> str:
     return text if found.samples == runs else f"{text} ({found.samples} of {runs} runs)"
 
 
-def _verdict(sweep: Sweep, points: Sequence[Point]) -> str:
-    checked, wrong = (sum(p.total(f"rounds.{key}") for p in points) for key in ("checked", "wrong"))
+def _verdict(sweep: Sweep, runs: Collection[Figures]) -> str:
+    """Points may share a run, which counts once."""
+    checked, wrong = (
+        sum(run.get(f"rounds.{key}", 0) for run in runs) for key in ("checked", "wrong")
+    )
     rounds = (
         f"{wrong:,} of {checked:,} checked rounds are wrong." if checked else "Nothing was checked."
     )

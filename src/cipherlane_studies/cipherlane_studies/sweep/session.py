@@ -5,6 +5,7 @@
 
 import argparse
 import os
+import re
 import shlex
 from contextlib import ExitStack
 
@@ -20,6 +21,8 @@ from cipherlane_studies.sweep.worker import Result
 from cipherlane_tools import terminal
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.runtimes import ros_obstacle
+
+_MOST_WARNINGS = 20
 
 
 def run_sweep(arguments: argparse.Namespace) -> int:
@@ -43,7 +46,7 @@ def run_sweep(arguments: argparse.Namespace) -> int:
                 if client:
                     dispatch.run_on_cluster(work, client, tally.take)
                 else:
-                    cores = len(os.sched_getaffinity(0)) if sweep.runtime == "sim" else 1
+                    cores = len(os.sched_getaffinity(0)) if sweep.is_parallel() else 1
                     dispatch.run_here(work, arguments.jobs or cores, tally.take)
         finally:
             status = _conclude(sweep, store, arguments)
@@ -56,6 +59,7 @@ class Tally:
     def __init__(self, sweep: Sweep, store: Store, done: int) -> None:
         self._sweep, self._store = sweep, store
         self._done, self._total = done, len(sweep.runs())
+        self._warnings: set[str] = set()
         console = Console()
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         self._bar = Progress(*columns, console=console, disable=not console.is_terminal)
@@ -74,18 +78,29 @@ class Tally:
         self._done += 1
         self._bar.advance(self._task)
         which = describe([*self._sweep.axes, "seed"], [*run.labels, str(run.seed)])
+        self._relay_warnings(result.log, which)
         if result.summary is None:
             cause = result.log.rstrip().rpartition("\n")[2].removeprefix("error: ")
             terminal.warn(f"the run with {which} failed: {cause}")
         elif self._bar.disable:
             terminal.say(f"[{self._done}/{self._total}] {which}")
 
+    def _relay_warnings(self, log: str, which: str) -> None:
+        """Each is shown for the first run that gives it."""
+        for warning in re.findall(r"^(?:\[\S+\] )*warning: (.*)", log, re.MULTILINE):
+            if warning not in self._warnings:
+                self._warnings.add(warning)
+                if len(self._warnings) <= _MOST_WARNINGS:
+                    terminal.warn(f"with {which}: {warning}")
+                elif len(self._warnings) == _MOST_WARNINGS + 1:
+                    terminal.warn(f"more warnings are in {self._store.folder}/runs/*.log")
+
 
 def _check_options(sweep: Sweep, arguments: argparse.Namespace) -> None:
-    if sweep.runtime != "sim" and (arguments.scheduler or (arguments.jobs or 1) > 1):
+    if not sweep.is_parallel() and (arguments.scheduler or (arguments.jobs or 1) > 1):
         raise UserError(
-            f"{sweep.file}: runs on {sweep.runtime} go one at a time on this machine, so that they "
-            "do not disturb each other's times; --scheduler and --jobs need runtime: sim"
+            f"{sweep.file}: its runs go one at a time on this machine, so that they do not disturb "
+            "each other; --scheduler and --jobs need runtime: sim, and traffic that is not live"
         )
     if sweep.runtime == "ros" and (obstacle := ros_obstacle()):
         raise UserError(f"{sweep.file}: runtime: {obstacle}; udp and sim need no ROS")

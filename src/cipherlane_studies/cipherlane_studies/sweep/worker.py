@@ -4,6 +4,7 @@
 """One run of a sweep, in a process of its own, on whichever machine it was sent to."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -52,8 +53,17 @@ def perform(run: Run, keep_in: Path | None, stop: threading.Event | None = None)
             told = process.returncode in (1, 2)
             return Result(run, None, log if told else f"{log}it {ending(process.returncode)}\n")
         if keep_in is not None:
-            shutil.copytree(scratch / "run", keep_in, dirs_exist_ok=True)
+            _keep(scratch / "run", keep_in)
         return Result(run, json.loads((scratch / _SUMMARY).read_bytes()), log)
+
+
+def _keep(folder: Path, target: Path) -> None:
+    """The target is whole or absent, as a sweep that goes on takes it for done."""
+    part = target.with_suffix(".part")
+    for stale in (part, target):
+        shutil.rmtree(stale, ignore_errors=True)
+    shutil.move(folder, part)
+    part.rename(target)
 
 
 def add_to(subcommands: Subcommands) -> None:
@@ -64,10 +74,15 @@ def add_to(subcommands: Subcommands) -> None:
 
 
 def _run_here(runtime: str, scratch: Path) -> int:
+    caller = os.getppid()
     from cipherlane_studies.runs import execute  # slow to import, and the caller has no use for it
 
-    outcome = execute(scratch / "scenario.yaml", [], runtime, scratch / "run")
-    write_json(scratch / _SUMMARY, outcome.summary)
+    try:
+        outcome = execute(scratch / "scenario.yaml", [], runtime, scratch / "run")
+        write_json(scratch / _SUMMARY, outcome.summary)
+    finally:
+        if os.getppid() != caller:  # it was killed, and the bag may hold real vehicles' tracks
+            shutil.rmtree(scratch, ignore_errors=True)
     return 0
 
 
