@@ -138,6 +138,9 @@ def test_carla_and_sumo_get_the_same_rsus_on_one_map(load, monkeypatch):
     monkeypatch.setattr(carla_server, "OPENDRIVE", file.read_text())
     with closing(carla_server.CarlaServer()) as server:
         assert load(server.entry(), {"count": 3})["rsus"] == expected
+        server.opendrive = file.read_text().replace("<road ", '<road rule="LHT" ')
+        with pytest.raises(UserError, match="rsus: cannot be placed: CARLA's map has left-hand"):
+            load(server.entry())
 
 
 def test_in_town10_a_vehicle_is_in_range_of_few_rsus(load):

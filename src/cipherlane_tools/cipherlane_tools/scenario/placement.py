@@ -11,7 +11,7 @@ from typing import Any
 
 from cipherlane_tools.scenario.approaches import Rsu, junction_rsus
 from cipherlane_tools.scenario.kinds import BadValueError, Choice, Integer, Key, Number, Section
-from cipherlane_traffic import sources
+from cipherlane_traffic import TrafficError, sources
 from cipherlane_traffic.maps.density import Density
 from cipherlane_traffic.maps.junctions import junctions
 from cipherlane_traffic.maps.network import Network, Point, read_network
@@ -72,8 +72,11 @@ def place(scenario: Mapping[str, Any]) -> list[Rsu]:
 def _network(entry: Mapping[str, Any]) -> Network:
     if entry["source"] == "sumo":
         return sumo.network(entry)
-    name = "CARLA's map"
-    return read_network(sumo_opendrive.convert(carla.opendrive(entry).encode(), name), name)
+    name, xml = "CARLA's map", carla.opendrive(entry).encode()
+    try:
+        return read_network(sumo_opendrive.convert(xml, name), name)
+    except TrafficError as error:  # its key is one of source sumo's
+        raise BadValueError("rsus", f"cannot be placed: {error}") from None
 
 
 def _at_junctions(

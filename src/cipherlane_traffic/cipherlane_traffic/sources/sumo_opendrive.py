@@ -7,6 +7,7 @@ import gzip
 import hashlib
 import lzma
 import os
+import re
 import zlib
 from collections.abc import Callable
 from functools import cache
@@ -21,6 +22,7 @@ ENDINGS = (".xodr", ".xodr.gz", ".xodr.xz")
 MAX_BYTES = 512 * 2**20
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+_LEFT_HAND = re.compile(rb"""<road\s[^<>]*\brule\s*=\s*["']LHT["']""")
 _OPTIONS = (
     "--offset.disable-normalization",
     "--opendrive.internal-shapes",  # not lane-shapes, which moves lanes of Town10HD by 2.75 m
@@ -47,6 +49,13 @@ def read_opendrive(file: Path) -> bytes:
 
 def convert(xml: bytes, name: str) -> Path:
     """The map's network, in the cache. `name` is for messages."""
+    if _LEFT_HAND.search(xml):
+        # netconvert ignores the rule, and its --lefthand moves lanes across the reference line.
+        raise TrafficError(
+            f'{name} has left-hand traffic (rule="LHT"), which SUMO would drive the wrong way; '
+            "give source sumo a .net.xml, or list the RSUs for source carla",
+            "traffic.path",
+        )
     program = find_sumo("netconvert")[0].stat()
     recipe = repr((_OPTIONS, program.st_size, program.st_mtime_ns)).encode()
     network = _cache() / f"{hashlib.sha256(recipe + xml).hexdigest()[:32]}.net.xml"
