@@ -82,7 +82,9 @@ class _Phases:
     def _match(self, frame: Frame) -> None:
         """Finds each zone's light again if the lights have changed, as they do with the map."""
         places = [(signal.x, signal.y) for signal in frame.signals]
-        if places == self._places or not (places or frame.ids):  # a paused source gives neither
+        # A paused source gives no lights, though another entry's vehicles may drive on.
+        paused = not places and (self._places is not None or not frame.ids)
+        if paused or places == self._places:
             return
         self._places = places
         for at, (rsu, zone) in enumerate(self._zones):

@@ -59,3 +59,13 @@ def test_a_zone_follows_the_nearest_light_within_reach(capsys):
     (warning,) = capsys.readouterr().err.splitlines()
     assert "'far'" in warning
     assert "96 m" in warning
+
+
+@pytest.mark.parametrize("had_lights", [True, False])
+def test_lights_that_pause_among_other_vehicles_are_not_called_missing(capsys, had_lights):
+    phases = signals.phases(scenario(near={"signal": "traffic", "stop_line": [0, 0]}))
+    lights = [Signal(0, 3, 4, 5, 6)]
+    phases(frame(0, lights if had_lights else ()))
+    assert np.isnan(windows(phases(Frame(1, ["car"], *np.zeros((3, 1)))))).all()
+    assert windows(phases(frame(2, lights))) == [(4, 5, 6)]
+    assert ("the traffic has no lights" in capsys.readouterr().err) != had_lights
