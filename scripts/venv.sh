@@ -19,8 +19,7 @@ install_python_packages() {
   identity=$(venv_identity)
   if ! has_content "${venv:?}/run.installed" "$identity"; then
     require_supported_python
-    "$system_python" -m venv --clear --system-site-packages "$venv" >"$log" 2>&1 ||
-      fail_with_log "$log" "could not make a Python environment"
+    remake_venv >"$log" 2>&1 || fail_with_log "$log" "could not make a Python environment"
   fi
   for list in run "$1"; do
     if has_content "$venv/$list.installed" "$identity"; then continue; fi
@@ -31,6 +30,18 @@ install_python_packages() {
   if [[ $1 == test ]] && ! has_carla; then
     install_list carla "$log" || say "CARLA's client could not be installed (see $log)"
   fi
+}
+
+# Keeps a CARLA client that was installed into it, unless that is for another version of Python.
+remake_venv() {
+  local old=$venv.lib path place
+  [[ -d $old || ! -d $venv/lib ]] || mv "$venv/lib" "$old" || return
+  "$system_python" -m venv --clear --system-site-packages "$venv" || return
+  for path in "$old"/python*/site-packages/carla*; do
+    place=$(dirname "$venv/lib/${path#"$old/"}")
+    [[ ! -e $path || ! -d $place ]] || mv "$path" "$place" || return
+  done
+  rm -rf "$old"
 }
 
 # install_list NAME LOG

@@ -1,7 +1,7 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-"""Which runs of scripts/venv.sh ask pip for CARLA's client."""
+"""Which runs of scripts/venv.sh ask pip for CARLA's client, and that the user's own stays."""
 
 import subprocess
 import sys
@@ -45,3 +45,22 @@ def test_the_client_is_installed_only_for_tests_and_never_over_the_user_s(
     environment = {"PATH": "/usr/bin:/bin", "PYTHONPATH": tmp_path / "own", **places}
     subprocess.run(["bash", "-c", SCRIPT, "-", mode], cwd=tmp_path, env=environment, check=True)
     assert ("requirements/carla.txt" in (tmp_path / "log/pip.log").read_text()) == asked
+
+
+def test_a_new_environment_keeps_only_the_client_of_the_same_python(tmp_path):
+    venv = tmp_path / "a venv"
+    here = venv / f"lib/python3.{sys.version_info.minor}/site-packages"
+    client = {"carla", "carla.libs", "carla-0.9.15.dist-info"}
+    for name in (*client, "numpy", "../../python3.1/site-packages/carla-0.9.9.dist-info"):
+        (here / name).mkdir(parents=True)
+    script = """
+set -eu
+source "$checkout/scripts/venv.sh"
+python() { "$real" "$@" --without-pip; }
+system_python=python
+remake_venv
+"""
+    environment = {"checkout": CHECKOUT, "venv": venv, "real": sys.executable}
+    subprocess.run(["bash", "-c", script], env={"PATH": "/usr/bin:/bin", **environment}, check=True)
+    assert set(venv.glob("lib/*/site-packages/*")) == {here / name for name in client}
+    assert list(tmp_path.iterdir()) == [venv]
