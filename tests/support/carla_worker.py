@@ -23,7 +23,9 @@ class NotedAutopilot:
         note("start", port, seed, synchronous)
 
     def drive(self, vehicles):
-        note("drive", sorted(vehicle.id for vehicle in vehicles))
+        """The real one drops those that are not in the client's latest frame."""
+        seen = (car.id for car in vehicles if car.get_world().get_snapshot().has_actor(car.id))
+        note("drive", sorted(seen))
 
     def close(self):
         note("close")

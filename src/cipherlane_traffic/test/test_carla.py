@@ -193,14 +193,30 @@ def test_a_client_that_hangs_is_ended(connect):
         traffic.until(lambda _: False)
 
 
-def test_without_the_client_it_says_what_to_install(connect, monkeypatch, tmp_path):
-    (tmp_path / "carla.py").write_text("raise ImportError('no carla')")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), os.pathsep)
-    monkeypatch.setattr(
-        process, "COMMAND", (sys.executable, "-m", "cipherlane_traffic.carla.worker")
-    )
-    with pytest.raises(TrafficError, match=r"\(no carla\).* -m pip install carla==0.9.16"):
-        connect()
+@pytest.mark.parametrize(
+    ("machine", "module", "message"),
+    [
+        ("x86_64", None, r"is not installed; .* run `\S+ -m pip install carla==0.9.16`.*sumo"),
+        ("x86_64", "", "is not installed"),  # a folder named carla, such as the server's
+        ("x86_64", "raise ImportError('libtiff.so.5')", r"fails \(libtiff.so.5\)"),
+        ("aarch64", None, "is not installed; pip has none for aarch64.*sumo"),
+    ],
+)
+def test_without_the_client_it_says_what_to_do(monkeypatch, tmp_path, machine, module, message):
+    (tmp_path / "carla").mkdir()
+    if module:
+        (tmp_path / "carla/__init__.py").write_text(module)
+    # With only this folder on the path, the installed client cannot be found.
+    script = f"""
+import platform, sys
+from cipherlane_traffic.carla import worker
+platform.machine = lambda: {machine!r}
+sys.path[:] = {[] if module is None else [str(tmp_path)]}
+worker.main()
+"""
+    monkeypatch.setattr(process, "COMMAND", (sys.executable, "-c", script))
+    with pytest.raises(TrafficError, match=message):
+        opendrive({})
 
 
 def test_lockstep_advances_one_period_a_frame_and_restores_the_settings(server, connect):
@@ -253,9 +269,13 @@ def test_it_spawns_tagged_cars_by_the_seed_and_removes_only_those(server, connec
     assert len(layouts[0]) == 11 and all(model != "vehicle.fuso.x" for model, _ in layouts[0])
 
 
-def test_spawning_alone_does_not_tick_and_tells_of_a_shortfall(server, connect, capsys):
+def test_spawning_alone_does_not_tick_and_tells_of_a_shortfall(
+    server, connect, capsys, autopilot_calls
+):
     server.add(*SPAWN_POINTS[0])
     connect(vehicles=12).until(lambda frame: len(frame.ids) == 12)
+    driven = [car for name, *cars in autopilot_calls() if name == "drive" for car in cars[0]]
+    assert driven == [*server.with_role("cipherlane")]
     assert "spawned only 11 of 12 vehicles: Spawn failed" in capsys.readouterr().err
     assert not {"tick_cue", "set_episode_settings"} & set(server.calls)
 

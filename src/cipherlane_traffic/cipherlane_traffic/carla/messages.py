@@ -8,12 +8,16 @@ and leave. It sends a Ready, then Frames, and at any time Notices or a Failure. 
 scenario it sends an OpenDrive in place of the Ready, and ends.
 """
 
+import shlex
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 LOAD_TIMEOUT_S = 120.0
 """A town takes much longer to load than any other call."""
+
+WITHOUT_CARLA = "Without CARLA, source sumo drives a town's .xodr file: see docs/traffic/carla.md"
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,10 @@ class OpenDrive:
 
 def address(entry: Mapping[str, Any]) -> str:
     return f"{entry['host']}:{entry['port']}"
+
+
+def pip_command(version: str) -> str:
+    return f"{shlex.quote(sys.executable)} -m pip install carla=={version}"
 
 
 def changes_world(entry: Mapping[str, Any]) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 import carla
 
-from cipherlane_traffic.carla.messages import LOAD_TIMEOUT_S, address
+from cipherlane_traffic.carla.messages import LOAD_TIMEOUT_S, WITHOUT_CARLA, address, pip_command
 from cipherlane_traffic.errors import TrafficError, quote
 
 _SUPPORTED = ("0.9.15", "0.9.16")
@@ -31,7 +31,7 @@ class Server:
             cause = f" within {entry['timeout_s']:g} s" if timed_out else f" ({error})"
             raise TrafficError(
                 f"no CARLA server answers at {address(entry)}{cause}; start one, or set host and "
-                "port",
+                f"port. {WITHOUT_CARLA}",
                 "traffic",
             ) from None
         if not entry["allow_version_mismatch"]:
@@ -84,7 +84,7 @@ class Server:
             return
         remedy = f"use a server and a client of {' or '.join(_SUPPORTED)}"
         if version in _SUPPORTED:
-            remedy = f"run `{sys.executable} -m pip install carla=={version}`"
+            remedy = f"run `{pip_command(version)}`"
         if version == "0.9.15" and sys.version_info >= (3, 11):
             remedy = "use a 0.9.16 server, or Python 3.10, the last that carla==0.9.15 is built for"
         raise TrafficError(

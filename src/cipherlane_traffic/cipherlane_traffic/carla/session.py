@@ -150,6 +150,8 @@ class Session:
             )
 
     def _send(self, episode: _Episode, snapshot: carla.WorldSnapshot) -> None:
+        assert self._stage is not None
+        self._stage.set_off(snapshot)
         elapsed_s = snapshot.timestamp.elapsed_seconds
         if episode.time_offset_s is None:
             # CARLA's time starts again with each episode, and ours must not.

@@ -41,6 +41,7 @@ class Stage:
         self._notify = notify
         self._autopilot: autopilot.Autopilot | None = None
         self._spawned: list[int] = []
+        self._parked: set[int] = set()  # spawned, and not yet under Traffic Manager
         self.found_settings: carla.WorldSettings | None = None
 
     def set_up(self) -> None:
@@ -51,6 +52,13 @@ class Stage:
             self._remove_leftovers()
         if self._entry["vehicles"]:
             self._spawn()
+
+    def set_off(self, snapshot: carla.WorldSnapshot) -> None:
+        """Traffic Manager forgets for good a vehicle that the client's latest frame lacks."""
+        arrived = sorted(filter(snapshot.has_actor, self._parked))
+        if self._autopilot and arrived:
+            self._autopilot.drive(self._world.get_actors(arrived))
+            self._parked.difference_update(arrived)
 
     def clean_up(self) -> None:
         try:
@@ -106,7 +114,7 @@ class Stage:
                     self._spawned.append(answer.actor_id)
         if len(self._spawned) < wanted:
             self._notify(f"CARLA spawned only {len(self._spawned)} of {wanted} vehicles: {error}")
-        self._autopilot.drive(self._world.get_actors(self._spawned))
+        self._parked = set(self._spawned)
 
     def _models(self) -> list[carla.ActorBlueprint]:
         """Cars only, which is what CARLA's own traffic script counts as safe from accidents."""

@@ -4,13 +4,14 @@
 """The process that holds CARLA's client. Its standard input is a socket to the conductor."""
 
 import os
+import platform
 import signal
 import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
-from cipherlane_traffic.carla.messages import Failure, OpenDrive
+from cipherlane_traffic.carla.messages import WITHOUT_CARLA, Failure, OpenDrive, pip_command
 from cipherlane_traffic.errors import TrafficError
 
 
@@ -30,11 +31,7 @@ def _work(conductor: Connection) -> None:
     try:
         from carla import Client  # noqa: F401
     except ImportError as error:
-        raise TrafficError(
-            f"cannot import CARLA's client ({error}); install that of your server's version, as "
-            f"in: {sys.executable} -m pip install carla==0.9.16",
-            "traffic.source",
-        ) from None
+        raise TrafficError(_without_client(error), "traffic.source") from None
     from cipherlane_traffic.carla.server import Server
     from cipherlane_traffic.carla.session import Session
 
@@ -47,6 +44,14 @@ def _work(conductor: Connection) -> None:
             Session(server, job, conductor).run()
     except RuntimeError as error:  # the only exception that the client has
         raise server.explain(error) from None
+
+
+def _without_client(error: ImportError) -> str:
+    cause = "is not installed" if error.name == "carla" and not error.path else f"fails ({error})"
+    remedy = f"for a 0.9.16 server run `{pip_command('0.9.16')}`"
+    if platform.machine() != "x86_64":
+        remedy = f"pip has none for {platform.machine()}, so build it from CARLA's source"
+    return f"CARLA's Python client {cause}; {remedy}. {WITHOUT_CARLA}"
 
 
 if __name__ == "__main__":
