@@ -38,20 +38,32 @@ def wait_for_label(run, server, *texts):
     run.wait_until(lambda: set(texts) <= server.labels())
 
 
-def test_in_lockstep_every_round_has_the_right_counts_and_speeds(cli, server):
-    settings = {"duration_s": 5}
-    run = cli.run(cli.write({**SCENARIO, "traffic": server.entry(tick=True)}), settings)
-    assert list(results(run).values()) == [FILLED] * 10
+def test_in_lockstep_every_round_has_the_right_vehicles_and_lights(cli, server):
+    server.add(20, 2, type_id="traffic.traffic_light", light=Light("a", GREEN, 4.0))
+    trace = cli.folder / "one_more.csv"
+    trace.write_text("time,id,x,y,speed\n0,a,50,-20,9.1\n0.5,a,50,-20,9.1\n")
+    scenario = {
+        **SCENARIO,
+        "duration_s": 3,
+        "traffic": [server.entry(tick=True), {"source": "file", "path": str(trace)}],
+    }
+    light = {"rsus.0.zones.1.stop_line": [20, -2], "rsus.0.zones.1.signal": "traffic"}
+    run = cli.run(cli.write(scenario), light)
+    assert list(results(run).values()) == [FILLED | {"south": (41, 5.1)}] * 2 + [FILLED] * 4
     times = [clock.time_s for clock in run.messages["/cipherlane/traffic_clock"]]
-    assert times == pytest.approx([times[0] + step / 2 for step in range(10)])
+    assert times == pytest.approx([times[0] + step / 2 for step in range(6)])
+    phases = run.messages["/cipherlane/signals"]
+    assert [(*one.green_from_s, *one.green_until_s) for one in phases] == [(0, 6)] * 6
     assert (run.summary["rounds"]["wrong"], run.summary["coverage"]) == (0, 1)
     assert not server.synchronous
 
 
 @pytest.mark.parametrize("tick", [False, True], ids=["passive", "ticking"])
-def test_a_slow_world_is_followed_through_a_pause_and_a_reload(cli, server, tick):
+def test_a_slow_world_is_followed_through_a_pause_and_a_reload_to_its_end(cli, server, tick):
+    """One run ends by Ctrl-C, and the other by the server's death. Both leave a whole bag."""
     server.pace = 0.3
-    scenario = cli.write({**SCENARIO, "traffic": server.entry(tick=tick, draw=True)})
+    entry = server.entry(tick=tick, draw=True, timeout_s=10 if tick else 3)
+    scenario = cli.write({**SCENARIO, "traffic": entry})
     run = cli.start_run(scenario, runtime="udp")
     wait_for_label(run, server, "north: 60 at 10.0 m/s", "south: 40 at 5.0 m/s")
 
@@ -65,7 +77,14 @@ def test_a_slow_world_is_followed_through_a_pause_and_a_reload(cli, server, tick
         for x in range(7):
             server.add(x, 20, (12.3, 0, 0))
     wait_for_label(run, server, "north: 0", "south: 7 at 12.3 m/s")
-    run.press_ctrl_c().wait(status=130)
+    if tick:
+        run.press_ctrl_c().wait(status=130)
+    else:
+        server.close()
+        assert run.refusal() == (
+            f"error: traffic: CARLA at 127.0.0.1:{server.port} has gone: "
+            "it has not answered for 3 s"
+        )
 
     frames = run.messages["/cipherlane/truth/traffic"]
     assert {len(frame.ids) for frame in frames} == {100, 0, 7}
@@ -77,41 +96,18 @@ def test_a_slow_world_is_followed_through_a_pause_and_a_reload(cli, server, tick
     assert ("tick_cue" in server.calls, server.synchronous) == (tick, False)
 
 
-def test_a_server_that_dies_leaves_a_message_and_a_whole_bag(cli, server):
-    scenario = cli.write({**SCENARIO, "traffic": server.entry(timeout_s=3)})
-    run = cli.start_run(scenario, runtime="udp").wait_for_results()
-    server.close()
-    assert run.refusal() == (
-        f"error: traffic: CARLA at 127.0.0.1:{server.port} has gone: it has not answered for 3 s"
-    )
-    assert results(run) and run.summary["rounds"]["wrong"] == 0
-
-
-def test_recorded_traffic_and_the_town_s_lights_join_in(cli, server):
-    server.add(20, 2, type_id="traffic.traffic_light", light=Light("a", GREEN, 4.0))
-    zone = {"name": "all", "stop_line": [20, -2], "signal": "traffic"}
-    scenario = {
-        **SCENARIO,
-        "duration_s": 2,
-        "rsus": [{"name": "main", "position": [50, 0], "zones": [zone]}],
-        "traffic": [{"source": "synthetic", "vehicles": 5}, server.entry(tick=True)],
-    }
-    run = cli.run(cli.write(scenario))
-    assert [zones["all"][0] for zones in results(run).values()] == [105] * 4
-    phases = run.messages["/cipherlane/signals"]
-    assert [(*one.green_from_s, *one.green_until_s) for one in phases] == [(0, 6)] * 4
-
-
 def test_the_ready_scenario_serves_carla_and_sumo_with_the_same_rsus(cli, server, checkout):
     town = checkout / "config/towns/crossroads/crossroads.xodr"
     server.opendrive = town.read_text()
     server.actors.clear()
     for x in (170, 180, 190):  # on their way to the junction at (200, 200)
         server.add(x, -198.4, (8, 0, 0))
-    scenario, short = checkout / "config/scenarios/carla.yaml", {"duration_s": 1}
+    scenario = checkout / "config/scenarios/carla.yaml"
+    short = {"duration_s": 0.3, "keys.pseudonyms": 4}
+    sumo = {"traffic.source": "sumo", "traffic.path": str(town), "traffic.vehicles": 4}
     runs = [
         cli.start_run(scenario, {**short, "traffic.port": server.port, "traffic.tick": True}),
-        cli.start_run(scenario, {**short, "traffic.source": "sumo", "traffic.path": str(town)}),
+        cli.start_run(scenario, {**short, **sumo}),
     ]
     on_carla, on_sumo = (
         yaml.safe_load((run.wait().folder / "scenario.yaml").read_text())["rsus"] for run in runs

@@ -67,7 +67,7 @@ def test_closing_the_window_ends_a_replay(ros, window):
 def test_without_rviz_a_replay_says_what_to_install_and_ends_with_the_bag(ros):
     if shutil.which("rviz2"):
         pytest.skip("rviz2 is installed")
-    output = launch(ros, "replay.launch.py", f"bag:={SAMPLE}", "loop:=false", "rate:=9").succeed()
+    output = launch(ros, "replay.launch.py", f"bag:={SAMPLE}", "loop:=false", "rate:=99").succeed()
     assert "apt install ros-humble-rviz2" in output
     assert "Traceback" not in output
 
