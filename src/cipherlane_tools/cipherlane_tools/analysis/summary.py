@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +29,7 @@ from cipherlane_tools.analysis.stats import distribution, mean, ratio
 
 SUMMARY_FORMAT = 1
 _WRONG_ROUNDS_LISTED = 20
+_CHECKED = ("rounds", "regions", "round_trips")
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ def summarize(analysis: Analysis, deadline_ms: float = DEADLINE_MS) -> dict[str,
         summary["regions"] = _regions(run)
     if settings.is_round_trip:
         summary["round_trips"] = round_trips.summarize(run)
+    summary["sums"] = total_checks(summary[key] for key in _CHECKED if key in summary)
     rounds = summary["rounds"]
     for part in (summary.get("regions"), summary.get("round_trips")):
         if part and part["checked"]:
@@ -96,6 +99,15 @@ def summarize(analysis: Analysis, deadline_ms: float = DEADLINE_MS) -> dict[str,
         "missing": run.missing,
         "notes": write_notes(run, summary),
     }
+
+
+def total_checks(parts: Iterable[Mapping[str, Any]]) -> dict[str, int | None]:
+    """Adds up `checked` and `wrong`, which stays None while nothing is checked."""
+    checked = wrong = 0
+    for part in parts:
+        checked += part["checked"]
+        wrong += part["wrong"] or 0
+    return {"checked": checked, "wrong": wrong if checked else None}
 
 
 def _regions(run: Run) -> dict[str, Any]:
