@@ -260,3 +260,11 @@ def test_a_plan_needs_no_stop_line_and_starts_green(load):
 def test_what_cannot_be_placed_or_lit_is_refused(load, traffic, rsus, message):
     with pytest.raises(UserError, match=message):
         load(traffic, rsus)
+
+
+def test_a_bad_trace_is_named_by_its_place_in_the_whole_list(tmp_path):
+    (tmp_path / "bad.csv").write_text("time,id,x,y,speed\n0,a,0,0,fast\n")
+    file = tmp_path / "scenario.yaml"
+    file.write_text("traffic: [{source: synthetic}, {source: file, path: bad.csv}]\nrsus: auto\n")
+    with pytest.raises(UserError, match=r"traffic\.1\.path: .*bad.csv, line 2"):
+        load_scenario(str(file))

@@ -12,7 +12,7 @@ from typing import Any
 from cipherlane_traffic.errors import warn
 from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.geometry import in_range
-from cipherlane_traffic.sources import entries, is_guest, open_traffic
+from cipherlane_traffic.sources import entries, is_guest, is_live, open_traffic
 
 Bounds = tuple[float, float, float, float]
 
@@ -40,7 +40,7 @@ def survey(scenario: Mapping[str, Any], budget_s: float) -> Survey:
     bounds = None
     rounds = 0
     give_up = None
-    with open_traffic(scenario, recorded_only=True) as traffic:
+    with open_traffic(scenario, left_out=is_live) as traffic:
         for frame in traffic.frames:
             if give_up is None:
                 give_up = time.monotonic() + budget_s

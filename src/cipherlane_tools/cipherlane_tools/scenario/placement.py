@@ -5,7 +5,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from itertools import islice
 from typing import Any
 
@@ -126,14 +125,8 @@ def _apart(places: Sequence[Point], spacing_m: float) -> Iterator[int]:
 
 def _density(scenario: Mapping[str, Any]) -> Density:
     """The rate and seed are fixed, so that runs which differ in those get the same RSUs."""
-    every = sources.keyed_entries(scenario["traffic"])
-    readable = [entry for entry in every.values() if entry["source"] in _READ_AHEAD]
-    look = {
-        **scenario,
-        "traffic": scenario["traffic"] if len(readable) == len(every) else readable,
-        "rsus": [],
-        "seed": 1,
-        "reporting": {**scenario["reporting"], "rate_hz": 1.0},
-    }
-    with closing(sources.frames(look)) as frames:
-        return Density(islice((frame for frame in frames if frame.ids), scenario["rsus"]["look_s"]))
+    reporting = {**scenario["reporting"], "rate_hz": 1.0}
+    look = {**scenario, "rsus": [], "seed": 1, "reporting": reporting}
+    with sources.open_traffic(look, left_out=lambda e: e["source"] not in _READ_AHEAD) as traffic:
+        busy = (frame for frame in traffic.frames if frame.ids)
+        return Density(islice(busy, scenario["rsus"]["look_s"]))

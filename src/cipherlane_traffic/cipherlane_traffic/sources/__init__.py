@@ -3,7 +3,7 @@
 
 """The traffic sources. Each is a module with its keys and a generator of frames."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -99,17 +99,20 @@ class OpenTraffic:
 
 @contextmanager
 def open_traffic(
-    scenario: Mapping[str, Any], *, lockstep: bool = False, recorded_only: bool = False
+    scenario: Mapping[str, Any],
+    *,
+    lockstep: bool = False,
+    left_out: Callable[[Entry], bool] | None = None,
 ) -> Iterator[OpenTraffic]:
     """Opens every source of a resolved scenario, so that none is slow to give its first frame.
 
     There is one frame a period, until `duration_s` or the end of the last entry. Guests never
-    end, so they count only if they are all there is.
+    end, so they count only if they are all there is. `left_out` picks other entries to pass over
+    in their place; the rest keep their keys in messages.
     """
     every = keyed_entries(scenario["traffic"])
-    left_out = is_live if recorded_only else is_guest
-    playing = {key: entry for key, entry in every.items() if not left_out(entry)}
-    if not playing and not recorded_only:
+    playing = {key: entry for key, entry in every.items() if not (left_out or is_guest)(entry)}
+    if not playing and not left_out:
         playing = dict([next(iter(every.items()))])
     streams: dict[str, Iterator[Frame]] = {}
     feeds = []
