@@ -13,6 +13,7 @@ import sqlite3
 import struct
 import tempfile
 from contextlib import closing
+from itertools import compress
 from xml.etree import ElementTree
 
 import numpy as np
@@ -24,18 +25,19 @@ from matplotlib.path import Path as Outline
 
 COLUMNS = ["time", "id", "x", "y", "speed"]
 ERLANGEN = [49.57, 11.03]
+NO_HANDSHAKE = {"handshake.suite": "none"}  # quicker, and no part of the traffic
 
 
 @pytest.fixture(scope="module")
 def original(module_cli):
     """On a radio so bad that some rounds miss reports."""
     settings = {"duration_s": 4, "link.loss": 0.01, "link.recovery": "none"}
-    return module_cli.run("demo", settings | {"encryption.profile": "none"})
+    return module_cli.run("demo", settings | NO_HANDSHAKE | {"encryption.profile": "none"})
 
 
 def replay(cli, original, settings):
     traffic = {"source": "bag", "path": str(original.folder)}
-    return cli.run("demo", {"traffic": traffic, "duration_s": 60, **settings})
+    return cli.run("demo", {"traffic": traffic, "duration_s": 60, **NO_HANDSHAKE, **settings})
 
 
 def fully_covered_rows(run):
@@ -81,15 +83,20 @@ def test_a_replay_under_another_profile_gives_the_same_zones(cli, original, sett
         assert after[key] == (before[key][0], pytest.approx(before[key][1], abs=0.05)), key
 
 
-def test_a_run_without_ground_truth_cannot_be_replayed(cli):
-    traffic = {"source": "bag", "path": str(cli.run("trace", {"record.truth": False}).folder)}
+@pytest.fixture(scope="module")
+def in_mph_without_truth(module_cli):
+    rows = "time,id,x,y,speed\n0,a,0,0,22.37\n1,a,10,0,22.37\n"
+    (module_cli.folder / "mph.csv").write_text(rows)
+    return module_cli.run("trace", {"traffic.path": "mph.csv", "record.truth": False})
+
+
+def test_a_run_without_ground_truth_cannot_be_replayed(cli, in_mph_without_truth):
+    traffic = {"source": "bag", "path": str(in_mph_without_truth.folder)}
     assert "has no ground truth" in cli.start_run("trace", {"traffic": traffic}).refusal()
 
 
-def test_a_warning_about_the_traffic_is_given_once(cli):
-    (cli.folder / "mph.csv").write_text("time,id,x,y,speed\n0,a,0,0,22.37\n1,a,10,0,22.37\n")
-    run = cli.run("trace", {"traffic.path": "mph.csv"})
-    assert run.stderr.count("as if the speeds are in mph") == 1
+def test_a_warning_about_the_traffic_is_given_once(in_mph_without_truth):
+    assert in_mph_without_truth.stderr.count("as if the speeds are in mph") == 1
 
 
 def fcd_xml(path):
@@ -171,9 +178,9 @@ REFUSED = {
 }
 
 
-# These share a map and a clock, so one run plays them all.
-IN_ERLANGEN = [name for name in PLAYED if re.match(r"fcd/(?!trento|.*geo)", name)]
-RUNS = [IN_ERLANGEN, *([name] for name in PLAYED if name not in IN_ERLANGEN)]
+# A run costs more than its traffic, so each plays several traces at once.
+IN_ERLANGEN = [name for name in PLAYED if re.match(r"fcd/(?!trento)", name)]
+RUNS = [IN_ERLANGEN, [name for name in PLAYED if name not in IN_ERLANGEN]]
 
 
 def entry(path, **keys):
@@ -182,14 +189,15 @@ def entry(path, **keys):
 
 def start(cli, traffic):
     reporting = {"rate_hz": 2, "min_cohort": 1}
-    return cli.start_run(cli.write({"traffic": traffic, "rsus": "auto", "reporting": reporting}))
+    file = cli.write({"traffic": traffic, "rsus": "auto", "reporting": reporting})
+    return cli.start_run(file, NO_HANDSHAKE)
 
 
 def states_at(tracks, time):
     return {
         vehicle: [np.interp(time, times, column) for column in columns]
         for vehicle, (times, *columns) in tracks.items()
-        if times[0] - 1e-9 <= time <= times[-1] + 1e-9
+        if times[0] - 1e-6 <= time <= times[-1] + 1e-6
     }
 
 
@@ -197,9 +205,12 @@ def states_at(tracks, time):
 def test_outside_data_gives_the_traffic_and_the_zones_of_a_second_reading(cli, outside_data, names):
     run = start(cli, [entry(outside_data(name), **PLAYED[name][1]) for name in names])
     tables = [PLAYED[name][0](outside_data(name)) for name in names]
-    if len(tables) > 1:
-        tables = [each.assign(id=f"{index}/" + each.id) for index, each in enumerate(tables)]
-    table = pd.concat(tables)
+    table = pd.concat(
+        each.assign(
+            id=f"{index}/" + each.id, time=each.time - each.time.min() + tables[0].time.min()
+        )
+        for index, each in enumerate(tables)
+    )
     tracks = {v: t[["time", "x", "y", "speed"]].to_numpy().T for v, t in table.groupby("id")}
     frames = run.wait().messages["/cipherlane/truth/traffic"]
     assert frames[0].time_s < table.time.min() + 1e-6 < table.time.max() < frames[-1].time_s + 0.5
@@ -212,6 +223,7 @@ def test_outside_data_gives_the_traffic_and_the_zones_of_a_second_reading(cli, o
     rsus = {
         r["name"]: r for r in yaml.safe_load((run.folder / "scenario.yaml").read_text())["rsus"]
     }
+    counted = set()
     for row in run.zones:
         time_s = frames[round(2 * (float(row["time_s"]) - frames[0].time_s))].time_s
         x, y, speed = np.array([*states[time_s].values()]).T
@@ -222,7 +234,10 @@ def test_outside_data_gives_the_traffic_and_the_zones_of_a_second_reading(cli, o
         assert int(row["count"]) == inside.sum(), row
         if inside.any():
             assert float(row["mean_speed_mps"]) == pytest.approx(speed[inside].mean(), abs=0.0502)
-    assert any(row["mean_speed_mps"] for row in run.zones)
+            counted |= {
+                names[int(id_.partition("/")[0])] for id_ in compress(states[time_s], inside)
+            }
+    assert counted == set(names)
     assert run.summary["rounds"]["wrong"] == 0
 
 
