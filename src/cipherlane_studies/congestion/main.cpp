@@ -6,8 +6,11 @@
 #include <yaml-cpp/yaml.h>
 
 #include <iostream>
+#include <map>
 #include <string>
+#include <utility>
 
+#include "../src/exit_status.hpp"
 #include "air.hpp"
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/link/endpoint.hpp"
@@ -114,19 +117,12 @@ void print(const Outcome& outcome) {
 
 int main(int argc, char** argv) {
   using namespace cipherlane;
-  try {
+  return studies::exit_status_of([&] {
     if (argc != 2) {
       throw ConfigError("usage: cipherlane_congestion ROW; `cipherlane study congestion` calls it");
     }
     const YAML::Node row = YAML::Load(argv[1]);
     const studies::Bursts bursts = studies::bursts_of(row);
     studies::print(studies::broadcast(bursts, *studies::cipher_of(row, bursts)));
-    return 0;
-  } catch (const ConfigError& error) {
-    std::cerr << "error: " << error.what() << "\n";
-    return 2;
-  } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << "\n";
-    return 1;
-  }
+  });
 }
