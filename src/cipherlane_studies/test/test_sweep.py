@@ -153,12 +153,16 @@ def test_a_warning_of_the_runs_is_shown_once(sweep_file, tmp_path, capsys):
 
 def test_each_rsu_has_figures_and_a_run_of_two_points_counts_once(sweep_file, tmp_path):
     sweep = load_sweep(str(sweep_file("scenario: trace\nrepeats: 2\ngrid: {seed: [1, 2]}")))
-    rounds = {"checked": 10, "wrong": 1, "first_wrong": [{"rsu": "a", "round": 7}]}
-    summary = {"rounds": rounds, "rsus": [{"name": "a", "coverage": 0.5}]}
+    rounds = {"first_wrong": [{"rsu": "a", "round": 7}]}
+    summary = {
+        "sums": {"checked": 10, "wrong": 1},
+        "rounds": rounds,
+        "rsus": [{"name": "a", "coverage": 0.5}],
+    }
     write_results(sweep, {run.name: summary for run in sweep.runs()}, tmp_path)
     figures = {row["figure"]: float(row["mean"]) for row in rows_of(tmp_path / "points.csv")}
-    assert figures == {"rounds.checked": 10, "rounds.wrong": 1, "rsus.0.coverage": 0.5}
-    assert "3 of 30 checked rounds are wrong" in (tmp_path / "report.html").read_text()
+    assert figures == {"sums.checked": 10, "sums.wrong": 1, "rsus.0.coverage": 0.5}
+    assert "3 of 30 checked sums are wrong" in (tmp_path / "report.html").read_text()
 
 
 def test_intervals_are_students_and_names_stay_text(sweep_file, tmp_path):
@@ -167,7 +171,7 @@ def test_intervals_are_students_and_names_stay_text(sweep_file, tmp_path):
     )
     values = (0.9, 0.95, 1.0)
     summaries = {
-        run.name: {"coverage": value, "jitter_ms": None, "rounds": {"checked": 1, "wrong": 0}}
+        run.name: {"coverage": value, "jitter_ms": None, "sums": {"checked": 1, "wrong": 0}}
         for run, value in zip(sweep.runs(), values, strict=True)
     }
     write_results(sweep, summaries, tmp_path)

@@ -110,9 +110,9 @@ def _point_rows(
 
 
 def _table(axes: Sequence[str], points: Sequence[Point], shown: Sequence[str]) -> list[list[str]]:
-    rows = [[*axes, "runs", "wrong rounds", *shown]]
+    rows = [[*axes, "runs", "wrong sums", *shown]]
     for point in points:
-        wrong = point.total("rounds.wrong") if point.total("rounds.checked") else wording.MISSING
+        wrong = point.total("sums.wrong") if point.total("sums.checked") else wording.MISSING
         cells = (_with_margin(point.estimate(figure), len(point.finished)) for figure in shown)
         rows.append([*point.labels, str(len(point.finished)), str(wrong), *cells])
     return rows
@@ -132,13 +132,13 @@ def _with_margin(found: Estimate, runs: int) -> str:
 def _verdict(sweep: Sweep, runs: Collection[Figures]) -> str:
     """Points may share a run, which counts once."""
     checked, wrong = (
-        sum(run.get(f"rounds.{key}", 0) for run in runs) for key in ("checked", "wrong")
+        sum(run.get(f"sums.{key}", 0) for run in runs) for key in ("checked", "wrong")
     )
-    rounds = (
-        f"{wrong:,} of {checked:,} checked rounds are wrong." if checked else "Nothing was checked."
+    sums = (
+        f"{wrong:,} of {checked:,} checked sums are wrong." if checked else "Nothing was checked."
     )
     times = "Times are modelled" if sweep.runtime == "sim" else "Times are measured"
-    return f"{rounds} {times}, on the {sweep.runtime} runtime."
+    return f"{sums} {times}, on the {sweep.runtime} runtime."
 
 
 def _chart(axes: Sequence[str], points: Sequence[Point], figure: str) -> Figure:

@@ -111,9 +111,9 @@ def _conclude(sweep: Sweep, store: Store, arguments: argparse.Namespace) -> int:
     summaries = {run.name: found for run in runs if (found := store.summary(run)) is not None}
     if summaries:
         announce(write_results(sweep, summaries, store.folder))
-    wrong = sum(summary["rounds"]["wrong"] or 0 for summary in summaries.values())
+    wrong = sum(summary["sums"]["wrong"] or 0 for summary in summaries.values())
     if wrong:
-        terminal.fail(f"{wrong} rounds have a wrong sum")
+        terminal.fail(f"{wrong} sums are wrong")
     if missing := len(runs) - len(summaries):
         again = ["./cipherlane", "sweep", arguments.sweep, "--out", str(store.folder)]
         again += ["--scheduler", arguments.scheduler] if arguments.scheduler else []

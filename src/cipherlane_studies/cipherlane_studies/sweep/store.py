@@ -33,7 +33,7 @@ class Store:
             summary = json.loads(self.path(run, ".json").read_bytes())
         except (FileNotFoundError, ValueError):
             return None
-        return summary if isinstance(summary, dict) and "rounds" in summary else None
+        return summary if isinstance(summary, dict) and "sums" in summary else None
 
     def keep(self, run: Run, summary: Mapping[str, Any] | None, log: str) -> None:
         self.path(run, ".yaml").write_text(run.scenario, encoding="utf-8")
