@@ -188,7 +188,7 @@ def test_a_new_profile_drops_only_a_scheme_that_it_lacks(write_scenario):
     file = write_scenario("encryption: {profile: paper, scheme: ckks}")
     for profile, scheme in (("stream", "bfv"), ("none", "bfv"), ("compact", "ckks")):
         values = load_scenario(file, [f"encryption.profile={profile}"]).values
-        assert values["encryption"] == {"profile": profile, "scheme": scheme}
+        assert values["encryption"] == {"profile": profile, "scheme": scheme, "key_holder": "tmc"}
 
 
 def test_a_given_key_overrides_the_preset(write_scenario):
@@ -207,7 +207,9 @@ def test_overrides_reach_into_lists_and_add_to_them(write_scenario):
     ]
     values = load_scenario(write_scenario(), overrides).values
     assert values["rsus"][0]["range_m"] == 150
-    assert values["rsus"][0]["zones"] == [{"name": "no", "polygon": None}]
+    assert values["rsus"][0]["zones"] == [
+        {"name": "no", "polygon": None, "stop_line": None, "signal": None}
+    ]
     assert values["hosts"] == {"St. Mary": "127.0.0.1:4000"}
     assert values["record"]["truth"] is False
 
@@ -284,7 +286,7 @@ SHIPPED = set(CHECKOUT.glob("config/scenarios/*")) - set(CHECKOUT.glob("config/s
 @pytest.mark.parametrize("file", sorted(SHIPPED), ids=lambda p: p.stem)
 def test_a_shipped_scenario_resolves_to_a_file_that_resolves_to_itself(write_scenario, file):
     scenario = load_scenario(str(file))
-    assert scenario.warnings == []
+    assert len(scenario.warnings) == (file.stem == "rsu_decrypts")  # of its cost in privacy
     again = load_scenario(resolved_file(str(file)))
     assert format_document(again.values) == format_document(scenario.values)
 
