@@ -48,8 +48,12 @@ void core_round(const Options& options) {
   }
   Line line;
   line.set_lattice(sizes.ring_dimension, std::ceil(sizes.log2_q));
-  line.set("operation", "report").set("cpu_ms", report_ms);
-  line.set("bytes", sizes.report_bytes + sizes.pad_bytes * share).print();
+  Line report = line;
+  if (share > 0) {
+    report.set("pad_bytes", sizes.pad_bytes).set("reports_per_pad", sizes.reports_per_pad);
+  }
+  report.set("operation", "report").set("cpu_ms", report_ms);
+  report.set("bytes", sizes.report_bytes + sizes.pad_bytes * share).print();
 
   fhe::Values sum_ms = {storing_ms * share};
   const Bytes sum = timed(sum_ms[0], [&] {

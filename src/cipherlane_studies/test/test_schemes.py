@@ -49,11 +49,17 @@ def test_every_experiment_runs_without_seal_and_says_so(study, without_seal, tmp
     assert plain == exact
     assert float(plain) == pytest.approx(1000**2 / 3, rel=0.05)
     assert pick(rows, "bytes", experiment="round", scheme="paillier", operation="report") == ["512"]
-    assert "SEAL is left out" in capfd.readouterr().err
+    (stream,) = (row for row in rows if row["pad_bytes"])
+    assert (stream["scheme"], stream["reports_per_pad"]) == ("stream", "1024")
+    assert int(stream["pad_bytes"]) / 1024 < float(stream["bytes"]) < 32
+    assert "`./cipherlane setup --tests` installs" in " ".join(capfd.readouterr().err.split())
 
     page = (tmp_path / "out/report.html").read_text()
     assert "No module named &#39;tenseal_is_absent&#39;" in page
     assert page.rpartition("<h2>")[2].startswith("Which scheme for which workload")
+    for table in (tmp_path / "out/tables").glob("*.csv"):
+        headings = next(csv.reader(table.read_text().splitlines()))
+        assert len(set(headings)) == len(headings), table.name
     advice = list(csv.DictReader((tmp_path / "out/tables/advice.csv").read_text().splitlines()))
     assert [(row["advice"], row["scheme"], row["security, bits"]) for row in advice[:3]] == [
         ("use", "stream (Cipherlane)", "128, post-quantum"),
@@ -88,6 +94,26 @@ def test_both_libraries_compute_over_several_ciphertexts_or_slots(study, experim
     )
     assert status == 0
     assert [row["outcome"] for row in rows if row["outcome"]] == ["right"] * results
+
+
+@pytest.mark.parametrize(
+    ("options", "paillier", "bfv", "is_cut"),
+    [
+        ((), [100, 1000], [100, 1000, 10_000], True),
+        (("--moduli", 3072), [100], [100, 1000, 10_000], True),
+        (("--full",), [100, 1000, 10_000], [100, 1000, 10_000, 100_000], False),
+        (("--batches", 20_000), [20_000], [20_000], False),
+    ],
+)
+def test_only_a_default_run_leaves_out_slow_batches_and_it_says_so(
+    study, without_seal, monkeypatch, options, paillier, bfv, is_cut, capfd
+):
+    planned = []
+    monkeypatch.setattr(schemes, "_measure", lambda each: planned.append(each) or [])
+    assert study("--experiments", "batches", "--rings", 4096, *options) == (0, [])
+    assert [each.values for each in planned if each.scheme == "paillier"] == paillier
+    assert [each.values for each in planned if each.scheme == "bfv"] == bfv
+    assert ("slow batches are left out" in capfd.readouterr().out) == is_cut
 
 
 def test_a_wrong_result_fails_the_study(study, without_seal, monkeypatch, capfd, tmp_path):

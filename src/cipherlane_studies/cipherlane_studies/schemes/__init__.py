@@ -8,6 +8,7 @@ import statistics
 import sys
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 
 from cipherlane_studies import outputs
@@ -27,7 +28,7 @@ _PAPER_REPEATS = 10
 _COLUMNS = (
     *("experiment", "library", "scheme", "size", "values", *SECURITY_COLUMNS, "operation", "step"),
     *("samples", "cpu_ms", "cpu_sd_ms", "bytes", "peak_rss_bytes", "noise_budget_bits"),
-    *("levels_left", "result", "mse", "max_error", "outcome"),
+    *("levels_left", "pad_bytes", "reports_per_pad", "result", "mse", "max_error", "outcome"),
 )
 
 
@@ -39,9 +40,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--batches",
         nargs="+",
-        type=whole_number(1, 100_000),
+        type=whole_number(1, plan.PAPER_BFV_BATCHES[-1]),
         metavar="N",
-        help="values in a batch (default: 100 1000 10000; for Paillier and ElGamal only 100)",
+        help="values in a batch (default: 100 1000 10000, of which Paillier and ElGamal leave out "
+        "the slow ones)",
     )
     parser.add_argument(
         "--repeats",
@@ -68,20 +70,27 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--full",
         action="store_true",
-        help="the paper's size: all batches for Paillier and ElGamal too, and repeat bootstrapping",
+        help="the paper's size: every batch, BFV's up to 100000, and repeat bootstrapping",
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
     from cipherlane_studies.schemes.report import headline, write_report  # slow to import
 
-    host.program(PROGRAM)
-    measurements = plan.measurements(_scope(arguments))
+    _require_program()
+    scope = _scope(arguments)
+    measurements = plan.measurements(scope)
     if not measurements:
         raise UserError("these --experiments measure none of these --schemes at these --rings")
     notes = []
+    if len(measurements) < len(plan.measurements(replace(scope, quick_batches=False))):
+        notes.append("Paillier's and ElGamal's slow batches are left out: --full runs them.")
+        terminal.say(notes[-1])
     if any(each.library == plan.SEAL for each in measurements) and (reason := _why_no_seal()):
-        notes.append(f"SEAL is left out: it needs the Python package tenseal ({reason}).")
+        notes.append(
+            f"SEAL is left out ({reason}). `./cipherlane setup --tests` installs its Python "
+            "package, tenseal, on x86-64."
+        )
         terminal.warn(notes[-1])
         measurements = [each for each in measurements if each.library != plan.SEAL]
 
@@ -106,15 +115,24 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if faults else 0
 
 
+def _require_program() -> None:
+    try:
+        host.program(PROGRAM)
+    except UserError as error:
+        raise UserError(f"{error}. It is built only where GMP (libgmp-dev) is installed") from None
+
+
 def _scope(arguments: argparse.Namespace) -> plan.Scope:
     batches = sorted(set(arguments.batches or plan.BATCHES))
+    is_papers = arguments.full and not arguments.batches
     return plan.Scope(
         experiments=arguments.experiments,
         schemes=arguments.schemes,
         moduli=sorted(set(arguments.moduli)),
         rings=sorted(set(arguments.rings)),
         batches=batches,
-        partial_batches=batches if arguments.batches or arguments.full else batches[:1],
+        bfv_batches=plan.PAPER_BFV_BATCHES if is_papers else batches,
+        quick_batches=not (arguments.batches or arguments.full),
         repeats=arguments.repeats,
         bootstraps=arguments.repeats if arguments.full else 1,
         bootstrap_ring=arguments.bootstrap_ring,

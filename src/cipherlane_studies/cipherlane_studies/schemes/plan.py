@@ -14,10 +14,13 @@ MODULI = (2048, 3072)
 RINGS = (2048, 4096, 8192, 16384)
 BOOTSTRAP_RINGS = (256, 4096, 8192)
 BATCHES = (100, 1000, 10_000)
+PAPER_BFV_BATCHES = (*BATCHES, 100_000)
 PROFILES = ("stream", "compact")
 VARIANCE_VALUES = 4000
 SEAL = "SEAL"
 
+# By modulus. Ten times as many would take Paillier and ElGamal over a minute.
+_MOST_IN_A_QUICK_BATCH = {2048: 1000, 3072: 100}
 _OPERATIONS_MODULUS = 65_537
 _NOISE_MODULUS = 786_433
 # A prime over twice the largest variance times 4,000 squared, and 1 modulo twice the ring.
@@ -48,7 +51,9 @@ class Scope:
     moduli: Sequence[int]
     rings: Sequence[int]
     batches: Sequence[int]
-    partial_batches: Sequence[int]
+    bfv_batches: Sequence[int]
+    quick_batches: bool
+    """Whether Paillier and ElGamal leave out those that would take them minutes."""
     repeats: int
     bootstraps: int
     bootstrap_ring: int
@@ -112,11 +117,18 @@ def _noise(scope: Scope) -> Iterator[Measurement]:
 
 
 def _batches(scope: Scope) -> Iterator[Measurement]:
-    for values in scope.partial_batches:
-        yield from _partial("batches", "partial_batch", PARTIAL, scope, values=values)
+    for values in scope.batches:
+        moduli = [
+            bits
+            for bits in scope.moduli
+            if not scope.quick_batches or values <= _MOST_IN_A_QUICK_BATCH[bits]
+        ]
+        yield from _partial(
+            "batches", "partial_batch", PARTIAL, replace(scope, moduli=moduli), values=values
+        )
     bfv = [replace(_BFV[ring], plaintext_modulus=_OPERATIONS_MODULUS) for ring in scope.rings]
     for lattice in (*bfv, *_paper_ckks(scope)):
-        for values in scope.batches:
+        for values in scope.bfv_batches if lattice in bfv else scope.batches:
             yield from _lattice("batches", "lattice_batch", lattice, values=values)
 
 

@@ -86,6 +86,9 @@ DIFFERENCES = (
     "The paper sets CKKS's security by hand, with primes of 60 and 59 bits, and gives no depth. "
     "Here operations have those two primes, and bootstrapping leaves ten levels with all slots in "
     "use. Security counts the primes for switching keys too.",
+    "The paper lets OpenFHE rescale by itself, and says that its CKKS multiplication includes "
+    "switching keys and rescaling. Here, outside bootstrapping, these are rows of their own, to be "
+    "added to 'multiply'.",
     "OpenFHE decrypts a CKKS ciphertext of several primes with big integers, which is far slower "
     "than one that is rescaled to its last prime.",
     "The variance is exact under BFV, which takes a plaintext modulus of 46 bits: it would wrap in "

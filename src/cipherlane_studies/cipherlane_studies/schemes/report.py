@@ -39,8 +39,9 @@ def write_report(folder: Path, results: Results, notes: Sequence[str], complete:
         f"After '{published.TITLE}'. A scheme's number is its ring, or the bits of its modulus. "
         "Security is by the tables of the Homomorphic Encryption Standard and NIST SP 800-57; "
         "'BELOW 128 quantum' meets 128 bits only against a classical computer. "
-        "Times are means of processor time. Memory is the peak so far of a process that does only "
-        "that measurement. The last table says which scheme to use."
+        "Times are means of processor time, and SD their standard deviation. 'Peak' is the most "
+        "memory so far of a process that only makes that measurement and checks it. The last table "
+        "says which scheme to use."
     )
     page.items(*_verdict(results), *notes)
     section(
@@ -107,8 +108,8 @@ def write_report(folder: Path, results: Results, notes: Sequence[str], complete:
         "Counting and mean speed",
         "One round of the pipeline's workload. Paillier has presence and speed in one ciphertext. "
         "'stream' and 'compact' are the core's own BFV profiles, and a report of 'stream' bears "
-        "its share of a pad's time and bytes. Every RSU adds a new encryption of zero. "
-        "The link's headers are not counted.",
+        "its share of a pad's time and bytes: a vehicle that leaves early has still sent the whole "
+        "pad. Every RSU adds a new encryption of zero. The link's headers are not counted.",
         _round(results),
         left=2,
     )
@@ -156,7 +157,7 @@ def _power_of_ten(value: float | None) -> str | None:
 
 def _partial(results: Results) -> Rows:
     return [
-        (*_LABELS, "operation", "ms", "deviation", "bytes", "memory, MB"),
+        (*_LABELS, "operation", "ms", "SD", "bytes", "peak, MB"),
         *(
             (
                 *(*_labels(row), row["operation"], row["cpu_ms"], row["cpu_sd_ms"]),
@@ -170,8 +171,8 @@ def _partial(results: Results) -> Rows:
 def _bfv(results: Results) -> Rows:
     table: list[Sequence[object]] = [
         (
-            *(*_LABELS, "operation", "result", "ms", "deviation", "published ms"),
-            *("budget", "published budget", "bytes", "memory, MB"),
+            *(*_LABELS, "operation", "result", "ms", "SD", "paper: ms"),
+            *("budget", "paper: budget", "bytes", "peak, MB"),
         )
     ]
     for row in _rows(results.of("operations", "bfv")):
@@ -188,7 +189,7 @@ def _bfv(results: Results) -> Rows:
 
 def _chains(chains: Sequence[Series]) -> Rows:
     return [
-        (*_LABELS, "modulus, bits", "fresh budget", "right products", "ms each", "memory, MB"),
+        (*_LABELS, "modulus, bits", "fresh budget", "right products", "ms each", "peak, MB"),
         *(
             (
                 *(*_labels(each.first), each.first["modulus_bits"]),
@@ -202,7 +203,7 @@ def _chains(chains: Sequence[Series]) -> Rows:
 
 def _published_chain(chains: Sequence[Series]) -> Rows:
     table: list[Sequence[object]] = [
-        ("scheme", "operation", "step", "ms", "published ms", "budget", "published budget")
+        ("scheme", "operation", "step", "ms", "paper: ms", "budget", "paper: budget")
     ]
     for row in _rows(each for each in chains if each.first["size"] == published.NOISE_RING):
         if paper := published.NOISE.get((row["operation"], row["step"])):
@@ -234,8 +235,8 @@ def _noise_chart(chains: Sequence[Series]) -> Figure:
 def _ckks(series: Sequence[Series]) -> Rows:
     table: list[Sequence[object]] = [
         (
-            *(*_LABELS, "operation", "ms", "deviation", "published ms", "MSE", "published MSE"),
-            *("bytes", "published bytes", "levels left", "memory, MB"),
+            *(*_LABELS, "operation", "ms", "SD", "paper: ms", "MSE", "paper: MSE"),
+            *("bytes", "paper: bytes", "levels left", "peak, MB"),
         )
     ]
     for row in _rows(series):
@@ -255,8 +256,8 @@ def _ckks(series: Sequence[Series]) -> Rows:
 def _batches(results: Results) -> Rows:
     table: list[Sequence[object]] = [
         (
-            *(*_LABELS, "values", "encrypt, ms", "published", "combine, ms", "decrypt, ms"),
-            *("published", "size, MB", "published", "memory, MB", "published"),
+            *(*_LABELS, "values", "encrypt, ms", "paper: encrypt", "combine, ms", "decrypt, ms"),
+            *("paper: decrypt", "size, MB", "paper: size", "peak, MB", "paper: peak"),
         )
     ]
     for each in results.of("batches"):
@@ -276,8 +277,8 @@ def _batches(results: Results) -> Rows:
 def _variance(results: Results) -> Rows:
     table: list[Sequence[object]] = [
         (
-            *(*_LABELS, "values", "ms", "published", "times plaintext", "error"),
-            *("size, MB", "published", "memory, MB", "published"),
+            *(*_LABELS, "values", "ms", "paper: ms", "times plaintext", "error"),
+            *("size, MB", "paper: size", "peak, MB", "paper: peak"),
         )
     ]
     plain_ms = next((each.get("variance") for each in results.of("variance", "plaintext")), None)
@@ -300,13 +301,13 @@ def _variance(results: Results) -> Rows:
 def _round(results: Results) -> Rows:
     return [
         (
-            *(*_LABELS, "vehicles", "report, ms"),
-            *("report, bytes", "RSU, ms", "TMC, ms", "sum, bytes"),
+            *(*_LABELS, "vehicles", "report, ms", "report, bytes", "pad, bytes", "reports a pad"),
+            *("RSU, ms", "TMC, ms", "sum, bytes"),
         ),
         *(
             (
                 *(*_labels(each.first), each.first["values"], each.get("report")),
-                each.get("report", "bytes"),
+                *(each.get("report", c) for c in ("bytes", "pad_bytes", "reports_per_pad")),
                 *(each.get("sum"), each.get("decrypt"), each.get("sum", "bytes")),
             )
             for each in results.of("round")
