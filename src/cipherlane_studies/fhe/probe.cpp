@@ -9,6 +9,7 @@
 #include <fstream>
 #include <iostream>
 
+#include "../src/exit_status.hpp"
 #include "cipherlane/base/error.hpp"
 
 namespace cipherlane::studies {
@@ -126,16 +127,7 @@ void Line::print() const {
 }
 
 int run_probe(int argc, char** argv, const std::function<void(const Options&)>& program) {
-  try {
-    program(Options(argc, argv));
-    return 0;
-  } catch (const ConfigError& error) {
-    std::cerr << "error: " << error.what() << "\n";
-    return 2;
-  } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << "\n";
-    return 1;
-  }
+  return exit_status_of([&] { program(Options(argc, argv)); });
 }
 
 }  // namespace cipherlane::studies

@@ -11,6 +11,7 @@
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/pq/aead.hpp"
 #include "cipherlane/sim/cpu_stopwatch.hpp"
+#include "exit_status.hpp"
 #include "handshake_pair.hpp"
 #include "memory.hpp"
 
@@ -111,17 +112,10 @@ void print(const Samples& samples) {
 
 int main(int argc, char** argv) {
   using namespace cipherlane;
-  try {
+  return studies::exit_status_of([&] {
     if (argc != 3) {
       throw ConfigError("usage: cipherlane_handshake_probe SUITE SIGNATURE");
     }
     studies::print(studies::probe(pq::find_suite(argv[1]), pq::find_signature(argv[2])));
-    return 0;
-  } catch (const ConfigError& error) {
-    std::cerr << "error: " << error.what() << "\n";
-    return 2;
-  } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << "\n";
-    return 1;
-  }
+  });
 }
