@@ -93,6 +93,10 @@ CryptoContext make_context(const Settings& settings) {
   return lb::GenCryptoContext(parameters);
 }
 
+lb::Plaintext pack_integers(const CryptoContext& context, const Values& values) {
+  return context->MakePackedPlaintext(std::vector<std::int64_t>(values.begin(), values.end()));
+}
+
 void require_fit(bool fits) {
   if (!fits) {
     throw std::runtime_error("a key or ciphertext does not fit the parameters");
@@ -205,11 +209,19 @@ Ciphertext Context::encrypt(const PublicKey& key, const Values& values,
   const CryptoContext& context = impl_->context;
   const std::size_t spent =
       levels ? context->GetElementParams()->GetParams().size() - 1 - *levels : 0;
-  const lb::Plaintext plaintext =
-      settings_.scheme == Scheme::kCkks
-          ? context->MakeCKKSPackedPlaintext(values, 1, spent)
-          : context->MakePackedPlaintext(std::vector<std::int64_t>(values.begin(), values.end()));
+  const lb::Plaintext plaintext = settings_.scheme == Scheme::kCkks
+                                      ? context->MakeCKKSPackedPlaintext(values, 1, spent)
+                                      : pack_integers(context, values);
   return wrap(context->Encrypt(key->value, plaintext));
+}
+
+Ciphertext Context::encrypt_by_adding(const PublicKey& key, const Values& values) const {
+  const CryptoContext& context = impl_->context;
+  auto sum = std::make_shared<lb::CiphertextImpl<Poly>>(context, kKeyTag, lb::PACKED_ENCODING);
+  sum->SetElements(std::move(*context->GetScheme()->EncryptZeroCore(key->value)));
+  lb::Plaintext plaintext = pack_integers(context, values);
+  context->EvalAddInPlace(sum, plaintext);
+  return wrap(std::move(sum));
 }
 
 Values Context::decrypt(const SecretKey& key, const Ciphertext& ciphertext,
@@ -251,6 +263,10 @@ Ciphertext Context::relinearize(const RelinearizationKey& key, const Ciphertext&
 Ciphertext Context::rescale(const Ciphertext& product) const {
   return settings_.scheme == Scheme::kBfv ? product
                                           : wrap(impl_->context->ModReduce(product->value));
+}
+
+Ciphertext Context::drop_spare_primes(const Ciphertext& result) const {
+  return wrap(impl_->context->Compress(result->value, 1));
 }
 
 void Context::prepare_sums(const SecretKey& key) const {

@@ -74,6 +74,9 @@ class Context {
   /// A CKKS ciphertext may start with only `levels` left.
   Ciphertext encrypt(const PublicKey& key, const Values& values,
                      std::optional<int> levels = {}) const;
+  /// BFV: adds the values to a new encryption of zero. That is what `encrypt` does too, but OpenFHE
+  /// then transforms the ciphertext there and back, which only another of its modes needs.
+  Ciphertext encrypt_by_adding(const PublicKey& key, const Values& values) const;
   Values decrypt(const SecretKey& key, const Ciphertext& ciphertext, std::size_t count) const;
 
   Ciphertext add(const Ciphertext& a, const Ciphertext& b) const;
@@ -85,6 +88,8 @@ class Context {
   Ciphertext relinearize(const RelinearizationKey& key, const Ciphertext& product) const;
   /// Drops a prime of a BGV or CKKS product. A BFV ciphertext stays as it is.
   Ciphertext rescale(const Ciphertext& product) const;
+  /// CKKS: keeps only the first prime, for a result that fits it and is only to be decrypted.
+  Ciphertext drop_spare_primes(const Ciphertext& result) const;
 
   // OpenFHE keeps the keys of these two in tables of the process: prepare each for one key only.
   void prepare_sums(const SecretKey& key) const;

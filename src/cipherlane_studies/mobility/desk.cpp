@@ -77,7 +77,12 @@ Figures Desk::encrypt(const fhe::Values& values) {
     return {nullptr, values};
   }
   ++encryptions_;
-  return {timed(ms_.encrypt, [&] { return context_->encrypt(held(public_key_), values); }), {}};
+  return timed(ms_.encrypt, [&] {
+    const fhe::PublicKey key = held(public_key_);
+    return Figures{uses(fhe::Scheme::kBfv) ? context_->encrypt_by_adding(key, values)
+                                           : context_->encrypt(key, values),
+                   {}};
+  });
 }
 
 Figures Desk::add(const Figures& a, const Figures& b) {
@@ -94,7 +99,10 @@ Figures Desk::multiply(const Figures& a, const Figures& b) {
   auto product = timed(ms_.calculate, [&] { return context_->multiply(a.encrypted, b.encrypted); });
   product = timed(ms_.relinearize,
                   [&] { return context_->relinearize(held(relinearization_key_), product); });
-  return {timed(ms_.calculate, [&] { return context_->rescale(product); }), {}};
+  return timed(ms_.calculate, [&] {
+    product = context_->rescale(product);
+    return Figures{uses(fhe::Scheme::kCkks) ? context_->drop_spare_primes(product) : product, {}};
+  });
 }
 
 fhe::Values Desk::decrypt(const Figures& figures) {

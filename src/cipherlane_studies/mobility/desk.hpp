@@ -32,6 +32,7 @@ class Desk {
 
   Figures encrypt(const fhe::Values& values);
   Figures add(const Figures& a, const Figures& b);
+  /// The last step: the product can only be sent and decrypted.
   Figures multiply(const Figures& a, const Figures& b);
   fhe::Values decrypt(const Figures& figures);
 
@@ -44,6 +45,7 @@ class Desk {
   void describe(Line& line) const;
 
  private:
+  bool uses(fhe::Scheme scheme) const { return context_->settings().scheme == scheme; }
   void send_bytes(Party to, ByteView bytes);
   Bytes receive_bytes(Party from);
 

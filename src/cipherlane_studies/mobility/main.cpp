@@ -12,6 +12,8 @@
 //
 // The last two repeat until standard input ends.
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <array>
 #include <iostream>
@@ -164,7 +166,15 @@ void answer(const std::string& request, Party self, const fhe::Context* context,
   line.print();
 }
 
+/// By default glibc gives freed polynomials back to the kernel, and the next step faults them in.
+void keep_freed_memory() {
+  constexpr int kMostBytes = 32 << 20;  // glibc's limit for the second
+  mallopt(M_TRIM_THRESHOLD, 8 * kMostBytes);
+  mallopt(M_MMAP_THRESHOLD, kMostBytes);
+}
+
 void play(const Options& options) {
+  keep_freed_memory();
   const Party self = parse_party(options.text("party"));
   Mesh mesh(self);
   connect(mesh);

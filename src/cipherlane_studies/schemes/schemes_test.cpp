@@ -52,6 +52,18 @@ TEST(NoiseBudget, IsTheNumberOfDoublingsThatACiphertextSurvives) {
   EXPECT_NE(context.decrypt(keys.secret_key, zero, zeros.size()), zeros);
 }
 
+TEST(EncryptingByAdding, HasTheNoiseAndTheFreshnessOfAnEncryption) {
+  const fhe::Context context(small_bfv());
+  const fhe::KeyPair keys = context.generate_keys();
+  const fhe::Values values = {-3, 7};
+  const fhe::Ciphertext added = context.encrypt_by_adding(keys.public_key, values);
+  EXPECT_EQ(context.decrypt(keys.secret_key, added, 2), values);
+  EXPECT_NEAR(context.noise_budget(keys.secret_key, added),
+              context.noise_budget(keys.secret_key, context.encrypt(keys.public_key, values)), 1);
+  EXPECT_NE(context.write(added),
+            context.write(context.encrypt_by_adding(keys.public_key, values)));
+}
+
 TEST(StoredCiphertext, IsReadBackWholeOrRefused) {
   const fhe::Context context(small_bfv());
   const fhe::KeyPair keys = context.generate_keys();

@@ -77,6 +77,12 @@ def test_each_party_holds_only_its_keys_and_does_only_its_part(name, keys, calcu
     assert ["totals" in answers[party] for party in PARTIES] == [k == ALL_KEYS for k in keys]
 
 
+def test_a_ckks_result_travels_with_one_prime_of_its_eight():
+    with parties.start(PARAMETERS["paper", "ckks"]) as running:
+        sent = transact(running, "T1", "ckks")["platform"]["sent_bytes"]
+    assert 1 < sent / (2 * 16384 * 7) < 1.2  # two polynomials of 56 bits, and the link's bytes
+
+
 def test_keys_serve_one_transaction():
     with parties.start(PARAMETERS["smallest", "bgv"]) as running:
         first, second, third = (transact(running, name) for name in ("T1", "T1", "T2"))

@@ -28,12 +28,14 @@ _DIFFERENCES = (
     "thread for each party.",
     "The paper gives its ring, 16,384, and no ciphertext modulus. The size 'paper' has eight "
     "primes, like a ciphertext under SEAL's default for that ring: far more than one product "
-    "needs. CKKS has no default in SEAL, and a shorter chain would make it faster, above "
-    "all in decryption, for which OpenFHE takes big integers while several primes are left.",
+    "needs. CKKS has no default in SEAL, and a shorter chain would make it faster.",
     "The paper's plaintext modulus, 1,024, holds no fare and allows no batching. Here it is "
     "2,424,833.",
     "The paper does not list its calculation. Here it is three encryptions, an addition, a "
-    "multiplication, a relinearization and a decryption; BGV and CKKS also rescale.",
+    "multiplication, a relinearization and a decryption; BGV and CKKS also rescale, and a CKKS "
+    "result keeps only its first prime.",
+    "BFV encrypts by adding the figures to a new encryption of zero. That gives the ciphertext of "
+    "OpenFHE's own call, with fewer transforms.",
     "The published totals are of HE operations alone, and name the relinearization key but not the "
     "key pair. 'HE' here includes both, since both are new in every transaction. 'All' adds "
     "serializing and the link, which the paper leaves out.",
@@ -66,7 +68,10 @@ def write_report(
         page.text("Processor time of all four parties for a transaction, without context creation.")
         page.table("published", _published(cases), left=2)
         page.heading("Parameters")
-        page.text("Security is by the tables of the Homomorphic Encryption Standard.")
+        page.text(
+            "Security is by the tables of the Homomorphic Encryption Standard. The paper's "
+            "contexts take up to 1,200 ms."
+        )
         page.table("parameters", _parameters(cases), left=3)
         page.heading("Transactions")
         page.text(
@@ -122,8 +127,8 @@ def _by_parameters(cases: Sequence[Case]) -> dict[tuple[str, str], list[Case]]:
 def _published(cases: Sequence[Case]) -> Rows:
     table: list[Sequence[object]] = [
         (
-            *("size", "scheme", "all, ms", "HE, ms", "published"),
-            *("calculate, ms", "published", "memory, MB", "published"),
+            *("size", "scheme", "all, ms", "HE, ms", "paper: HE"),
+            *("calculate, ms", "paper: calculate", "memory, MB", "paper: memory"),
         )
     ]
     for (size, scheme), group in _by_parameters(cases).items():
