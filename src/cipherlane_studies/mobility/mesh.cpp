@@ -12,7 +12,7 @@
 #include <stdexcept>
 
 #include "cipherlane/base/codec.hpp"
-#include "cipherlane/pq/aead.hpp"
+#include "cipherlane/roles/aead_protection.hpp"
 
 namespace cipherlane::studies::mobility {
 namespace {
@@ -39,23 +39,6 @@ link::Config link_config() {
   return config;
 }
 
-class Sealing final : public link::Protection {
- public:
-  Sealing(ByteView send_key, ByteView receive_key) : send_(send_key), receive_(receive_key) {}
-
-  std::size_t tag_size() const override { return pq::Aead::kTagBytes; }
-  void seal(std::uint64_t number, ByteView header, ByteView plain, std::uint8_t* out) override {
-    send_.seal(number, header, plain, out);
-  }
-  bool open(std::uint64_t number, ByteView header, ByteView sealed, std::uint8_t* out) override {
-    return receive_.open(number, header, sealed, out);
-  }
-
- private:
-  pq::Aead send_;
-  pq::Aead receive_;
-};
-
 /// The same at both ends, and different for each pair.
 std::uint32_t link_id(Party a, Party b) {
   return (1U << static_cast<unsigned>(a)) | (1U << static_cast<unsigned>(b));
@@ -73,7 +56,7 @@ Mesh::Mesh(Party self)
 
 void Mesh::connect(Party other, std::uint16_t port, ByteView send_key, ByteView receive_key) {
   link::Endpoint endpoint(context_, link_id(self_, other),
-                          std::make_unique<Sealing>(send_key, receive_key));
+                          std::make_unique<roles::AeadProtection>(send_key, receive_key));
   peers_.emplace(other, Peer{net::Endpoint::resolve(kLoopback, port), std::move(endpoint), {}, {}});
 }
 
