@@ -7,27 +7,10 @@
 #include <memory>
 #include <sstream>
 
-#include "cipherlane/pq/aead.hpp"
+#include "cipherlane/roles/aead_protection.hpp"
 
 namespace cipherlane::roles {
 namespace {
-
-class AeadProtection final : public link::Protection {
- public:
-  explicit AeadProtection(const pq::SessionKeys& keys) : send_(keys.send), receive_(keys.receive) {}
-
-  std::size_t tag_size() const override { return pq::Aead::kTagBytes; }
-  void seal(std::uint64_t number, ByteView header, ByteView plaintext, std::uint8_t* out) override {
-    send_.seal(number, header, plaintext, out);
-  }
-  bool open(std::uint64_t number, ByteView header, ByteView sealed, std::uint8_t* out) override {
-    return receive_.open(number, header, sealed, out);
-  }
-
- private:
-  pq::Aead send_;
-  pq::Aead receive_;
-};
 
 /// Null for a refusal that loss or an attacker explains, and that the user can do nothing about.
 const char* advice(pq::Refusal reason) {
@@ -86,7 +69,8 @@ link::Transmission Port::send_open(std::uint64_t peer, std::uint32_t link, Type 
 }
 
 link::Endpoint Port::make_endpoint(std::uint32_t link, const pq::SessionKeys& keys) {
-  return {context_, link, keys.encrypted() ? std::make_unique<AeadProtection>(keys) : nullptr};
+  return {context_, link,
+          keys.encrypted() ? std::make_unique<AeadProtection>(keys.send, keys.receive) : nullptr};
 }
 
 void Port::flush(std::uint64_t peer, link::Endpoint& endpoint, Time now, WorkTimes& times) {
