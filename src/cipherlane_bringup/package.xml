@@ -19,7 +19,6 @@
   <exec_depend condition="$ROS_VERSION == 2">rclpy</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">ros2bag</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">ros2launch</exec_depend>
-  <exec_depend condition="$ROS_VERSION == 2">rviz2</exec_depend>
   <test_depend condition="$ROS_VERSION == 2">launch_testing</test_depend>
 
   <export>
