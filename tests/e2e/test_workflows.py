@@ -3,6 +3,7 @@
 
 """`workflow: round_trip` and `encryption.key_holder: rsu`."""
 
+import re
 import shutil
 
 import pytest
@@ -22,8 +23,12 @@ def plaintexts(*runs):
 
 
 def start_alone(cli, scenario, settings, files_of_role):
-    """Starts each role with a folder that holds only the files given."""
-    keys = cli.start("keys", "make", scenario, settings=settings, out="keys").wait().folder
+    """Starts each role with a folder that holds only the files given, and no TMC's address."""
+    settings = settings | {"hosts": {"crossing": settings["hosts"]["crossing"]}}
+    made = cli.start("keys", "make", scenario, settings=settings, out="keys").wait()
+    keys, needed = made.folder, {"authority.key"}.union(*files_of_role.values())
+    assert {file.name for file in keys.iterdir()} == needed
+    assert set(re.findall(r"\S+\.(?:key|pub)\b", made.stdout)) == needed
     runs = []
     for role, files in files_of_role.items():
         own = cli.folder / f"keys-{role}"
@@ -48,7 +53,7 @@ def test_a_round_trip_counts_what_both_ends_put_in(cli):
     assert [len(each) for each in values.values()] == [5, 5, 5]
     summary = run.summary["round_trips"]
     assert (summary["trials"], summary["checked"], summary["wrong"]) == (3, 3, 0)
-    assert (run.summary["rounds"]["checked"], run.summary["rounds"]["wrong"]) == (3, 0)
+    assert (run.summary["sums"]["checked"], run.summary["sums"]["wrong"]) == (3, 0)
     assert summary["request"]["packets"] == summary["reply"]["packets"] == 96
     # Wi-Fi's model: 187 us and 1,424 bytes at 300 Mbit/s for each packet, and 1 ms each way.
     on_air_ms = 2 * (96 * (0.187 + 1424 * 8 / 300e3) + 1)

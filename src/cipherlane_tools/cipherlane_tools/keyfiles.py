@@ -10,7 +10,7 @@ from typing import Any
 from cipherlane_tools import host, terminal
 from cipherlane_tools.derive import slugs
 from cipherlane_tools.scenario import Scenario
-from cipherlane_tools.scenario.workflow import is_round_trip
+from cipherlane_tools.scenario.workflow import is_round_trip, needs_tmc
 
 _PSEUDONYMS_PER_S = 100  # roughly, with Falcon; only used to tell the user what to expect
 
@@ -20,7 +20,7 @@ def files_by_role(scenario: Mapping[str, Any]) -> dict[str, list[str]]:
     names = [rsu["name"] for rsu in scenario["rsus"]]
     public = [] if is_round_trip(scenario) else ["he.pub"]  # a sender brings its own
     own = {
-        "tmc": ["tmc.key"],
+        **({"tmc": ["tmc.key"]} if needs_tmc(scenario) else {}),
         **{n: [*public, f"rsu-{slug}.key"] for n, slug in zip(names, slugs(names), strict=True)},
         "fleet": ["fleet.key"],
         **{guest: [f"vehicle-{guest}.key"] for guest in scenario["keys"]["guests"]},

@@ -16,7 +16,7 @@ from cipherlane_tools.keyfiles import check_keys
 from cipherlane_tools.overload import overload_warnings
 from cipherlane_tools.scenario import Scenario
 from cipherlane_tools.scenario.kinds import show, suggest
-from cipherlane_tools.scenario.workflow import is_round_trip
+from cipherlane_tools.scenario.workflow import is_round_trip, needs_tmc
 from cipherlane_traffic import TrafficError, sources
 from cipherlane_traffic.carla.feed import NEEDS_TICK
 from cipherlane_traffic.survey import Survey, span, survey
@@ -137,6 +137,8 @@ def _check_role(scenario: Scenario, runtime: str, role: str) -> None:
     guests = scenario.values["keys"]["guests"] if runtime == "ros" else []
     if role not in (roles := ["fleet", *listeners, *guests]):
         raise scenario.error(f"--role: there is no role {show(role)}; {suggest(role, roles)}")
+    if role != "tmc" and not needs_tmc(scenario.values):
+        listeners.remove("tmc")
     if missing := [name for name in listeners if name not in scenario.values["hosts"]]:
         raise scenario.error(f"hosts: --role needs a HOST:PORT for {', '.join(missing)}")
     if scenario.values["keys"]["dir"] is None:

@@ -186,17 +186,19 @@ void make_keys(const Settings& settings) {
   const roles::KeyMaker maker(wanted.config, wanted.validity);
   create_file(dir / kAuthorityFile, pq::encode_authority(maker.authority()), Access::kPrivate);
   create_file(dir / kTrustFile, pq::encode_trust(maker.trust()), Access::kPublic);
-  create_file(dir / kHeKeyFile, pq::encode_he_key(maker.he_key()), Access::kPublic);
   const roles::TmcKeys tmc = maker.tmc();
   const KeyHolder holder = key_holder(settings);
   // A sender makes a key pair of its own, and keeps it in memory.
-  const auto secret_for = [&](KeyHolder role) {
-    return role == holder ? tmc.he_secret_key : pq::Secret();
-  };
-  create_role_key(kTmcFile, {{tmc.identity}, secret_for(KeyHolder::kTmc)});
+  if (holder != KeyHolder::kSender) {
+    create_file(dir / kHeKeyFile, pq::encode_he_key(maker.he_key()), Access::kPublic);
+  }
+  if (holder == KeyHolder::kTmc) {
+    create_role_key(kTmcFile, {{tmc.identity}, tmc.he_secret_key});
+  }
   for (std::size_t i = 0; i < settings.rsus.size(); ++i) {
-    create_role_key(rsu_file(settings.rsus[i]),
-                    {{maker.rsu(i).identity}, secret_for(KeyHolder::kRsu)});
+    create_role_key(
+        rsu_file(settings.rsus[i]),
+        {{maker.rsu(i).identity}, holder == KeyHolder::kRsu ? tmc.he_secret_key : pq::Secret()});
   }
   const std::vector<std::size_t> for_the_fleet =
       holder == KeyHolder::kSender ? std::vector<std::size_t>{1} : wanted.pseudonyms;

@@ -14,6 +14,7 @@ from cipherlane_tools.folders import check_free, make_folder
 from cipherlane_tools.keyfiles import files_by_role, make_keys
 from cipherlane_tools.plan import make_plan
 from cipherlane_tools.scenario import load_scenario
+from cipherlane_tools.scenario.workflow import is_round_trip
 
 
 def add_to(subcommands: Subcommands) -> None:
@@ -58,7 +59,8 @@ def make(arguments: argparse.Namespace) -> int:
     terminal.say(f"The keys are in {folder}. Give each role only its own files:")
     for role, files in needs.items():
         terminal.say(f"  {role:<{width}}  {files}")
-    terminal.say("Vehicles fetch he.pub from an RSU unless they are given it too.")
+    if not is_round_trip(scenario.values):
+        terminal.say("Vehicles fetch he.pub from an RSU unless they are given it too.")
     terminal.say("Keep authority.key to yourself: only `keys revoke` needs it.")
     return 0
 

@@ -36,6 +36,10 @@ def rsus_decrypt(scenario: Mapping[str, Any]) -> bool:
     return bool(scenario["encryption"].get("key_holder") == "rsu")
 
 
+def needs_tmc(scenario: Mapping[str, Any]) -> bool:
+    return not is_round_trip(scenario) and not rsus_decrypt(scenario)
+
+
 def check(scenario: Mapping[str, Any]) -> None:
     """Raises BadValueError. The applications refuse for themselves what they cannot work with."""
     if not is_round_trip(scenario):
