@@ -35,12 +35,4 @@ def test_every_application_publishes_and_a_guest_gets_its_green_light_speed(ros)
         assert counts[f"/cipherlane/{topic}"] == counts["/cipherlane/results"], topic
     for topic in ("results", "heatmap", "regions", "signals", "green_windows", "truth/advice"):
         assert counts[f"/cipherlane/{topic}"] > 0, topic
-    assert ros.summary()["rounds"]["wrong"] == 0
-
-
-def test_an_rsu_that_holds_the_key_publishes_every_result(ros):
-    changes = "encryption.key_holder=rsu applications.queues=true duration_s=1"
-    ros.launch(set=changes).succeed()
-    rounds, counts = ros.summary()["rounds"], ros.recorded()
-    assert 0 < rounds["checked"] == counts["/cipherlane/results"] == counts["/cipherlane/queues"]
-    assert rounds["wrong"] == 0
+    assert ros.summary()["sums"]["wrong"] == 0

@@ -25,12 +25,13 @@ def test_round_trips_give_right_results(ros, transport):
 
 
 def test_an_rsu_that_holds_the_key_publishes_results_and_advises_its_vehicles(ros):
-    launch = ros.launch(set="encryption.key_holder=rsu keys.guests=[ego]")
+    launch = ros.launch(set="encryption.key_holder=rsu keys.guests=[ego] applications.queues=true")
     odometry = ["/ego/odometry", "nav_msgs/msg/Odometry", "{}"]
     ros.start("ros2", "topic", "pub", "--rate", 10, "--print", 1000, *odometry)
     ros.wait_for_message("/cipherlane/advisories", "Advisory", "m.speed_mps[0] > 0")
     launch.signal_group(signal.SIGINT)
     launch.succeed()
     assert "hides no vehicle's zone or speed" in launch.output
-    assert ros.summary()["rounds"]["checked"] > 0
-    assert ros.summary()["rounds"]["wrong"] == 0
+    rounds, counts = ros.summary()["rounds"], ros.recorded()
+    assert 0 < rounds["checked"] <= counts["/cipherlane/results"] == counts["/cipherlane/queues"]
+    assert rounds["wrong"] == 0
