@@ -10,8 +10,12 @@ import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 import yaml
+
+from cipherlane_studies.runs import execute
+from cipherlane_traffic.records import encode
 
 ROUNDS = 240
 MIN_COHORT = 3
@@ -28,7 +32,7 @@ ZONES = {
 }
 POSITIONS = {"crossing": [0, 0], "east": [150, 0], "north": [0, 1000]}
 APPLICATIONS = {
-    "congestion": {"min_vehicles": 5, "below_mps": 3.05},
+    "congestion": {"min_vehicles": 5, "below_mps": 3.05, "hold_s": 0.5},
     "queues": {"spacing_m": 7, "lanes": 2},
     "heatmap": True,
     "regions": [{"name": "town"}],
@@ -164,17 +168,21 @@ def test_fields_are_summed_and_withheld_in_a_small_zone(run):
         sums = [0, stopped(cars), sum(car.braked for car in cars)]
         expected = sums if len(cars) >= MIN_COHORT else [NAN] * 3
         assert list(message.sums[3 * at : 3 * at + 3]) == near(expected)
-    assert run.summary["rounds"]["wrong"] == 0
+    assert run.summary["sums"]["wrong"] == 0
     assert run.summary["rounds"]["checked"] >= 2 * ROUNDS
 
 
-def test_a_zone_is_congested_while_it_is_full_and_slow(run):
-    seen = set()
+def test_a_zone_is_congested_while_it_is_full_and_slow_and_for_hold_s_after(run):
+    seen, caused = set(), {}
     for message, at, cars in by_zone(run, "congestion"):
         full, slow = len(cars) >= 5, mean_speed(cars) <= 3.05
-        assert (message.count[at], message.congested[at]) == (len(cars), full and slow)
-        seen.add((full, slow))
-    assert seen >= {(True, True), (True, False), (False, False)}
+        if full and slow:
+            caused[message.rsu, at] = message.round
+        warned = message.round - caused.get((message.rsu, at), -math.inf) <= 5
+        assert (message.count[at], message.congested[at]) == (len(cars), warned)
+        seen.add((full, slow, warned))
+    assert seen >= {(True, True, True), (True, False, True), (True, False, False)}
+    assert (False, False, False) in seen
     assert "approach: congested" in run.stdout
 
 
@@ -194,6 +202,19 @@ def test_each_hard_braking_is_counted_once_but_not_in_a_small_zone(run):
         totals[message.zones[at]] += 0 if math.isnan(events) else events
         assert [message.events[at], message.total[at]] == near([events, totals[message.zones[at]]])
     assert totals == {"approach": 3, "side": 0, "road": 0}
+
+
+def test_braking_is_timed_by_the_traffics_own_clock(scenario, tmp_path):
+    def at_a_quarter_of_real_time(_scenario, outlet, _over):
+        place = {"ids": ["a", "b", "c"], "x": np.full(3, -50.0), "y": np.full(3, -2.0)}
+        for now in range(60):
+            time_s = now // 4 / 10
+            speed = 20 - np.array([8, 3, 0]) * time_s
+            frame = encode("TrafficFrame", round=now, time_s=time_s, speed=speed, **place)
+            outlet.publish("TrafficFrame", frame)
+
+    outcome = execute(scenario, [], "sim", tmp_path / "slow", traffic=at_a_quarter_of_real_time)
+    assert list(outcome.analysis.run.records["HardBraking"][-1].total) == [1, 0]
 
 
 def test_the_heatmap_has_every_zones_latest_level(run):
@@ -306,7 +327,7 @@ def test_every_application_reaches_the_bag_on_udp(cli, scenario, run):
     live = cli.run(scenario, settings, runtime="udp")
     assert live.topics == run.topics
     assert [topic for topic in run.messages if not live.messages[topic]] == []
-    assert live.summary["rounds"]["wrong"] == 0
+    assert live.summary["sums"]["wrong"] == 0
 
 
 def test_a_bag_lists_only_the_applications_that_are_on(cli, scenario, run):
@@ -341,4 +362,4 @@ def test_each_ready_scenario_shows_something_happening(cli, checkout):
         "hard_braking": lambda message: message.total.any(),
     }.items():
         assert any(map(happens, town.messages[f"/cipherlane/{topic}"])), topic
-    assert town.summary["rounds"]["wrong"] == 0
+    assert town.summary["sums"]["wrong"] == 0

@@ -161,13 +161,17 @@ class Vehicle final : public VehicleNode {
 
   void take(const Odometry& odometry) {
     const Duration stamp = stamp_of(odometry.header);
-    if (simulated_ && stamp != 0s && ignore_if_paused(stamp)) {
+    const bool timed = simulated_ && stamp != 0s;
+    if (timed && ignore_if_paused(stamp)) {
       return;
     }
     const auto& position = odometry.pose.pose.position;
     const auto& velocity = odometry.twist.twist.linear;
-    report({position.x + offset_.x, position.y + offset_.y,
-            std::hypot(velocity.x, velocity.y, velocity.z)});
+    report({position.x + offset_.x,
+            position.y + offset_.y,
+            std::hypot(velocity.x, velocity.y, velocity.z),
+            {},
+            timed ? std::optional(to_seconds(stamp)) : std::nullopt});
   }
 
   void take(const NavSatFix& fix) {
@@ -190,7 +194,7 @@ class Vehicle final : public VehicleNode {
       return;
     }
     if (const std::optional<double> speed = speed_.add(stamp, *position)) {
-      report({position->x + offset_.x, position->y + offset_.y, *speed});
+      report({position->x + offset_.x, position->y + offset_.y, *speed, {}, to_seconds(stamp)});
     } else {
       ignore("input_no_speed", "a speed takes half a second of fixes, at most 5 s apart");
     }

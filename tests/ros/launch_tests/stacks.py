@@ -125,3 +125,4 @@ class Afterwards(unittest.TestCase):
     def test_the_log_says_when_a_vehicle_stops_and_starts(self, proc_output):
         log = "".join(event.text.decode() for event in proc_output)
         self.assertRegex(log, r"(?s)stamp stands still.*reporting from \(10.0, 20.0\)")
+        self.assertNotIn("has stopped reporting", log)  # That would say the same twice.

@@ -8,8 +8,10 @@
 namespace cipherlane::apps {
 
 bool BrakingDetector::observe(Time time, double speed_mps) {
-  if (!speeds_.empty() &&
-      (time < speeds_.back().first || time - speeds_.back().first > longest_gap_)) {
+  if (!speeds_.empty() && time == speeds_.back().first) {
+    return false;
+  }
+  if (!speeds_.empty() && time < speeds_.back().first) {
     interrupt();
   }
   speeds_.emplace_back(time, speed_mps);

@@ -9,8 +9,17 @@ namespace cipherlane::apps {
 
 double CongestionRule::level(std::uint32_t count, std::optional<double> mean_speed_mps) const {
   const double fullness = std::min(1.0, static_cast<double>(count) / min_vehicles);
-  const bool too_fast = below_mps && mean_speed_mps && *mean_speed_mps > *below_mps;
+  constexpr double kRoundingMps = 1e-9;  // 28 steps of 0.1 come to more than 2.8.
+  const bool too_fast = below_mps && mean_speed_mps && *mean_speed_mps > *below_mps + kRoundingMps;
   return too_fast ? fullness * *below_mps / *mean_speed_mps : fullness;
+}
+
+bool Warning::update(std::uint64_t round, bool cause) {
+  if (cause) {
+    last_cause_ = std::max(round, last_cause_.value_or(0));
+  }
+  on_ = cause || (last_cause_ && round > *last_cause_ && round - *last_cause_ <= hold_);
+  return on_;
 }
 
 double queue_length_m(std::uint64_t stopped, double spacing_m, std::uint32_t lanes) {

@@ -28,7 +28,7 @@ class Braking : public ::testing::Test {
     return events;
   }
 
-  BrakingDetector detector{4, 1s};
+  BrakingDetector detector{4};
   Time now{1000s};
   double speed = 60;
 };
@@ -54,15 +54,18 @@ TEST_F(Braking, NoiseBetweenCloseSamplesIsNone) {
   EXPECT_EQ(drive(-300, 1ms, 1ms) + drive(0, 1s), 0);
 }
 
-TEST_F(Braking, ASpeedThatIsLowerAfterAGapIsNone) {
+TEST_F(Braking, ASpeedThatIsLowerAfterAnInterruptionOrAStepBackIsNone) {
   drive(0, 1s);
-  EXPECT_EQ(drive(-20, 1100ms, 1100ms) + drive(0, 1s), 0);
   detector.interrupt();
+  EXPECT_EQ(drive(-200, 100ms) + drive(0, 1s), 0);
+  now -= 300ms;
   EXPECT_EQ(drive(-200, 100ms) + drive(0, 1s), 0);
 }
 
 TEST_F(Braking, AGapDoesNotSplitABrakingInTwo) {
-  EXPECT_EQ(drive(-5, 1s) + drive(-5, 2s, 2s) + drive(-5, 1s), 1);
+  EXPECT_EQ(drive(-5, 1s), 1);
+  detector.interrupt();
+  EXPECT_EQ(drive(-5, 2s), 0);
 }
 
 TEST(Congestion, NeedsTheCountAndWhereOneIsSetTheSpeed) {
@@ -74,6 +77,25 @@ TEST(Congestion, NeedsTheCountAndWhereOneIsSetTheSpeed) {
   EXPECT_TRUE(slow.congested(8, std::nullopt));
   EXPECT_DOUBLE_EQ(slow.level(4, 10.0), 0.25);
   EXPECT_DOUBLE_EQ(slow.level(0, std::nullopt), 0);
+}
+
+TEST(Congestion, AMeanThatIsTheThresholdInStepsIsSlow) {
+  EXPECT_TRUE((CongestionRule{1, 2.8}.congested(1, 28 * 0.1)));
+}
+
+TEST(Warning, IsHeldAfterItsLastCause) {
+  Warning warning(2);
+  std::vector<bool> shown;
+  for (std::uint64_t round = 0; round < 8; ++round) {
+    shown.push_back(warning.update(round, round == 1 || round == 3));
+  }
+  EXPECT_EQ(shown, (std::vector<bool>{false, true, true, true, true, true, false, false}));
+}
+
+TEST(Warning, IsNotRaisedForARoundThatComesLate) {
+  Warning warning(0);
+  EXPECT_TRUE(warning.update(5, true));
+  EXPECT_FALSE(warning.update(4, false));
 }
 
 TEST(Queue, IsAsLongAsItsLongestLane) {

@@ -149,9 +149,9 @@ class Fleet::State {
 
   void take_turn(Visit& visit, bool missed, Time now) {
     if (visit.track.expire(now)) {
-      garage_.output.warn("stale_input", "vehicle " + visit.vehicle +
-                                             " has stopped reporting: its input is older than "
-                                             "reporting.stale_after_s");
+      garage_.output.warn(kStaleInput, "vehicle " + visit.vehicle +
+                                           " has stopped reporting: its input is older than "
+                                           "reporting.stale_after_s");
     }
     const std::optional<Motion>& motion = visit.track.advance(sent_.round);
     if (motion) {

@@ -15,8 +15,7 @@ double distance(Point a, Point b) { return std::hypot(a.x - b.x, a.y - b.y); }
 
 Track::Track(const Reporting& reporting) : reporting_(reporting) {
   if (reporting.field_index(kHardBraking)) {
-    braking_.emplace(reporting.hard_braking_mps2,
-                     std::max(reporting.stale_after, reporting.period));
+    braking_.emplace(reporting.hard_braking_mps2);
   }
 }
 
@@ -25,7 +24,7 @@ void Track::sample(const Motion& motion, const std::vector<std::uint32_t>& own_f
   live_until_ = now + reporting_.stale_after;
   own_fields_ = own_fields;
   // At its own time: a sample that is held for some rounds would make a step of a slope.
-  watch_speed(now, motion.speed_mps);
+  watch_speed(motion, now);
 }
 
 void Track::leave() {
@@ -48,7 +47,7 @@ const std::optional<Motion>& Track::advance(Round round) {
   for (; !planned_.empty() && planned_.front().first <= round; planned_.pop_front()) {
     if (planned_.front().first == round) {
       motion = planned_.front().second;
-      watch_speed(reporting_.start_of(round), motion->speed_mps);
+      watch_speed(*motion, reporting_.start_of(round));
     }
   }
   if (!motion) {
@@ -121,8 +120,8 @@ std::optional<Advice> Track::advice(const Guidance& guidance, const Site& site,
   return Advice{{}, nearest->zone, windows.round, distance_m, *speed};
 }
 
-void Track::watch_speed(Time time, double speed_mps) {
-  if (braking_ && braking_->observe(time, speed_mps)) {
+void Track::watch_speed(const Motion& motion, Time real_time) {
+  if (braking_ && braking_->observe(motion.time.value_or(real_time), motion.speed_mps)) {
     braking_began_ = true;
   }
 }

@@ -48,7 +48,7 @@ class Track {
 
  private:
   bool stopped() const { return motion_->speed_mps < reporting_.stopped_below_mps; }
-  void watch_speed(Time time, double speed_mps);
+  void watch_speed(const Motion& motion, Time real_time);
 
   const Reporting& reporting_;
   std::deque<std::pair<Round, Motion>> planned_;

@@ -71,6 +71,34 @@ TEST_F(Fields, ABrakingOverManyRoundsIsOneEvent) {
   EXPECT_EQ(brakings_in_the_west(), 1);
 }
 
+TEST_F(Fields, ABrakingInASlowSimulatorIsAsHardAsItsOwnClockSays) {
+  start();
+  drive(60, [](int i) {
+    const Duration passed = i / 3 * 100ms;
+    return Vehicles{{"a", {{-50, 0}, 20 - 8 * to_seconds(passed), Time(passed)}}};
+  });
+  drain();
+  EXPECT_EQ(brakings_in_the_west(), 1);
+}
+
+TEST_F(Fields, AFastSimulatorOrOneThatStallsMakesNoGentleBrakingHard) {
+  start();
+  drive(30, [](int i) {
+    const Duration passed = (i >= 10 && i < 19 ? 10 : i) * 300ms;
+    return Vehicles{{"a", {{-50, 0}, 30 - 3 * to_seconds(passed), Time(passed)}}};
+  });
+  drain();
+  EXPECT_EQ(brakings_in_the_west(), 0);
+}
+
+TEST_F(Fields, ALiveVehicleThatIsSlowerAfterStaleInputHasNotBraked) {
+  start();
+  sample(1s, 100ms, [](double) { return 30; });
+  bed.run_for(1200ms);
+  sample(2s, 100ms, [](double) { return 2; });
+  EXPECT_EQ(brakings_in_the_west(), 0);
+}
+
 TEST_F(Fields, AVehicleThatIsSlowerAfterAMissingFrameHasNotBraked) {
   start();
   drive(30, [](int i) { return i == 12 ? Vehicles{} : Vehicles{{"a", west(i < 12 ? 20 : 2)}}; });

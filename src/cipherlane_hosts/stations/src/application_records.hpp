@@ -50,12 +50,16 @@ inline records::FieldResults field_record(const roles::Config& config,
   return record;
 }
 
+/// Updates the site's `warnings`, one for each zone.
 inline records::Congestion congestion_record(const apps::CongestionRule& rule,
-                                             const roles::Site& site, const roles::Result& result) {
+                                             const roles::Site& site, const roles::Result& result,
+                                             std::vector<apps::Warning>& warnings) {
   auto record = zone_record<records::Congestion>(site, result.round);
-  for (const roles::ZoneResult& zone : result.zones) {
+  for (std::size_t i = 0; i < warnings.size(); ++i) {
+    const roles::ZoneResult& zone = result.zones[i];
+    const bool congested = rule.congested(zone.count, zone.mean_speed_mps);
     record.count.push_back(zone.count);
-    record.congested.push_back(rule.congested(zone.count, zone.mean_speed_mps) ? 1 : 0);
+    record.congested.push_back(warnings[i].update(result.round, congested) ? 1 : 0);
   }
   return record;
 }

@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0
 
 #include <algorithm>
+#include <chrono>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -15,6 +17,15 @@
 
 namespace cipherlane::stations {
 namespace {
+
+/// To the microsecond, as a double holds no more of a Unix time. None if it cannot be a time.
+std::optional<Time> traffic_time(std::optional<double> seconds) {
+  constexpr double kFurthestS = 4e9;  // The difference of two must fit in a Duration.
+  if (seconds && std::abs(*seconds) < kFurthestS) {
+    return Time(std::chrono::microseconds(std::llround(*seconds * 1e6)));
+  }
+  return std::nullopt;
+}
 
 class Vehicles final : public FleetStation, private Scribe, private roles::FleetOutput {
  public:
@@ -34,16 +45,17 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
       unreadable_.count(roles::Drop::kBadFrame);
       return;
     }
+    const std::optional<Time> time = traffic_time(frame->time_s);
     motions_.clear();
     for (std::size_t i = 0; i < frame->x.size(); ++i) {
-      motions_.push_back({{frame->x[i], frame->y[i]}, frame->speed[i]});
+      motions_.push_back({{frame->x[i], frame->y[i]}, frame->speed[i], time});
     }
     fleet_->handle_frame(frame->round, frame->ids, motions_, host_.now());
   }
 
   void handle_sample(std::string_view vehicle, const Sample& sample) override {
-    fleet_->handle_sample(std::string(vehicle), {{sample.x, sample.y}, sample.speed}, sample.fields,
-                          host_.now());
+    const roles::Motion motion{{sample.x, sample.y}, sample.speed, traffic_time(sample.time_s)};
+    fleet_->handle_sample(std::string(vehicle), motion, sample.fields, host_.now());
   }
 
   void handle_packet(Route route, ByteView packet) override {
@@ -64,6 +76,13 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
 
  private:
   void tell_status() { record_status(true, fleet_->counters(), {&fleet_->drops(), &unreadable_}); }
+
+  void warn(std::string_view subject, std::string_view text) override {
+    // A guest's node says that itself, and knows the cause.
+    if (!guest_ || subject != roles::kStaleInput) {
+      Scribe::warn(subject, text);
+    }
+  }
 
   void round_sent(const roles::SentRound& round) override {
     records::ReportsSent sent;

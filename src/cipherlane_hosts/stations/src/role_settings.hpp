@@ -24,6 +24,7 @@ struct Applications {
   };
 
   std::optional<apps::CongestionRule> congestion;
+  roles::Round congestion_hold = 0;
   std::optional<Queues> queues;
   std::optional<roles::Round> heatmap_interval;  ///< It needs `congestion`.
   std::optional<std::size_t> braking_field;

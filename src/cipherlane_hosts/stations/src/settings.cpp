@@ -126,6 +126,9 @@ void read_applications(const Field& section, const Settings& settings, RoleSetti
     const auto below = congestion->find("below_mps");
     roles.applications.congestion = {(*congestion)["min_vehicles"].count(),
                                      below ? std::optional(below->positive()) : std::nullopt};
+    if (const auto hold = congestion->find("hold_s"); hold && hold->number() > 0) {
+      roles.applications.congestion_hold = read_interval(*hold, config.reporting);
+    }
   }
   if (const auto heatmap = section.find("heatmap")) {
     if (!roles.applications.congestion) {

@@ -33,6 +33,9 @@ class TmcStation final : public Station, private Scribe, private roles::TmcOutpu
     for (const RsuSettings& rsu : settings.rsus) {
       name_width_ = std::max(name_width_, static_cast<int>(rsu.name.size()));
     }
+    for (const roles::Site& site : config_.sites) {
+      warnings_.emplace_back(site.zones.size(), apps::Warning(applications_.congestion_hold));
+    }
     if (applications_.heatmap_interval) {
       heatmap_.emplace(config_, *applications_.congestion, *applications_.heatmap_interval);
     }
@@ -109,7 +112,7 @@ class TmcStation final : public Station, private Scribe, private roles::TmcOutpu
       record(field_record(config_, result));
     }
     if (applications_.congestion) {
-      record(congestion_record(*applications_.congestion, site, result));
+      record(congestion_record(*applications_.congestion, site, result, warnings_[result.site]));
     }
     if (applications_.queues) {
       record(queues_record(*applications_.queues, site, result));
@@ -162,8 +165,7 @@ class TmcStation final : public Station, private Scribe, private roles::TmcOutpu
       const auto note = [&](const std::string& text) {
         line += " | " + site.zones[i].name + ": " + text;
       };
-      if (applications_.congestion &&
-          applications_.congestion->congested(zone.count, zone.mean_speed_mps)) {
+      if (warnings_[result.site][i].on()) {
         note("congested");
       }
       if (const auto& queues = applications_.queues;
@@ -202,6 +204,7 @@ class TmcStation final : public Station, private Scribe, private roles::TmcOutpu
   std::vector<Time> print_at_;
   std::vector<Time> print_region_at_;
   std::vector<std::vector<std::uint64_t>> braking_totals_;  ///< By site and zone.
+  std::vector<std::vector<apps::Warning>> warnings_;        ///< Likewise, of congestion.
   std::optional<HeatmapMaker> heatmap_;
   Drops unreadable_;
   int name_width_ = 0;

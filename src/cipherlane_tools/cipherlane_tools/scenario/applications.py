@@ -94,6 +94,7 @@ _CONGESTION = _Application(
         None,
         "Nor is one with a higher mean speed. Without it the count alone decides.",
     ),
+    Key("hold_s", Number(0, 3600), 0.0, "A warning stays on this long after its last cause."),
 )
 
 _QUEUES = _Application(

@@ -19,18 +19,16 @@ class BrakingDetector {
   /// Deceleration is taken over at least this long, which evens out noise in speeds and times.
   static constexpr Duration kSpan = std::chrono::milliseconds(500);
 
-  /// Speeds more than `longest_gap` apart are never compared.
-  BrakingDetector(double threshold_mps2, Duration longest_gap)
-      : threshold_mps2_(threshold_mps2), longest_gap_(longest_gap) {}
+  explicit BrakingDetector(double threshold_mps2) : threshold_mps2_(threshold_mps2) {}
 
-  /// Tells whether a braking starts with this speed.
+  /// Tells whether a braking starts with this speed. A time that repeats is no news, and one that
+  /// goes back interrupts.
   bool observe(Time time, double speed_mps);
   /// What comes next does not follow from the speeds so far.
   void interrupt() { speeds_.clear(); }
 
  private:
   double threshold_mps2_;
-  Duration longest_gap_;
   std::vector<std::pair<Time, double>> speeds_;  ///< Oldest first.
   bool braking_ = false;
 };

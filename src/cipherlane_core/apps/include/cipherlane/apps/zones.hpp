@@ -22,6 +22,22 @@ struct CongestionRule {
   }
 };
 
+/// Stays on for `hold` rounds after its last cause, so that a zone at a threshold does not flicker.
+class Warning {
+ public:
+  explicit Warning(std::uint64_t hold) : hold_(hold) {}
+
+  /// Tells whether it is on in this round.
+  bool update(std::uint64_t round, bool cause);
+  /// In the round last given.
+  bool on() const { return on_; }
+
+ private:
+  std::uint64_t hold_;
+  std::optional<std::uint64_t> last_cause_;
+  bool on_ = false;
+};
+
 /// `spacing_m` is from one stopped vehicle's front to the next one's.
 double queue_length_m(std::uint64_t stopped, double spacing_m, std::uint32_t lanes);
 

@@ -17,6 +17,9 @@
 
 namespace cipherlane::roles {
 
+/// The subject of the warning that a live vehicle has stopped reporting.
+inline constexpr std::string_view kStaleInput = "stale_input";
+
 struct SentReport {
   std::uint32_t link = 0;
   link::Transmission transmission;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cipherlane/base/time.hpp"
 #include "cipherlane/he/spec.hpp"
 
 namespace cipherlane::roles {
@@ -21,6 +22,9 @@ struct Point {
 struct Motion {
   Point position;
   double speed_mps = 0;
+  /// On the clock of a simulator, which may run at any pace. Braking is measured by it, and without
+  /// it in real time.
+  std::optional<Time> time{};
 };
 
 struct Zone {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -72,6 +73,8 @@ struct Sample {
   double speed = 0;
   /// The values of the user's own `reporting.fields`, in their order. Missing ones are 0.
   std::vector<std::uint32_t> fields{};
+  /// Its stamp in seconds, if a simulator's clock gave it. Braking is then timed by that.
+  std::optional<double> time_s{};
 };
 
 /// A station whose vehicles are driven by traffic.
