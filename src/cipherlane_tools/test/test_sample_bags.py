@@ -19,8 +19,8 @@ SAMPLES = {"crossroads": ("ros", 60), "four_cars": ("sim", 81), "round_trip": ("
 def test_a_sample_gives_a_report_without_a_wrong_round(name, tmp_path):
     bag = shutil.copytree(BAGS / name, tmp_path / name)
     summary = write_outputs([bag], tmp_path / "out")
-    assert (summary["runtime"], summary["rounds"]["checked"]) == SAMPLES[name]
-    assert summary["rounds"]["wrong"] == 0
+    assert (summary["runtime"], summary["sums"]["checked"]) == SAMPLES[name]
+    assert summary["sums"]["wrong"] == 0
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -171,7 +171,11 @@ def stacked_chart(rows: Mapping[str, Sequence[float]], unit: str) -> Figure:
 
 
 def raster_chart(rows: Mapping[str, Floats], time_s: Floats) -> Figure:
-    """A band for each row, coloured along RAMP by its values from 0 to 1."""
+    """A band for each row, coloured along RAMP by its values from 0 to 1.
+
+    The times are evenly spaced, and a value holds from its own until the next.
+    """
+    step_s = time_s[1] - time_s[0] if len(time_s) > 1 else 1e-3
     figure, axes = _canvas(left=0.27, height=max(2.5, 0.6 + 0.14 * len(rows)))
     axes.imshow(
         [_thin(Line(time_s, values, ""))[1] for values in rows.values()],
@@ -180,7 +184,7 @@ def raster_chart(rows: Mapping[str, Floats], time_s: Floats) -> Figure:
         vmax=1,
         aspect="auto",
         interpolation="none",
-        extent=(time_s[0], max(time_s[-1], time_s[0] + 1e-3), len(rows) - 0.5, -0.5),
+        extent=(time_s[0], time_s[-1] + step_s, len(rows) - 0.5, -0.5),
     )
     _name_rows(axes, list(rows))
     axes.set_xlabel("seconds into the run")

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,9 +22,10 @@ from cipherlane_tools.analysis.summary import Analysis
 
 # The label of each figure, and its key in a summary.
 _FIGURES = {
-    "Rounds checked": "rounds.checked",
-    "Rounds wrong": "rounds.wrong",
+    "Sums checked": "sums.checked",
+    "Sums wrong": "sums.wrong",
     "Coverage": "deadline.coverage",
+    "Coverage with the first join": "deadline.coverage_with_join",
     "Latency p50, ms": "latency_ms.p50",
     "Latency p99, ms": "latency_ms.p99",
     "Latency max, ms": "latency_ms.max",
@@ -44,7 +46,7 @@ _FIGURES = {
     "Times are modelled": "modelled",
 }
 _LATENCY_INTRO = "Only reports that were counted have a latency, so read it with the coverage."
-_SHARES = ("deadline.coverage", "handshakes.success_rate")
+_SHARES = ("deadline.coverage", "deadline.coverage_with_join", "handshakes.success_rate")
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def render_comparison(runs: Sequence[Column], export_to: Path | None = None) -> 
     """Returns the page. With `export_to`, it also writes each figure and table below that."""
     with charts.style():
         sections = [
-            Section("Side by side", [_settings(runs), _figures(runs)]),
+            Section("Side by side", [_settings(runs), _figures(runs), _notes(runs)]),
             Section("Latency", [*_distributions(runs), _stages(runs)], _LATENCY_INTRO),
             Section("Losses and bytes", [_losses(runs), _bytes(runs), _drops(runs)]),
         ]
@@ -116,6 +118,16 @@ def _figures(runs: Sequence[Column]) -> Block:
             rows.append((label, *(map(wording.percent, values) if key in _SHARES else values)))
     heading = ("Figure", *(run.label for run in runs))
     return Listing("figures", "Figures", [heading, *rows], wide=True)
+
+
+def _notes(runs: Sequence[Column]) -> Block:
+    """Each run's own report has these under its verdict."""
+    labels: dict[str, list[str]] = defaultdict(list)
+    for run in runs:
+        for note in run.summary["notes"]:
+            labels[note].append(run.label)
+    rows = [("all" if len(of) == len(runs) else ", ".join(of), note) for note, of in labels.items()]
+    return Listing("notes", "Notes", [("Runs", "Note"), *rows], wide=True) if rows else None
 
 
 def _distributions(runs: Sequence[Column]) -> list[Block]:

@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from cipherlane_tools.analysis.stats import ratio
 
@@ -13,7 +13,17 @@ DEADLINE_MS = 100.0
 MIN_COVERAGE = 0.99
 
 
-def judge_deadline(summary: Mapping[str, Any], limit_ms: float) -> dict[str, Any]:
+class LeftOut(NamedTuple):
+    """What latency and coverage do not take in, and so must be said beside the verdict."""
+
+    left_out_s: float  # the rounds of the first join
+    coverage_with_join: float | None
+    unrecorded_rsus: int
+
+
+def judge_deadline(
+    summary: Mapping[str, Any], left_out: LeftOut, limit_ms: float
+) -> dict[str, Any]:
     """`met` is None if the bags lack a figure, and the others do not already show a miss."""
     if trips := summary.get("round_trips"):
         p99_ms, delivered = trips["rtt_ms"]["p99"], None
@@ -22,15 +32,18 @@ def judge_deadline(summary: Mapping[str, Any], limit_ms: float) -> dict[str, Any
         losses, rounds = summary["losses"], summary["rounds"]
         p99_ms = summary["latency_ms"]["p99"]
         coverage = ratio(losses["counted"], losses["in_range"])
-        delivered = ratio(rounds["published"], rounds["published"] + rounds["lost"])
+        failed = rounds["lost"] + rounds["implausible"]
+        delivered = ratio(rounds["published"], rounds["published"] + failed)
 
     too_few = any(share is not None and share < MIN_COVERAGE for share in (coverage, delivered))
     too_late = p99_ms is not None and p99_ms > limit_ms
-    known = too_few or too_late or None not in (p99_ms, coverage)
+    is_whole = None not in (p99_ms, coverage) and not left_out.unrecorded_rsus
+    known = too_few or too_late or is_whole
     return {
         "limit_ms": limit_ms,
         "min_coverage": MIN_COVERAGE,
         "p99_ms": p99_ms,
         "coverage": coverage,
+        **left_out._asdict(),
         "met": not (too_few or too_late) if known else None,
     }

@@ -25,7 +25,7 @@ def write_notes(run: Run, summary: Mapping[str, Any]) -> list[str]:
 
 def _on_roles(run: Run) -> list[str]:
     recorded = run.recorded_until_ns
-    absent = [f"RSU {name!r}" for name in run.settings.rsus if ("rsu", name) not in recorded]
+    absent = [f"RSU {name!r}" for name in run.unrecorded_rsus()]
     if len(absent) > 3:
         absent = [f"{len(absent)} RSUs"]
     if ("tmc", "tmc") not in recorded and run.settings.needs_tmc:

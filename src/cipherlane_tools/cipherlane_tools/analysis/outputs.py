@@ -15,7 +15,13 @@ from typing import Any
 from cipherlane_tools.analysis.deadline import DEADLINE_MS
 from cipherlane_tools.analysis.reading import read_runs
 from cipherlane_tools.analysis.run import Run
-from cipherlane_tools.analysis.summary import SUMMARY_FORMAT, Analysis, analyse, summarize
+from cipherlane_tools.analysis.summary import (
+    SUMMARY_FORMAT,
+    Analysis,
+    analyse,
+    summarize,
+    total_checks,
+)
 from cipherlane_tools.analysis.zones_csv import write_zones
 from cipherlane_tools.errors import UserError
 
@@ -63,11 +69,9 @@ def _write_comparison(
         summary = _write_run(analysis, out / folder, export, deadline_ms)
         columns.append(Column.of(analysis, summary, label, folder))
 
-    checked = sum(column.summary["rounds"]["checked"] for column in columns)
-    wrong = sum(column.summary["rounds"]["wrong"] or 0 for column in columns)
     summary = {
         "format": SUMMARY_FORMAT,
-        "rounds": {"checked": checked, "wrong": wrong if checked else None},
+        "sums": total_checks(column.summary["sums"] for column in columns),
         "runs": [{"label": c.label, "folder": c.folder, **c.summary} for c in columns],
     }
     _write_summary(summary, out)

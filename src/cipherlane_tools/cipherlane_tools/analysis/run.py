@@ -100,6 +100,10 @@ class Run:
     def round(self, rsu: str, number: int) -> Round | None:
         return self._rounds.get(rsu, {}).get(number)
 
+    def unrecorded_rsus(self) -> list[str]:
+        """Those that are in none of the bags."""
+        return [name for name in self.settings.rsus if ("rsu", name) not in self.recorded_until_ns]
+
     def counter(self, name: str, *roles: str) -> int:
         """The total of a counter over the last status of every such role."""
         return sum(

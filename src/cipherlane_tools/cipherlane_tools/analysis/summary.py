@@ -20,7 +20,7 @@ from cipherlane_tools.analysis.coverage import (
     join_duration_s,
     round_coverages,
 )
-from cipherlane_tools.analysis.deadline import DEADLINE_MS, judge_deadline
+from cipherlane_tools.analysis.deadline import DEADLINE_MS, LeftOut, judge_deadline
 from cipherlane_tools.analysis.handshakes import summarize_handshakes
 from cipherlane_tools.analysis.latency import RsuLatency
 from cipherlane_tools.analysis.notes import write_notes
@@ -88,14 +88,9 @@ def summarize(analysis: Analysis, deadline_ms: float = DEADLINE_MS) -> dict[str,
     if settings.is_round_trip:
         summary["round_trips"] = round_trips.summarize(run)
     summary["sums"] = total_checks(summary[key] for key in _CHECKED if key in summary)
-    rounds = summary["rounds"]
-    for part in (summary.get("regions"), summary.get("round_trips")):
-        if part and part["checked"]:
-            rounds["checked"] += part["checked"]
-            rounds["wrong"] = (rounds["wrong"] or 0) + part["wrong"]
     return {
         **summary,
-        "deadline": judge_deadline(summary, deadline_ms),
+        "deadline": judge_deadline(summary, _left_out(analysis), deadline_ms),
         "missing": run.missing,
         "notes": write_notes(run, summary),
     }
@@ -120,6 +115,16 @@ def _regions(run: Run) -> dict[str, Any]:
         "wrong": len(wrong) if checked else None,
         "first_wrong": wrong[:_WRONG_ROUNDS_LISTED],
     }
+
+
+def _left_out(analysis: Analysis) -> LeftOut:
+    run, join, covered = analysis.run, analysis.join, analysis.coverages
+    rounds = join.end_round - join.first_round if join else 0
+    return LeftOut(
+        left_out_s=rounds * run.settings.period_ns / 1e9,
+        coverage_with_join=ratio(sum(c.counted for c in covered), sum(c.in_range for c in covered)),
+        unrecorded_rsus=0 if run.settings.is_round_trip else len(run.unrecorded_rsus()),
+    )
 
 
 def _losses(analysis: Analysis) -> dict[str, int]:

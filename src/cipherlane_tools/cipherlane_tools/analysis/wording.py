@@ -5,10 +5,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 MISSING = "n/a"
+
+# Each with the share of all rounds up to which a verdict does not mention it.
+_FATES_WITHOUT_RESULT = {"lost": 0.0, "implausible": 0.0, "withheld": 0.01, "pending": 0.01}
 
 
 def figure(value: float | None, unit: str = "") -> str:
@@ -27,32 +30,64 @@ def percent(share: float | None) -> str:
 
 
 def verdict(summary: Mapping[str, Any]) -> str:
-    rounds = summary["rounds"]
-    if not rounds["checked"]:
-        return "No round was checked against the plaintext"
-    if rounds["wrong"]:
-        return f"WRONG: {rounds['wrong']:,} of {rounds['checked']:,} checked rounds"
-    checked = f"{rounds['checked']:,} checked against the plaintext"
-    if regional := summary.get("regions", {}).get("checked"):
-        checked += f" ({regional:,} of regions)"
-    return f"No wrong round among {checked}{_scope(summary)}"
+    if trips := summary.get("round_trips"):
+        own, noun, given = trips, "round trip", trips["answered"]
+    else:
+        own, noun, given = summary["rounds"], "round", summary["rounds"]["published"]
+    regions = summary.get("regions", {"checked": 0, "wrong": None})
+    if own["wrong"] or regions["wrong"]:
+        parts = (
+            f"{part['wrong']:,} of {part['checked']:,} checked {name}s"
+            for part, name in ((own, noun), (regions, "regional sum"))
+            if part["wrong"]
+        )
+        return f"WRONG: {' and '.join(parts)}"
+    if not own["checked"] and not regions["checked"]:
+        return f"No {noun} was checked against the plaintext"
+    text = f"No wrong {noun} among {own['checked']:,} checked against the plaintext"
+    if regions["checked"]:
+        text += f", nor among {regions['checked']:,} regional sums"
+    text += _scope(summary)
+    if (unchecked := given - own["checked"]) > 0:
+        text += f"; {unchecked:,} more could not be checked"
+    return text
 
 
 def deadline_verdict(summary: Mapping[str, Any]) -> str:
     deadline = summary["deadline"]
     outcome = {True: "met", False: "missed", None: "not judged"}[deadline["met"]]
     modelled = " (modelled)" if summary["modelled"] else ""
-    p99 = "no latency" if deadline["p99_ms"] is None else f"p99 {figure(deadline['p99_ms'], 'ms')}"
     share = "unknown" if deadline["coverage"] is None else percent(deadline["coverage"])
     coverage = f"with {share} answered" if "round_trips" in summary else f"at {share} coverage"
-    rounds = summary["rounds"]
-    lost = f", and {rounds['lost']:,} of {rounds['total']:,} rounds lost" if rounds["lost"] else ""
-    limit = f"{deadline['limit_ms']:g} ms"
-    return f"{limit} {outcome}{_scope(summary)}: {p99}{modelled} {coverage}{lost}"
+    if deadline["left_out_s"] and deadline["met"] is not None:
+        outcome += f" after the first {deadline['left_out_s']:g} s"
+        if deadline["coverage_with_join"] is not None:
+            coverage += f" ({percent(deadline['coverage_with_join'])} from the start)"
+    findings = [f"{_p99(deadline)}{modelled} {coverage}", *_without_result(summary)]
+    return f"{deadline['limit_ms']:g} ms {outcome}{_scope(summary)}: {', and '.join(findings)}"
+
+
+def _p99(deadline: Mapping[str, Any]) -> str:
+    p99_ms, limit_ms = deadline["p99_ms"], deadline["limit_ms"]
+    if p99_ms is None:
+        return "no latency"
+    # Three digits must not put it on the other side of the limit.
+    is_clear = (float(figure(p99_ms).replace(",", "")) > limit_ms) == (p99_ms > limit_ms)
+    return f"p99 {figure(p99_ms) if is_clear else f'{p99_ms:,.9g}'} ms"
+
+
+def _without_result(summary: Mapping[str, Any]) -> Iterator[str]:
+    """What has no latency, however high the coverage. A few rounds are idle in most runs."""
+    rounds, total = summary["rounds"], summary["rounds"]["total"]
+    for fate, unremarkable in _FATES_WITHOUT_RESULT.items():
+        if rounds[fate] > unremarkable * total:
+            yield f"{rounds[fate]:,} of {total:,} rounds {fate}"
+    if absent := summary["deadline"]["unrecorded_rsus"]:
+        yield f"{absent:,} of {len(summary['rsus']):,} RSUs not recorded"
 
 
 def _scope(summary: Mapping[str, Any]) -> str:
-    return ", in the part that could be read" if summary["missing"] else ""
+    return ", in the part that could be read" if summary.get("missing") else ""
 
 
 def headline(summary: Mapping[str, Any]) -> str:
@@ -65,9 +100,10 @@ def headline(summary: Mapping[str, Any]) -> str:
     join_s = summary["first_join"]["duration_s"]
     join = "" if join_s is None else f"; first join {figure(join_s, 's')}{modelled}"
     fates = ("published", "withheld", "implausible", "lost", "pending")
+    is_judged = summary.get("deadline", {}).get("met") is not None  # older summaries have none
     lines = {
         "Sums": verdict(summary),
-        "Deadline": deadline_verdict(summary),
+        **({"Deadline": deadline_verdict(summary)} if is_judged else {}),
         "Rounds": ", ".join(
             [f"{rounds['total']:,} closed", *(f"{rounds[k]:,} {k}" for k in fates if rounds[k])]
         ),
@@ -85,8 +121,6 @@ def headline(summary: Mapping[str, Any]) -> str:
             f"jitter {figure(trips['jitter_ms'], 'ms')}{modelled}"
         )
     # A line without a single figure says less than the note that explains it.
-    if summary["deadline"]["met"] is None:
-        del lines["Deadline"]
     if latency["p50"] is None and summary["coverage"] is None:
         del lines["Latency"]
     if uplink["packets_per_report"] is None:

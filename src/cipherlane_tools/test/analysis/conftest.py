@@ -164,7 +164,7 @@ class Recording:
             **key,
             reporters=len(counted),
             zones=zones,
-            decrypted_ns=start_ns + latency_ms * MS,
+            decrypted_ns=start_ns + round(latency_ms * MS),
             decrypt_ns=500_000,
         )
 

@@ -336,7 +336,10 @@ def test_a_region_is_checked_against_the_reports_of_its_rsus(
         recording.add("RegionResult", 10, region="r", round=number, rsus=["main", "side"], **fields)
     summary = summary_of(recording.write())
     assert (summary["regions"]["published"], summary["regions"]["checked"]) == (2, 1)
-    assert (summary["rounds"]["checked"], summary["rounds"]["wrong"]) == (3, wrong)
+    assert [summary["rounds"][key] for key in ("total", "checked", "wrong")] == [2, 2, 0]
+    assert summary["sums"] == {"checked": 3, "wrong": wrong}
+    words = "WRONG: 1 of 1 checked regional sums" if wrong else "nor among 1 regional sums"
+    assert words in headline(summary)
 
 
 def test_the_data_rate_is_the_growth_of_the_roles_counters(recording):

@@ -105,6 +105,18 @@ def test_each_application_has_a_section_with_its_figures(recording):
     }
 
 
+@pytest.mark.parametrize("every", [1, 10])
+def test_a_band_keeps_its_place_in_time_across_missing_records(recording, every):
+    for number in (0, every, 2 * every, 5 * every):
+        recording.round(number)
+        recording.applications(number)
+    run = read_run([recording.write()])
+    congestion = next(application_sections(run, Series(analyse(run))))
+    (image,) = congestion.blocks[0].figure.axes[0].images
+    assert image.get_extent()[:2] == pytest.approx([0, 0.6 * every])
+    assert image.get_array().mask[0].tolist() == [False, False, False, True, True, False]
+
+
 def test_different_runs_are_compared_and_each_keeps_its_own_files(recording, tmp_path):
     recording.round(0)
     one = recording.write("<b>one/bag")
@@ -114,7 +126,7 @@ def test_different_runs_are_compared_and_each_keeps_its_own_files(recording, tmp
     recording.edit("SumTruth", values=np.array([3, 361, 1, 100]))
     summary = write_outputs([one, recording.write("two")], tmp_path / "out")
 
-    assert summary["rounds"] == {"checked": 2, "wrong": 1}
+    assert summary["sums"] == {"checked": 2, "wrong": 1}
     runs = [(run["label"], run["folder"], run["deadline"]["met"]) for run in summary["runs"]]
     assert runs == [("<b>one", "1-_b_one", True), ("two", "2-two", False)]
     assert strict_json(tmp_path / "out" / "2-two" / "summary.json")["latency_ms"]["max"] == 300
@@ -124,6 +136,7 @@ def test_different_runs_are_compared_and_each_keeps_its_own_files(recording, tmp
     cells = " ".join(re.sub("<[^>]*>", " ", page).split())
     assert "Setting &lt;b&gt;one two reporting.deadline_ms 80.0 500.0 Figures" in cells
     assert "Latency max, ms 10 300" in cells
+    assert "Runs Note all Nothing was recorded from the vehicles." in cells
 
 
 def test_a_simulations_times_are_called_modelled(recording, tmp_path):

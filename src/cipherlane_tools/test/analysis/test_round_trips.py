@@ -7,7 +7,8 @@ import math
 
 import pytest
 
-from cipherlane_tools.analysis import analyse, read_run, summarize
+from cipherlane_tools.analysis import analyse, headline, read_run, summarize
+from cipherlane_tools.finish import exit_status
 
 MS = 1_000_000
 
@@ -64,8 +65,11 @@ def test_times_are_of_the_answered_trials_in_order(trips):
 def test_a_result_that_is_off_refused_or_of_other_vehicles_is_wrong(trips, fault):
     add_trial(trips, 0)
     add_trial(trips, 1, **fault)
-    rounds = summary_of(trips)["rounds"]
-    assert (rounds["checked"], rounds["wrong"]) == (2, 1)
+    summary = summary_of(trips)
+    assert summary["sums"] == {"checked": 2, "wrong": 1}
+    assert (summary["rounds"]["checked"], summary["rounds"]["wrong"]) == (0, None)
+    assert "WRONG: 1 of 2 checked round trips" in headline(summary)
+    assert exit_status(summary) == 1
 
 
 def test_a_mean_that_is_off_by_one_step_of_its_sum_is_wrong(trips):

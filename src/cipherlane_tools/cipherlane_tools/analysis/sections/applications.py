@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ Groups = dict[str, Table]  # by the label of a zone or region
 _LINES = 4
 _BANDS = 24
 _ROWS = 8
+_MOST_STEPS = 100_000
 
 
 def application_sections(run: Run, series: Series) -> Iterator[Section]:
@@ -147,12 +149,18 @@ def _zones(run: Run, table: str, by: str) -> Groups:
 
 
 def _over_time(groups: Groups, column: str, series: Series) -> tuple[Floats, dict[str, Floats]]:
-    """A column of each group, at the rounds in which any has a row: some come only now and then."""
+    """A column of each group, evenly spaced as its records usually are, with NaN in the gaps."""
     rounds = np.unique(np.concatenate([[], *(each["round"] for each in groups.values())]))
-    values = {label: np.full(len(rounds), np.nan) for label in groups}
+    if not len(rounds):
+        return rounds, {}
+    first, span = rounds[0], rounds[-1] - rounds[0]
+    usual = median_low(np.diff(rounds).tolist() or [1])
+    step = int(max(usual, span / _MOST_STEPS))
+    count = round(span / step) + 1
+    values = {label: np.full(count, np.nan) for label in groups}
     for label, group in groups.items():
-        values[label][np.searchsorted(rounds, group["round"])] = group[column]
-    return np.array([series.seconds(int(number)) for number in rounds]), values
+        values[label][np.rint((group["round"] - first) / step).astype(np.intp)] = group[column]
+    return np.array([series.seconds(int(first) + step * at) for at in range(count)]), values
 
 
 def _lines(name: str, title: str, groups: Groups, column: str, unit: str, series: Series) -> Block:

@@ -1,0 +1,84 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""A verdict says what it leaves out."""
+
+import pytest
+
+from cipherlane_tools.analysis import analyse, headline, read_run, summarize
+from cipherlane_tools.analysis.wording import deadline_verdict, verdict
+from cipherlane_tools.finish import exit_status
+
+
+def test_the_first_join_is_named_with_the_coverage_that_it_hides(recording, summary_of):
+    recording.round(0, sent="a")
+    recording.round(1, sent="ab")
+    recording.round(2)
+    summary = summary_of(recording.write())
+    assert summary["deadline"]["coverage_with_join"] == pytest.approx((1 + 2 + 3) / 9)
+    assert deadline_verdict(summary).startswith(
+        "100 ms met after the first 0.2 s: p99 9.98 ms at 100% coverage (66.66% from the start)"
+    )
+
+
+def test_a_sum_that_the_tmc_refuses_is_not_in_time(recording, summary_of):
+    recording.round(0)
+    recording.remove("ZoneResults")
+    recording.edit("SumTruth", published=False)
+    recording.round(1)
+    assert deadline_verdict(summary_of(recording.write())) == (
+        "100 ms missed: p99 9.98 ms at 100% coverage, and 1 of 2 rounds implausible"
+    )
+
+
+def test_rounds_that_have_no_result_are_named_although_their_reports_count(recording, summary_of):
+    recording.round(0)
+    recording.round(1)
+    del recording.records[-2:]
+    recording.round(2)
+    del recording.records[-2:]
+    recording.edit("RsuRound", withheld=True)
+    assert deadline_verdict(summary_of(recording.write())).endswith(
+        "at 100% coverage, and 1 of 3 rounds withheld, and 1 of 3 rounds pending"
+    )
+
+
+@pytest.mark.parametrize(("latency_ms", "met"), [(10, None), (300, False)])
+def test_without_an_rsus_bag_a_deadline_can_only_be_missed(recording, summary_of, latency_ms, met):
+    rsus = recording.scenario["rsus"]
+    rsus.append(rsus[0] | {"name": "side", "position": [1000.0, 0.0]})
+    recording.round(0, latency_ms=latency_ms)
+    summary = summary_of(recording.write())
+    assert summary["deadline"]["met"] is met
+    assert deadline_verdict(summary).endswith("and 1 of 2 RSUs not recorded")
+
+
+@pytest.mark.parametrize(
+    ("latency_ms", "limit_ms", "words"),
+    [(100.06, 100, "100 ms missed: p99 100.04 ms"), (12.48, 12.47, "12.47 ms met: p99 12.46 ms")],
+)
+def test_rounding_never_carries_a_latency_across_the_limit(recording, latency_ms, limit_ms, words):
+    recording.round(0, latency_ms=latency_ms)
+    summary = summarize(analyse(read_run([recording.write()])), limit_ms)
+    assert deadline_verdict(summary).startswith(words)
+
+
+def test_published_rounds_that_could_not_be_checked_are_named(recording, summary_of):
+    recording.round(0)
+    recording.round(1)
+    recording.remove("ReportsTruth")
+    recording.round(2)
+    assert verdict(summary_of(recording.write())) == (
+        "No wrong round among 1 checked against the plaintext; 2 more could not be checked"
+    )
+
+
+def test_a_summary_from_before_the_deadline_verdict_still_has_a_headline(recording, summary_of):
+    recording.round(0)
+    summary = summary_of(recording.write())
+    for key in ("sums", "deadline", "missing", "losses", "downlink"):
+        del summary[key]
+    assert headline(summary).splitlines()[:2] == [
+        "Sums       No wrong round among 1 checked against the plaintext",
+        "Rounds     1 closed, 1 published",
+    ]
+    assert exit_status(summary) == 0
