@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +28,8 @@ def report(bags: Sequence[Path], out: Path, **options: Any) -> Mapping[str, Any]
     """Writes the outputs of some bags into `out`, prints the headline and returns the summary."""
     from cipherlane_tools import analysis  # slow to import, and nothing else needs it
 
+    # Python would take every chart and record apart as it exits: a tenth of a small report's time.
+    atexit.register(gc.freeze)
     try:
         summary = analysis.write_outputs(bags, out, **options)
     except OSError as error:
