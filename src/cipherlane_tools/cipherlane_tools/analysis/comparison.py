@@ -46,6 +46,7 @@ _FIGURES = {
     "Times are modelled": "modelled",
 }
 _LATENCY_INTRO = "Only reports that were counted have a latency, so read it with the coverage."
+_MOST_RSU_SETTINGS = 8
 _SHARES = ("deadline.coverage", "deadline.coverage_with_join", "handshakes.success_rate")
 
 
@@ -72,7 +73,7 @@ def render_comparison(runs: Sequence[Column], export_to: Path | None = None) -> 
     """Returns the page. With `export_to`, it also writes each figure and table below that."""
     with charts.style():
         sections = [
-            Section("Side by side", [_settings(runs), _figures(runs), _notes(runs)]),
+            Section("Side by side", [_figures(runs), _settings(runs), _notes(runs)]),
             Section("Latency", [*_distributions(runs), _stages(runs)], _LATENCY_INTRO),
             Section("Losses and bytes", [_losses(runs), _bytes(runs), _drops(runs)]),
         ]
@@ -93,16 +94,32 @@ def _label(run: Column) -> str:
 
 
 def _settings(runs: Sequence[Column]) -> Block:
-    rows = []
+    rows: list[tuple[str | None, ...]] = []
+    of_rsus: list[tuple[str | None, ...]] = []
     for key in dict.fromkeys(key for run in runs for key in run.settings):
-        values = [run.settings.get(key) for run in runs]
         # A key that some runs lack is no difference if it is off in the others.
         known = [run.settings[key] for run in runs if key in run.settings]
         if any(each != known[0] for each in known) or (any(known) and len(known) < len(runs)):
-            rows.append((key, *(_as_typed(each) for each in values)))
+            row = (key, *(_as_typed(run.settings.get(key)) for run in runs))
+            (of_rsus if key.startswith("rsus.") else rows).append(row)
+    # Another town differs in every corner of every zone, which would bury the other settings.
+    rows += of_rsus if len(of_rsus) <= _MOST_RSU_SETTINGS else [("rsus", *_layouts(runs))]
     heading = ("Setting", *(run.label for run in runs))
     caption = "" if rows else "The runs have the same settings."
-    return Listing("settings", "Settings that differ", [heading, *rows], caption, wide=True)
+    title = "Settings that differ"
+    return Listing("settings", title, [heading, *rows], caption, wide=True, shown=len(rows))
+
+
+def _layouts(runs: Sequence[Column]) -> list[str]:
+    """Runs whose RSUs and zones are the same have the same number."""
+    layouts = [
+        {k: v for k, v in run.settings.items() if k.startswith("rsus.") and v} for run in runs
+    ]
+    distinct = [layout for at, layout in enumerate(layouts) if layout not in layouts[:at]]
+    return [
+        f"{len(run.summary['rsus']):,} in layout {distinct.index(layout) + 1}"
+        for run, layout in zip(runs, layouts, strict=True)
+    ]
 
 
 def _as_typed(value: Any) -> str | None:
@@ -126,8 +143,8 @@ def _notes(runs: Sequence[Column]) -> Block:
     for run in runs:
         for note in run.summary["notes"]:
             labels[note].append(run.label)
-    rows = [("all" if len(of) == len(runs) else ", ".join(of), note) for note, of in labels.items()]
-    return Listing("notes", "Notes", [("Runs", "Note"), *rows], wide=True) if rows else None
+    rows = [(note, "all" if len(of) == len(runs) else ", ".join(of)) for note, of in labels.items()]
+    return Listing("notes", "Notes", [("Note", "Runs"), *rows], wide=True) if rows else None
 
 
 def _distributions(runs: Sequence[Column]) -> list[Block]:
@@ -138,22 +155,26 @@ def _distributions(runs: Sequence[Column]) -> list[Block]:
     for start in range(0, len(known), size):
         drawn = list(zip(charts.COLOURS, known[start:], strict=False))
         curves = [(colour, quantiles) for colour, (_, quantiles) in drawn]
-        legend = [
-            (colour, f"{_label(run)}: {wording.percent(run.summary['deadline']['coverage'])}")
-            for colour, (run, _) in drawn
-        ]
+        legend = [(colour, f"{_label(run)}: {_coverage(run)}") for colour, (run, _) in drawn]
         name = f"latency_cumulative_{start // size + 1}" if start else "latency_cumulative"
         figure = charts.cumulative_chart(curves, "ms", limit_ms)
-        blocks.append(Chart(name, "Cumulative distribution, and coverage", figure, legend))
+        blocks.append(Chart(name, "Cumulative distribution", figure, legend))
     return blocks
+
+
+def _coverage(run: Column) -> str:
+    what = "answered" if "round_trips" in run.summary else "coverage"
+    return f"{wording.percent(run.summary['deadline']['coverage'])} {what}"
 
 
 def _stacked(
     name: str, title: str, unit: str, parts: Sequence[str], rows: Mapping[str, Sequence[Any]]
 ) -> Block:
     known = {label: values for label, values in rows.items() if None not in values}
+    if not any(map(any, known.values())):
+        return None
     legend = list(zip(charts.COLOURS, parts, strict=False))
-    return Chart(name, title, charts.stacked_chart(known, unit), legend) if known else None
+    return Chart(name, title, charts.stacked_chart(known, unit), legend)
 
 
 def _stages(runs: Sequence[Column]) -> Block:

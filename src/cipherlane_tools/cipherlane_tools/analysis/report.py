@@ -14,6 +14,7 @@ from cipherlane_tools.analysis.pages import render_page
 from cipherlane_tools.analysis.run import Run
 from cipherlane_tools.analysis.sections import radio, results, timing
 from cipherlane_tools.analysis.sections.applications import application_sections
+from cipherlane_tools.analysis.sections.round_trips import stages_section
 from cipherlane_tools.analysis.series import Series
 from cipherlane_tools.analysis.stats import flatten
 from cipherlane_tools.analysis.summary import Analysis
@@ -57,8 +58,12 @@ def _only_in_files(run: Run, summary: Mapping[str, Any], zone_map: ZoneMap | Non
 def _sections(analysis: Analysis, summary: Mapping[str, Any]) -> list[Section]:
     run, series = analysis.run, Series(analysis)
     if run.settings.is_round_trip:
-        main = [timing.round_trip_section(analysis, summary), radio.drops_section(summary)]
-        main.append(radio.air_section(summary, series))
+        main = [
+            stages_section(summary),
+            timing.round_trip_section(analysis, summary),
+            radio.drops_section(summary),
+            radio.air_section(summary, series),
+        ]
     else:
         main = [
             results.wrong_section(summary),

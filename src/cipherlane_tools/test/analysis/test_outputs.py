@@ -10,8 +10,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from cipherlane_tools.analysis import analyse, headline, read_run, write_outputs
+from cipherlane_tools.analysis import analyse, headline, read_run, summarize, write_outputs
 from cipherlane_tools.analysis.charts import Line, time_chart
+from cipherlane_tools.analysis.comparison import Column, render_comparison
 from cipherlane_tools.analysis.sections.applications import application_sections
 from cipherlane_tools.analysis.series import Series
 from cipherlane_tools.errors import UserError
@@ -134,9 +135,28 @@ def test_different_runs_are_compared_and_each_keeps_its_own_files(recording, tmp
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "<b>one" not in page
     cells = " ".join(re.sub("<[^>]*>", " ", page).split())
-    assert "Setting &lt;b&gt;one two reporting.deadline_ms 80.0 500.0 Figures" in cells
+    assert "Setting &lt;b&gt;one two reporting.deadline_ms 80.0 500.0 Notes" in cells
     assert "Latency max, ms 10 300" in cells
-    assert "Runs Note all Nothing was recorded from the vehicles." in cells
+    assert "Note Runs Nothing was recorded from the vehicles." in cells
+    assert "two: 100% coverage" in cells
+
+
+def test_another_town_is_one_row_of_the_settings_that_differ(recording):
+    def column(label):
+        analysis = analyse(read_run([recording.write(label)]))
+        return Column.of(analysis, summarize(analysis), label, label)
+
+    columns = [column("one")]
+    rsus = recording.scenario["rsus"]
+    rsus += [rsus[0] | {"name": name} for name in "bcd"]
+    columns.append(column("two"))
+    recording.scenario["handshake"]["suite"] = "none"
+    columns.append(column("three"))
+    cells = " ".join(re.sub("<[^>]*>", " ", render_comparison(columns)).split())
+    assert (
+        "Setting one two three handshake.suite default default none "
+        "rsus 1 in layout 1 4 in layout 2 4 in layout 2 Notes"
+    ) in cells
 
 
 def test_a_simulations_times_are_called_modelled(recording, tmp_path):

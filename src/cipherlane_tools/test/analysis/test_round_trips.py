@@ -8,6 +8,7 @@ import math
 import pytest
 
 from cipherlane_tools.analysis import analyse, headline, read_run, summarize
+from cipherlane_tools.analysis.sections.round_trips import stages_section
 from cipherlane_tools.finish import exit_status
 
 MS = 1_000_000
@@ -59,6 +60,13 @@ def test_times_are_of_the_answered_trials_in_order(trips):
     assert (means["operations"], means["computation"], means["fragment"]) == (40, 43, 3)
     assert means["communication"] == pytest.approx(340 / 3 - 43)
     assert (figures["request"]["packets"], figures["reply"]["packets"]) == (96, 72)
+
+
+def test_the_stages_are_tables_that_can_be_exported(trips):
+    add_trial(trips, 0)
+    stages, receiver, *_ = stages_section(summary_of(trips)).blocks
+    assert [row[1] for row in stages.rows] == ["Mean, ms", 2, 40, 1, 57, 100]
+    assert [row[1] for row in receiver.rows] == ["Mean, ms", 20, 3 + 4, 5, 8]
 
 
 @pytest.mark.parametrize("fault", [{"result": (3,)}, {"result": ()}, {"others": (1,)}])
