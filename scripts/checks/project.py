@@ -32,4 +32,6 @@ def run_installed(workspace: Path, *command: str | Path) -> bool:
     """Like `run`, with ROS and the build sourced, and DDS kept to this machine."""
     script = 'source "$0" && exec "$@"'
     environment = workspace / "environment.bash"
-    return run("bash", "-c", script, environment, *command, ROS_LOCALHOST_ONLY="1")
+    # The tests start Python hundreds of times, so its bytecode is kept, outside the checkout.
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(workspace / "bytecode")}
+    return run("bash", "-c", script, environment, *command, ROS_LOCALHOST_ONLY="1", **bytecode)
