@@ -50,7 +50,7 @@ def next_green(greens: Sequence[tuple[int, int]], cycle_ns: int, now_ns: int) ->
 
 
 def _zones(scenario: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    for rsu in scenario["rsus"]:
+    for rsu in scenario.get("rsus", ()):  # traffic can be read without any
         yield from ((rsu["name"], zone) for zone in rsu["zones"] if zone.get("signal"))
 
 
