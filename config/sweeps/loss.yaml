@@ -4,7 +4,7 @@
 # What loss on a C-V2X channel costs, with and without recovery.
 scenario: synthetic
 set:
-  duration_s: 5
+  duration_s: 15
   traffic.vehicles: 50
   link.preset: cv2x
 grid:
