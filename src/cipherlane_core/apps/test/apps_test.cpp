@@ -86,6 +86,7 @@ TEST(Congestion, AMeanThatIsTheThresholdInStepsIsSlow) {
 TEST(Warning, IsHeldAfterItsLastCause) {
   Warning warning(2);
   std::vector<bool> shown;
+  shown.reserve(8);
   for (std::uint64_t round = 0; round < 8; ++round) {
     shown.push_back(warning.update(round, round == 1 || round == 3));
   }
