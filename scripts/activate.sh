@@ -8,8 +8,11 @@
 _cipherlane_options=${-//[^eu]/}
 set +eu # the scripts of ROS and colcon read unset variables
 if [[ ${_cipherlane_ros:?} == on && ($ROS_DISTRO != humble || -z $AMENT_PREFIX_PATH) ]]; then
+  _cipherlane_localhost_only=$ROS_LOCALHOST_ONLY
   # shellcheck source=/dev/null
   source /opt/ros/humble/setup.bash
+  # Humble fills in 0, which a run would take for the user's wish to reach the network.
+  [[ -n $_cipherlane_localhost_only ]] || unset ROS_LOCALHOST_ONLY
 fi
 if [[ -f ${_cipherlane_install:?}/local_setup.bash ]]; then
   # shellcheck source=/dev/null

@@ -169,3 +169,15 @@ def test_another_ros_distribution_is_named_and_kept_out_of_the_way(machine):
     assert "ROS 2 jazzy is sourced, but the ros runtime needs Humble" in done.stderr
     assert "--packages-ignore cipherlane_nodes" in done.calls
     assert done.stdout.endswith(":/usr/bin:/bin\n")
+
+
+@pytest.mark.parametrize("given", [None, "0", "1"])
+def test_sourcing_humble_for_the_user_leaves_the_reach_of_dds_as_it_was(given, tmp_path):
+    if not Path("/opt/ros/humble/setup.bash").exists():
+        pytest.skip("ROS 2 Humble is not installed")
+    environment = {"PATH": "/usr/bin:/bin", "_cipherlane_ros": "on"}
+    environment |= {f"_cipherlane_{name}": str(tmp_path) for name in ("install", "venv", "runs")}
+    environment |= {"ROS_LOCALHOST_ONLY": given} if given else {}
+    script = 'source "$0" && echo "$ROS_DISTRO ${ROS_LOCALHOST_ONLY-None}"'
+    command = ["bash", "-c", script, CHECKOUT / "scripts/activate.sh"]
+    assert subprocess.check_output(command, env=environment, text=True) == f"humble {given}\n"
