@@ -27,9 +27,7 @@ else()
 endif()
 
 foreach(study fhe congestion mobility post_quantum_he schemes)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${study}/CMakeLists.txt)
-    add_subdirectory(${study})
-  endif()
+  add_subdirectory(${study})
 endforeach()
 
 # colcon puts this folder on PYTHONPATH.

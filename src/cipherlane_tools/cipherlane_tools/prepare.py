@@ -18,6 +18,7 @@ from cipherlane_tools.keyfiles import make_keys
 from cipherlane_tools.plan import Plan, plan_run
 from cipherlane_tools.scenario import load_scenario
 from cipherlane_tools.scenario.document import format_document
+from cipherlane_tools.scenario.workflow import is_round_trip, rsus_decrypt
 from cipherlane_traffic.sources import entries
 
 
@@ -108,7 +109,7 @@ def _settings(plan: Plan, runtime: str, role: str | None) -> str:
     profile, scheme = values["encryption"]["profile"], values["encryption"]["scheme"]
     duration_s = values["duration_s"]
     zones = sum(len(rsu["zones"]) for rsu in values["rsus"])
-    round_trip = values.get("workflow") == "round_trip"
+    round_trip = is_round_trip(values)
     sent = "ciphertext" if round_trip else "report"
     rows = {
         "Scenario": [str(plan.scenario.file)],
@@ -134,7 +135,7 @@ def _settings(plan: Plan, runtime: str, role: str | None) -> str:
         "Encryption": [
             f"profile {profile}",
             f"scheme {scheme}" if profile != "none" else "",
-            "the RSU holds the key" if values["encryption"].get("key_holder") == "rsu" else "",
+            "the RSU holds the key" if rsus_decrypt(values) else "",
             f"a {sent} is {sizes.report_bytes} bytes in {_count(sizes.report_packets, 'packet')}",
         ],
         "Link": [

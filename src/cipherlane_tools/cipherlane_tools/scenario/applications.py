@@ -22,6 +22,7 @@ from cipherlane_tools.scenario.kinds import (
     show,
     suggest,
 )
+from cipherlane_tools.scenario.workflow import is_round_trip, rsus_decrypt
 
 BUILT_IN_FIELDS = ("stopped", "hard_braking")
 MAX_VALUES = 128
@@ -175,10 +176,10 @@ def _check_workflow(scenario: Mapping[str, Any]) -> None:
     used = [f"applications.{name}" for name, on in scenario["applications"].items() if on]
     if scenario["reporting"]["fields"]:
         used.append("reporting.fields")
-    if used and scenario.get("workflow") == "round_trip":
+    if used and is_round_trip(scenario):
         raise BadValueError(used[0], "needs workflow reports, not round_trip")
     for key in ("applications.heatmap", "applications.regions", "applications.green_light"):
-        if key in used and scenario["encryption"].get("key_holder") == "rsu":
+        if key in used and rsus_decrypt(scenario):
             raise BadValueError(key, "runs at the TMC, so needs encryption.key_holder tmc, not rsu")
 
 

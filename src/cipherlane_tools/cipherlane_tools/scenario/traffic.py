@@ -26,7 +26,7 @@ class Traffic(Kind):
         if not isinstance(value, dict):
             raise self.refuse(value, key)
         declared = sources.KEYS.get(str(value.get("source")), {})
-        texts = {"source", "path", *(name for name, each in declared.items() if each.text)}
+        texts = {"source", *(name for name, each in declared.items() if each.text)}
         return {
             name: _typed(item, str if name in texts else guess)
             for name, item in value.items()
