@@ -4,15 +4,17 @@
 
 from __future__ import annotations
 
-import re
 import shutil
+import sys
 from collections.abc import Callable
 from pathlib import Path
-from xml.etree import ElementTree
 
+from ctest import new_report, run_ctest
 from project import CHECKOUT, JOBS, run, run_installed, sources
 from tally import Tally
 from tidy import clang_tidy
+
+Stage = Callable[[Path], Tally]
 
 
 def build(_: Path) -> Tally:
@@ -52,19 +54,7 @@ def shellcheck(_: Path) -> Tally:
 def ctest(workspace: Path) -> Tally:
     tally = Tally()
     for folder in sorted(file.parent for file in workspace.glob("build/*/CTestTestfile.cmake")):
-        report = _new_report(workspace, folder.name)
-        log = report.with_suffix(".log")
-        command = ["ctest", "--parallel", str(JOBS), "--timeout", "600", "--output-on-failure"]
-        outputs = ["--quiet", "--output-log", str(log), "--output-junit", str(report)]
-        succeeded = run_installed(workspace, *command, *outputs, "--test-dir", folder)
-        result = Tally.from_junit(report, succeeded)
-        if result.failed:
-            _print_all_but_passes(log)
-        if result.skipped:
-            _print_skips(report)
-        if result != Tally():
-            print(f"{folder.name}: {result}")
-        tally += result
+        tally += run_ctest(workspace, folder, folder.name)
     if tally == Tally():
         print("No C++ test has been built.")
         return Tally(failed=1)
@@ -72,34 +62,15 @@ def ctest(workspace: Path) -> Tally:
 
 
 def pytest(workspace: Path) -> Tally:
-    report = _new_report(workspace, "pytest")
+    report = new_report(workspace, "pytest")
     command = ["pytest", "--quiet", "--durations=5", "-o", f"cache_dir={workspace / 'pytest'}"]
     # Most tests wait for processes. A file stays with one worker, since its tests share runs.
     command += ["--numprocesses", str(min(JOBS, 4)), "--dist", "loadfile"]
     return Tally.from_junit(report, run_installed(workspace, *command, "--junit-xml", report))
 
 
-def _new_report(workspace: Path, name: str) -> Path:
-    report = workspace / "log" / f"{name}.xml"
-    report.unlink(missing_ok=True)
-    return report
-
-
-def _print_all_but_passes(log: Path) -> None:
-    for line in log.read_text(errors="replace").splitlines() if log.exists() else ():
-        if " Passed " not in line and not line.lstrip().startswith("Start "):
-            print(line)
-
-
-def _print_skips(report: Path) -> None:
-    """CTest keeps GoogleTest's reason only in the test's output."""
-    for case in ElementTree.parse(report).iterfind("testcase[skipped]"):
-        reason = re.search(r": Skipped\n(.*)", case.findtext("system-out", ""))
-        print(f"SKIPPED {case.get('name')}: {reason[1] if reason else 'it did not run'}")
-
-
 # In order of running: the quick ones tell first.
-STAGES: dict[str, Callable[[Path], Tally]] = {
+STAGES: dict[str, Stage] = {
     "clang-format": clang_format,
     "ruff": ruff,
     "mypy": mypy,
@@ -109,4 +80,28 @@ STAGES: dict[str, Callable[[Path], Tally]] = {
     "pytest": pytest,
     "clang-tidy": clang_tidy,
 }
-NEED_A_BUILD = {"ctest", "pytest", "clang-tidy"}
+# Too slow for every change, so they run only when named. Each makes its stage from its options.
+NAMED_ONLY: dict[str, Callable[[list[str]], Stage]] = {}
+NEED_A_BUILD = {"ctest", "pytest", "clang-tidy", *NAMED_ONLY}
+
+
+def choose(words: list[str]) -> dict[str, Stage]:
+    """The stages that a command line asks for, in order of running. Exits if it is wrong."""
+    names = [*STAGES, *NAMED_ONLY]
+    options: dict[str, list[str]] = {}
+    last = ""
+    for word in words or STAGES:
+        if word in names:
+            options.setdefault(last := word, [])
+        elif last in NAMED_ONLY:
+            options[last].append(word)
+        else:
+            print(f"error: no stage {word!r}; there are {', '.join(names)}", file=sys.stderr)
+            raise SystemExit(2)
+    if NEED_A_BUILD & set(options):
+        options["build"] = []
+    return {
+        name: STAGES.get(name) or NAMED_ONLY[name](options[name])
+        for name in names
+        if name in options
+    }
