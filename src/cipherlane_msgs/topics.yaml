@@ -13,6 +13,7 @@ ZoneResults: {topic: /cipherlane/results}
 SumTruth: {topic: /cipherlane/truth/sums, truth: true}
 RoleStatus: {topic: /cipherlane/status}
 LinkEvent: {topic: /cipherlane/links}
+ClockReading: {topic: /cipherlane/clocks}
 RoundMetrics: {topic: /cipherlane/metrics}
 Advisory: {topic: /cipherlane/advisories}
 FieldResults: {topic: /cipherlane/fields}

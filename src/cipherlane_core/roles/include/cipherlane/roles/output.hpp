@@ -62,6 +62,17 @@ struct LinkEvent {
   const WorkTimes* times = nullptr;  ///< Null for a step that is not the end of an attempt.
 };
 
+/// A ping and its answer, at the dialing end. ClockReading.msg describes the fields.
+struct ClockReading {
+  Hop hop = Hop::kAir;
+  std::string_view rsu;
+  std::uint32_t link = 0;
+  Time sent;
+  Time remote;
+  Time received;
+  Duration applied{};
+};
+
 /// Where a role puts what it gives back. It calls these from inside its `handle_*` functions, so
 /// that no packet is copied or queued. They must not call the role.
 class Output {
@@ -72,6 +83,7 @@ class Output {
   /// the number that came with the other end's packets.
   virtual void send(Hop hop, std::uint64_t peer, ByteView packet) = 0;
   virtual void link_event(const LinkEvent& event) = 0;
+  virtual void clock_read(const ClockReading& /*reading*/) {}
   /// Something that the user should put right. It may recur often: `subject` tells which are alike.
   virtual void warn(std::string_view subject, std::string_view text) = 0;
   virtual Stopwatch& stopwatch() = 0;
