@@ -9,4 +9,4 @@ uint32 link
 int64 sent_ns      # on this end's clock
 int64 remote_ns    # when the other end answered, on its clock
 int64 received_ns  # on this end's clock
-int64 applied_ns   # what this end adds to its clock from now on, to keep the RSU's rounds; 0 on the backhaul
+int64 applied_ns   # its own estimate from now on, 0 while the readings allow; a vehicle keeps rounds by it
