@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: Apache-2.0
 """Drives the command line and the built `cipherlane_host` from outside, as a user does.
 
-Nothing in this folder imports Cipherlane. Figures are compared exactly only on `sim`; tests on
-`udp` use slow rates and long deadlines, and assert nothing that depends on speed.
+Nothing here or in tests/e2e imports Cipherlane. Figures are compared exactly only on `sim`; tests
+on `udp` use slow rates and long deadlines, and assert nothing that depends on speed.
 """
 
 import contextlib
@@ -14,7 +14,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -69,13 +68,14 @@ class Results:
 class Command(Results):
     """One `cipherlane` command, which leads a process group as one typed into a terminal does."""
 
-    def __init__(self, arguments, cwd, temp, name, out):
+    def __init__(self, arguments, cwd, temp, name, out, host=None):
         super().__init__(out)
         self._logs = cwd / f"{name}.stdout", cwd / f"{name}.stderr"
         path = os.pathsep.join(filter(None, [*map(str, PACKAGES), os.environ.get("PYTHONPATH")]))
+        command = [sys.executable, "-m", "cipherlane_tools", *map(str, arguments)]
         with self._logs[0].open("w") as stdout, self._logs[1].open("w") as stderr:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "cipherlane_tools", *map(str, arguments)],
+                host.command(*command, cwd=cwd) if host else command,
                 cwd=cwd,
                 env=os.environ | {"PYTHONPATH": path, "TMPDIR": temp, "PYTHONUTF8": "1"},
                 stdin=subprocess.DEVNULL,
@@ -146,8 +146,8 @@ class Cli:
         self._commands = []
         self._numbers = itertools.count()
 
-    def start(self, *arguments, settings=None, out=None):
-        """`settings` become `--set` options, and `out` becomes `--out`."""
+    def start(self, *arguments, settings=None, out=None, host=None):
+        """`settings` become `--set` options, and `out` `--out`. `host` is one of a `Network`."""
         for key, value in (settings or {}).items():
             text = value if isinstance(value, str) else json.dumps(value)
             arguments += ("--set", f"{key}={text}")
@@ -155,13 +155,13 @@ class Cli:
             out = self.folder / out
             arguments += ("--out", out)
         name = f"command-{len(self._commands)}"
-        self._commands.append(Command(arguments, self.folder, str(self.temp), name, out))
+        self._commands.append(Command(arguments, self.folder, str(self.temp), name, out, host))
         return self._commands[-1]
 
-    def start_run(self, scenario, settings=None, *, runtime="sim", role=None, out=None):
+    def start_run(self, scenario, settings=None, *, runtime="sim", role=None, out=None, host=None):
         options = ["--runtime", runtime, *(["--role", role] if role else [])]
         out = out or f"run-{next(self._numbers)}"
-        return self.start("run", scenario, *options, settings=settings, out=out)
+        return self.start("run", scenario, *options, settings=settings, out=out, host=host)
 
     def run(self, scenario, settings=None, **options):
         return self.start_run(scenario, settings, **options).wait()
@@ -184,46 +184,3 @@ def open_cli(folder):
         pytest.fail("cipherlane_host is not on PATH; use ./cipherlane test", pytrace=False)
     with tempfile.TemporaryDirectory() as temp, contextlib.closing(Cli(folder, temp)) as cli:
         yield cli
-
-
-@pytest.fixture
-def cli(tmp_path):
-    with open_cli(tmp_path) as opened:
-        yield opened
-
-
-@pytest.fixture(scope="module")
-def module_cli(tmp_path_factory):
-    """For runs that several tests look at. Started together, they share the machine's cores."""
-    with open_cli(tmp_path_factory.mktemp("shared")) as opened:
-        yield opened
-
-
-@pytest.fixture(scope="session")
-def checkout():
-    return CHECKOUT
-
-
-@pytest.fixture(scope="session")
-def outside_data():
-    """Finds a file of the data that is kept outside the repository, or skips the test."""
-
-    def find(name):
-        path = Path(os.environ.get("CIPHERLANE_DATA", CHECKOUT.parent / "shared/data"), name)
-        if not path.exists():
-            pytest.skip(f"{path} is absent; CIPHERLANE_DATA names the folder of outside data")
-        return path.absolute()
-
-    return find
-
-
-@pytest.fixture
-def loopback_hosts():
-    """A `hosts` section for the RSU `crossing` and the TMC, on ports that are free."""
-    with contextlib.ExitStack() as stack:
-        hosts = {}
-        for role in ("tmc", "crossing"):
-            probe = stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
-            probe.bind(("127.0.0.1", 0))
-            hosts[role] = f"127.0.0.1:{probe.getsockname()[1]}"
-        return hosts

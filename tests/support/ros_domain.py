@@ -18,7 +18,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-HERE = Path(__file__).parent
+TESTS = Path(__file__).parents[1] / "ros"
 PATIENCE_S = 120
 # Their DDS ports lie above those that Linux and Cipherlane hand out, and few people use them.
 DOMAINS = range(215, 232)
@@ -101,7 +101,7 @@ class Command:
 class Ros:
     """A domain of its own on loopback, and a folder to work in."""
 
-    scenario = HERE / "scenario.yaml"
+    scenario = TESTS / "scenario.yaml"
 
     def __init__(self, folder):
         if not shutil.which("ros2"):
@@ -118,7 +118,7 @@ class Ros:
             "ROS_DOMAIN_ID": str(domain),
             "ROS_LOCALHOST_ONLY": "1",
             "ROS_LOG_DIR": str(folder / "log"),
-            "PYTHONPATH": os.pathsep.join([os.environ["PYTHONPATH"], str(HERE / "launch_tests")]),
+            "PYTHONPATH": os.pathsep.join([os.environ["PYTHONPATH"], str(TESTS / "launch_tests")]),
             "PYTHONUNBUFFERED": "1",
         }
         self._commands = []
@@ -146,36 +146,41 @@ class Ros:
         file.write_text(json.dumps(yaml.safe_load(self.scenario.read_text()) | sections))
         return file
 
-    def wait_for_message(self, topic, kind, condition):
+    def wait_for_message(self, topic, kind, condition, host=None):
         """`condition` is Python, about a message `m` of the type `kind`, by default one of ours."""
         kind = kind if "/" in kind else f"cipherlane_msgs/msg/{kind}"
         echo = ["ros2", "topic", "echo", "--no-daemon", "--once", "--filter", condition]
-        return self.start(*echo, topic, kind).succeed()
+        return self.start(*echo, topic, kind, host=host).succeed()
 
-    def start(self, *arguments):
+    def start(self, *arguments, host=None):
+        """On a host of a `Network`, ROS_LOCALHOST_ONLY is 0, as Humble's setup.bash leaves it."""
         log = self.folder / f"command{len(self._commands)}.log"
+        if host:
+            arguments = host.command("env", "ROS_LOCALHOST_ONLY=0", *arguments, cwd=self.folder)
         self._commands.append(Command(arguments, self.env, log))
         return self._commands[-1]
 
-    def node(self, executable, *arguments):
+    def node(self, executable, *arguments, host=None):
         folder = prefix_of("cipherlane_nodes") / "lib/cipherlane_nodes"
-        return self.start(folder / executable, *arguments)
+        return self.start(folder / executable, *arguments, host=host)
 
-    def launch(self, **arguments):
+    def launch(self, host=None, **arguments):
         arguments = {"scenario": self.scenario, "out": self.out, **arguments}
         pairs = [f"{name}:={value}" for name, value in arguments.items()]
-        return self.start("ros2", "launch", "cipherlane_bringup", "scenario.launch.py", *pairs)
+        return self.start(
+            "ros2", "launch", "cipherlane_bringup", "scenario.launch.py", *pairs, host=host
+        )
 
     def launch_test(self, name, **settings):
         """Runs a file of launch_tests/, which finds `settings` in $CIPHERLANE_TEST."""
         settings = {"scenario": self.scenario, "out": self.out, **settings}
         self.env["CIPHERLANE_TEST"] = json.dumps(settings, default=str)
         self.start(
-            sys.executable, "-m", "launch_testing.launch_test", HERE / "launch_tests" / name
+            sys.executable, "-m", "launch_testing.launch_test", TESTS / "launch_tests" / name
         ).succeed()
 
-    def cli(self, *arguments):
-        return self.start(sys.executable, "-m", "cipherlane_tools", *arguments)
+    def cli(self, *arguments, host=None):
+        return self.start(sys.executable, "-m", "cipherlane_tools", *arguments, host=host)
 
     def summary(self):
         return json.loads((self.out / "summary.json").read_text())
@@ -196,14 +201,3 @@ class Ros:
                 command.signal_group(signal.SIGKILL)
             command.process.wait()
         os.close(self._lock)
-
-
-@pytest.fixture
-def ros(tmp_path):
-    with contextlib.closing(Ros(tmp_path)) as domain:
-        yield domain
-
-
-@pytest.fixture(params=["rmw_fastrtps_cpp", "rmw_cyclonedds_cpp"])
-def each_rmw(request, ros):
-    ros.use_rmw(request.param)
