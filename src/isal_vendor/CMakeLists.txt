@@ -17,8 +17,10 @@ if(ISAL_SYSTEM_LIBRARY AND ISAL_SYSTEM_INCLUDE_DIR AND NOT FORCE_BUILD_VENDOR_PK
   set(include_dir "${ISAL_SYSTEM_INCLUDE_DIR}")
 else()
   message(STATUS "Building ISA-L's portable C code; the system's (libisal-dev) is faster")
-  include(cmake/download.cmake)
-  unpack_isal(source)
+  find_package(vendor_downloads REQUIRED)
+  fetch_crate(crate NAME isal-sys VERSION 0.5.3+496255c
+    SHA256 aefc9239959a60eaba201ccdd99897b5270be98d01f561c2166f5e3343e5a29b PATHS isa-l)
+  set(source "${crate}/isa-l")
 
   add_library(isal_portable STATIC
     "${source}/crc/crc_base.c"

@@ -8,7 +8,7 @@
   <license>BSD-3-Clause</license>
 
   <buildtool_depend>cmake</buildtool_depend>
-  <buildtool_depend>python3-pip</buildtool_depend>
+  <buildtool_depend>vendor_downloads</buildtool_depend>
 
   <export>
     <build_type>cmake</build_type>

@@ -16,7 +16,7 @@ if(liboqs_FOUND)
   message(STATUS "Using liboqs ${liboqs_VERSION} from ${liboqs_DIR}")
   set(LIBOQS_CONFIG_DIR "${liboqs_DIR}")
 else()
-  include(cmake/fetch_crate.cmake)
+  find_package(vendor_downloads REQUIRED)
   fetch_crate(crate NAME oqs-sys VERSION 0.11.0+liboqs-0.13.0
     SHA256 ac6d66ee528a895ce5cc08851698d109c5d7ee5d7a0b3b40d61550eda91e414f PATHS liboqs)
 
@@ -53,6 +53,6 @@ else()
 endif()
 
 configure_file(cmake/liboqs_vendorConfig.cmake.in liboqs_vendorConfig.cmake @ONLY)
-install(FILES "${CMAKE_CURRENT_BINARY_DIR}/liboqs_vendorConfig.cmake" cmake/fetch_crate.cmake
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/liboqs_vendorConfig.cmake"
   DESTINATION share/liboqs_vendor/cmake)
 install(FILES package.xml DESTINATION share/liboqs_vendor)

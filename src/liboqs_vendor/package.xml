@@ -6,8 +6,8 @@
   <maintainer email="maintainers@cipherlane.invalid">The Cipherlane authors</maintainer>
   <license>Apache-2.0</license>
 
-  <buildtool_depend>cargo</buildtool_depend>
   <buildtool_depend>cmake</buildtool_depend>
+  <buildtool_depend>vendor_downloads</buildtool_depend>
 
   <export>
     <build_type>cmake</build_type>

@@ -9,6 +9,7 @@
 
   <buildtool_depend>cmake</buildtool_depend>
   <buildtool_depend>python3-pip</buildtool_depend>
+  <buildtool_depend>vendor_downloads</buildtool_depend>
 
   <export>
     <build_type>cmake</build_type>

@@ -9,6 +9,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 find_package(liboqs_vendor REQUIRED)
+find_package(vendor_downloads REQUIRED)
 fetch_crate(crate NAME pqcrypto-saber VERSION 0.1.11
   SHA256 7453b631d7bd268fffadf70514cdf05c9e9fd9574e26eafb85b5b86402e34c5b
   PATHS pqclean/common pqclean/crypto_kem/lightsaber/clean)

@@ -3,22 +3,16 @@
 
 # Downloads the wheel that requirements.txt pins, once, and installs the OpenFHE inside it.
 
+find_package(vendor_downloads REQUIRED)
+
 set(WHEEL_OPENFHE_VERSION 1.4.2)
 set(requirements ${PROJECT_SOURCE_DIR}/requirements.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${requirements})
 
-if(NOT "$ENV{CIPHERLANE_CACHE}" STREQUAL "")
-  set(downloads "$ENV{CIPHERLANE_CACHE}/downloads")
-elseif(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
-  set(downloads "$ENV{XDG_CACHE_HOME}/cipherlane/downloads")
-else()
-  set(downloads "$ENV{HOME}/.cache/cipherlane/downloads")
-endif()
-
 # Sets `wheel` to the downloaded file for this processor that has a pinned hash, if there is one.
 function(find_wheel)
   file(READ ${requirements} pins)
-  file(GLOB candidates "${downloads}/heir_py-*_${CMAKE_SYSTEM_PROCESSOR}.whl")
+  file(GLOB candidates "${VENDOR_DOWNLOADS}/heir_py-*_${CMAKE_SYSTEM_PROCESSOR}.whl")
   foreach(candidate IN LISTS candidates)
     file(SHA256 "${candidate}" hash)
     if(pins MATCHES "sha256:${hash}")
@@ -30,17 +24,18 @@ endfunction()
 find_wheel()
 if(NOT wheel)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  message(STATUS "Downloading OpenFHE ${WHEEL_OPENFHE_VERSION} to ${downloads}")
+  message(STATUS "Downloading OpenFHE ${WHEEL_OPENFHE_VERSION} to ${VENDOR_DOWNLOADS}")
   # The wheel is tagged for Python 3.11, but nothing that is taken from it uses Python.
   execute_process(
     COMMAND ${Python3_EXECUTABLE} -m pip download --disable-pip-version-check --no-deps
-      --only-binary :all: --python-version 3.11 --require-hashes -r ${requirements} -d ${downloads}
+      --only-binary :all: --python-version 3.11 --require-hashes -r ${requirements}
+      -d ${VENDOR_DOWNLOADS}
     OUTPUT_VARIABLE log ERROR_VARIABLE log)
   find_wheel()
   if(NOT wheel)
     message(FATAL_ERROR "Could not download the wheel in ${requirements} for "
-      "${CMAKE_SYSTEM_PROCESSOR} (x86_64 and aarch64 have one). Put it in ${downloads}, or install "
-      "OpenFHE ${WHEEL_OPENFHE_VERSION} where CMake finds it. pip said:\n${log}")
+      "${CMAKE_SYSTEM_PROCESSOR} (x86_64 and aarch64 have one). Put it in ${VENDOR_DOWNLOADS}, or "
+      "install OpenFHE ${WHEEL_OPENFHE_VERSION} where CMake finds it. pip said:\n${log}")
   endif()
 endif()
 

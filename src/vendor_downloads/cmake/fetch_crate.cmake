@@ -46,7 +46,7 @@ endfunction()
 
 # fetch_crate(<variable> NAME <crate> VERSION <version> SHA256 <hash> PATHS <folders in it>...)
 # Unpacks the folders into the build tree, and sets <variable> to the crate's root there. The
-# archive stays in Cipherlane's download cache.
+# archive stays in VENDOR_DOWNLOADS.
 function(fetch_crate variable)
   cmake_parse_arguments(ARG "" "NAME;VERSION;SHA256" "PATHS" ${ARGN})
   set(crate "${ARG_NAME}-${ARG_VERSION}")
@@ -56,14 +56,7 @@ function(fetch_crate variable)
     return()
   endif()
 
-  if(NOT "$ENV{CIPHERLANE_CACHE}" STREQUAL "")
-    set(downloads "$ENV{CIPHERLANE_CACHE}/downloads")
-  elseif(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
-    set(downloads "$ENV{XDG_CACHE_HOME}/cipherlane/downloads")
-  else()
-    set(downloads "$ENV{HOME}/.cache/cipherlane/downloads")
-  endif()
-  set(archive "${downloads}/${crate}.crate")
+  set(archive "${VENDOR_DOWNLOADS}/${crate}.crate")
   file(LOCK "${archive}.lock" GUARD FUNCTION)  # Workspaces share the cache.
   set(actual "")
   if(EXISTS "${archive}")
