@@ -10,14 +10,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import yaml
-
 from cipherlane_traffic.bus import BusOutlet, PipeOutlet
 from cipherlane_traffic.conductor import OutletClosedError, RealTime, VirtualTime, conduct
 from cipherlane_traffic.errors import TrafficError
 from cipherlane_traffic.records import typestore
 from cipherlane_traffic.signals import phases
 from cipherlane_traffic.sources import resolve
+from cipherlane_traffic.stored import read_resolved
 
 if TYPE_CHECKING:
     from cipherlane_traffic.ros import RosOutlet
@@ -60,14 +59,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _load(path: Path) -> dict[str, Any]:
-    try:
-        scenario = yaml.safe_load(path.read_bytes())
-    except OSError as error:
-        raise TrafficError(f"cannot read {path}: {error.strerror}") from None
-    except yaml.YAMLError:
-        scenario = None
-    if not isinstance(scenario, dict) or any(key not in scenario for key in _SECTIONS):
-        raise TrafficError(f"{path} is not a resolved scenario; give a run's scenario.yaml")
+    scenario = read_resolved(path, _SECTIONS)
     return {**scenario, "traffic": resolve(scenario["traffic"], path.parent)}
 
 

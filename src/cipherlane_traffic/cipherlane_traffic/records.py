@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _DEFINITIONS = Path(__file__).parent / "definitions"
 
+FORMAT_VERSION = 1  # of RunInfo.msg
+
 
 @dataclass(frozen=True)
 class Topic:

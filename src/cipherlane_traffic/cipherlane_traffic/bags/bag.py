@@ -14,11 +14,18 @@ from functools import partial
 from io import BufferedIOBase
 from pathlib import Path
 
-import yaml
-
 from cipherlane_traffic.bags.mcap import Mcap
 from cipherlane_traffic.bags.sqlite import Sqlite
-from cipherlane_traffic.bags.storage import BagError, Message, Note, Storage, scratch_folder, zstd
+from cipherlane_traffic.bags.storage import (
+    MAX_UNPACKED_BYTES,
+    BagError,
+    Message,
+    Note,
+    Storage,
+    scratch_folder,
+    zstd,
+)
+from cipherlane_traffic.stored import parse_yaml
 
 _STORAGES: dict[str, Callable[[Path, Note, ExitStack], Storage]] = {".db3": Sqlite, ".mcap": Mcap}
 _ARCHIVES: dict[str, Callable[[Path], BufferedIOBase]] = {
@@ -49,9 +56,12 @@ class Bag:
         for storage in self._storages:
             for topic, time_ns, data in storage.messages(topics):
                 try:
-                    cdr = zstd.decompress(data) if data.startswith(_ZSTD_MAGIC) else data
-                except zstd.ZstdError:
+                    cdr = _decompress(data) if data.startswith(_ZSTD_MAGIC) else data
+                except (EOFError, zstd.ZstdError):
                     self._note(topic, "has compressed messages that are damaged")
+                except OverflowError:
+                    limit = f"{MAX_UNPACKED_BYTES >> 20} MiB"
+                    self._note(topic, f"has compressed messages beyond the limit of {limit}")
                 else:
                     yield topic, time_ns, cdr
 
@@ -84,9 +94,9 @@ class Bag:
 
     def _compare_metadata(self, metadata: Path, found: Collection[str]) -> None:
         try:
-            bag = yaml.safe_load(metadata.read_bytes())["rosbag2_bagfile_information"]
+            bag = parse_yaml(metadata.read_bytes())["rosbag2_bagfile_information"]
             listed = [_plain(Path(name)).name for name in bag["relative_file_paths"]]
-        except (FileNotFoundError, yaml.YAMLError, KeyError, TypeError, ValueError):
+        except (FileNotFoundError, KeyError, TypeError):
             self._note(metadata.name, "is missing or unreadable, as after a recorder was killed")
             return
         if absent := [name for name in listed if name not in found]:
@@ -114,6 +124,16 @@ def _plain(file: Path) -> Path:
 def _split_order(name: str) -> tuple[list[int], str]:
     """Puts bag_2.db3 before bag_10.db3."""
     return [int(number) for number in re.findall(r"[0-9]+", Path(name).stem)], name
+
+
+def _decompress(message: bytes) -> bytes:
+    decompressor = zstd.ZstdDecompressor()
+    cdr: bytes = decompressor.decompress(message, MAX_UNPACKED_BYTES + 1)
+    if len(cdr) > MAX_UNPACKED_BYTES:
+        raise OverflowError
+    if not decompressor.eof or decompressor.unused_data:
+        raise EOFError
+    return cdr
 
 
 def _unpack(file: Path, note: Note, stack: ExitStack) -> Path:

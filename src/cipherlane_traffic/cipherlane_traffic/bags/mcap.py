@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from cipherlane_traffic.bags.storage import Message, Note, scratch_folder, zstd
+from cipherlane_traffic.bags.storage import MAX_UNPACKED_BYTES, Message, Note, scratch_folder, zstd
 
 if TYPE_CHECKING:
     from rosbags.rosbag2.storage_mcap import McapReader
@@ -52,6 +52,8 @@ class Mcap:
                 # Without an index, `messages` stops where the receive time steps back.
                 read = reader.messages if reader.chunks else reader.messages_scan
                 for connection, time_ns, data in read(wanted):
+                    if time_ns >= 2**63:
+                        raise ValueError(f"a message is stamped {time_ns} ns")
                     yield connection.topic, time_ns, bytes(data)
         except Exception as error:
             self._note(f"is damaged ({error}); what came later is lost")
@@ -95,7 +97,7 @@ def _open_cut_chunk(chunk: bytes) -> bytes:
     (length,) = struct.unpack_from("<I", chunk, 28)
     compression, records = chunk[32 : 32 + length], chunk[40 + length :]
     if compression == b"zstd":
-        return bytes(zstd.ZstdDecompressor().decompress(records))
+        return bytes(zstd.ZstdDecompressor().decompress(records, MAX_UNPACKED_BYTES))
     if compression == b"lz4":
-        return bytes(lz4.frame.LZ4FrameDecompressor().decompress(records))
+        return bytes(lz4.frame.LZ4FrameDecompressor().decompress(records, MAX_UNPACKED_BYTES))
     return records

@@ -13,6 +13,7 @@ from cipherlane_traffic.bags.salvage import MessageRow, Pages, Salvage
 from cipherlane_traffic.bags.storage import Message, Note, scratch_folder
 
 _LOGS = ("-wal", "-journal")
+_DAMAGE = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote the damaged bytes
 
 
 class Sqlite:
@@ -37,8 +38,10 @@ class Sqlite:
             try:
                 database = _connect(path, logs, stack)
                 rows = database.execute("SELECT id, name, type FROM topics").fetchall()
+                if any(tuple(map(type, row)) != (int, str, str) for row in rows):
+                    raise sqlite3.DataError("a topic has no number, name or type")
                 self._database = database
-            except sqlite3.Error as error:
+            except _DAMAGE as error:
                 self._note_damage(error)
                 rows = self._salvage.topics
         self._names = {key: name for key, name, _ in rows}
@@ -58,19 +61,21 @@ class Sqlite:
         done = -1
         if self._database:
             query = (
-                "SELECT id, topic_id, timestamp, ifnull(CAST(data AS BLOB), x'') FROM messages "
-                f"WHERE topic_id IN ({','.join('?' * len(keys))}) ORDER BY id"
+                "SELECT id, topic_id, CAST(timestamp AS INTEGER), ifnull(CAST(data AS BLOB), x'') "
+                f"FROM messages WHERE topic_id IN ({','.join('?' * len(keys))}) ORDER BY id"
             )
             try:
                 for row in self._database.execute(query, keys):
+                    if tuple(map(type, row)) != (int, int, int, bytes) or row[1] not in keys:
+                        raise sqlite3.DataError("a message has no number, topic or time")
                     done = row[0]
                     yield row
                 return
-            except sqlite3.Error as error:
+            except _DAMAGE as error:
                 self._note_damage(error)
         yield from (row for row in self._salvage.messages() if row[0] > done and row[1] in keys)
 
-    def _note_damage(self, error: sqlite3.Error) -> None:
+    def _note_damage(self, error: Exception) -> None:
         self._note(f"is damaged ({error}); only its whole records were read")
 
 
@@ -83,4 +88,11 @@ def _connect(path: Path, logs: list[Path], stack: ExitStack) -> sqlite3.Connecti
         uri = (folder / path.name).as_uri()
     database = sqlite3.connect(uri, uri=True, check_same_thread=False)
     stack.callback(database.close)
+    database.set_authorizer(_refuse_views)
     return database
+
+
+def _refuse_views(*request: object) -> int:
+    """A view in place of a table is a program of the file's, and need never end."""
+    *_, view = request
+    return sqlite3.SQLITE_OK if view is None else sqlite3.SQLITE_DENY

@@ -14,7 +14,10 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["BagError", "Message", "Note", "Storage", "scratch_folder", "zstd"]
+__all__ = ["MAX_UNPACKED_BYTES", "BagError", "Message", "Note", "Storage", "scratch_folder", "zstd"]
+
+MAX_UNPACKED_BYTES = 256 * 2**20
+"""Of a message, or of a cut chunk. A few kilobytes can unpack to gigabytes."""
 
 Message = tuple[str, int, bytes]
 """Topic, receive time in ns, CDR."""

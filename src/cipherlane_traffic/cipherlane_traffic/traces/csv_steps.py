@@ -68,7 +68,8 @@ def read_tables(paths: Sequence[Path], layout: Layout) -> Iterator[Step]:
 def _open_rows(path: Path, layout: Layout, folder: Path) -> Iterator[Rows]:
     """Without a column of ids, the vehicle is named after the file's path within `folder`."""
     with open_parquet(path, layout) if is_parquet(path) else _open_csv(path, layout) as rows:
-        rows.lone_vehicle = re.sub(r"\.\w+(\.gz)?$", "", str(path.relative_to(folder)))
+        name = os.fsencode(path.relative_to(folder)).decode(errors="backslashreplace")
+        rows.lone_vehicle = re.sub(r"\.\w+(\.gz)?$", "", name)
         yield rows
 
 

@@ -9,16 +9,23 @@ from itertools import chain, dropwhile
 from typing import Any
 
 import numpy as np
-import yaml
 
 from cipherlane_traffic.bags import Bag
 from cipherlane_traffic.errors import TrafficError
-from cipherlane_traffic.frame import Frame, Signal, to_ns
-from cipherlane_traffic.records import TOPICS, decode
+from cipherlane_traffic.frame import NS_PER_S, Frame, Signal, to_ns
+from cipherlane_traffic.records import FORMAT_VERSION, TOPICS, decode
+from cipherlane_traffic.stored import parse_yaml
 from cipherlane_traffic.traces.resample import resample
-from cipherlane_traffic.traces.step import Step, warn_once
+from cipherlane_traffic.traces.step import (
+    MAX_COORDINATE_M,
+    MAX_PAUSE_S,
+    MAX_TIME_S,
+    Step,
+    check_follows,
+    warn_once,
+)
 
-_FORMAT_VERSION = 1  # of RunInfo.msg
+_MAX_VALUE = 10 * MAX_COORDINATE_M  # no source gives more, whether in metres or in m/s
 
 
 def is_ours(bag: Bag) -> bool:
@@ -31,7 +38,7 @@ class Replay:
         self._name = name
         self._with_signals = with_signals
         self._rate_hz: float | None = None
-        self._stop_lines: dict[tuple[str, str], list[float]] = {}
+        self._stop_lines: dict[tuple[str, str], tuple[float, float]] = {}
         if info := next(self._records("RunInfo"), None):
             self._read_settings(info)
 
@@ -47,7 +54,7 @@ class Replay:
         recorded = chain([first], recorded)
         if rate_hz != self._rate_hz:
             period_s = 1 / self._rate_hz if self._rate_hz else 0.0
-            return _at_rate(recorded, rate_hz, start_s, max(max_gap_s, 1.5 * period_s))
+            return _at_rate(recorded, self._name, rate_hz, start_s, max(max_gap_s, 1.5 * period_s))
         if start_s is None:
             return recorded
         recorded = dropwhile(lambda frame: frame.time_s < start_s, recorded)
@@ -56,22 +63,25 @@ class Replay:
         return chain([first], recorded)
 
     def _read_settings(self, info: Any) -> None:
-        if info.format_version != _FORMAT_VERSION:
+        if info.format_version != FORMAT_VERSION:
             raise TrafficError(
                 f"{self._name} has format version {info.format_version}, and this Cipherlane "
-                f"reads version {_FORMAT_VERSION}",
+                f"reads version {FORMAT_VERSION}",
                 "traffic.path",
             )
         try:
-            scenario = yaml.safe_load(info.scenario)
-            self._rate_hz = float(scenario["reporting"]["rate_hz"])
+            scenario: Any = parse_yaml(info.scenario)
+            rate_hz = float(scenario["reporting"]["rate_hz"])
+            if not 1 / MAX_PAUSE_S <= rate_hz <= NS_PER_S:
+                raise ValueError(rate_hz)
+            self._rate_hz = rate_hz
             self._stop_lines = {
-                (rsu["name"], zone["name"]): zone["stop_line"]
+                (rsu["name"], zone["name"]): _point(*zone["stop_line"])
                 for rsu in scenario["rsus"]
                 for zone in rsu["zones"]
                 if zone.get("stop_line")
             }
-        except (yaml.YAMLError, KeyError, TypeError, ValueError):
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
             warn_once(f"{self._name}: the recorded scenario cannot be read")
 
     def _records(self, record: str) -> Iterator[Any]:
@@ -88,7 +98,7 @@ class Replay:
             self._tell_missing()
             values = record.x, record.y, record.speed
             if any(len(each) != len(record.ids) for each in values) or not (
-                np.isfinite(values).all() and np.isfinite(record.time_s)
+                (np.abs(values) <= _MAX_VALUE).all() and abs(record.time_s) <= MAX_TIME_S
             ):
                 raise TrafficError(
                     f"{self._name}: the frame of round {record.round} is damaged", "traffic.path"
@@ -109,24 +119,35 @@ class Replay:
             zones, phases.green_from_s, phases.green_until_s, phases.cycle_s, strict=False
         )
         return [
-            Signal(line[0], line[1], green_from_s, green_until_s, cycle_s)
+            Signal(*line, green_from_s, green_until_s, cycle_s)
             for zone, green_from_s, green_until_s, cycle_s in windows
             if (line := self._stop_lines.get(zone))
         ]
 
 
+def _point(x: Any, y: Any) -> tuple[float, float]:
+    return float(x), float(y)
+
+
 def _at_rate(
-    recorded: Iterator[Frame], rate_hz: float, start_s: float | None, max_gap_s: float
+    recorded: Iterator[Frame], name: str, rate_hz: float, start_s: float | None, max_gap_s: float
 ) -> Iterator[Frame]:
     """Goes by traffic time, so rounds in which that stood still are left out."""
     recent: deque[Frame] = deque(maxlen=2)  # `resample` reads complete steps only one ahead
 
     def steps() -> Iterator[Step]:
         for frame in recorded:
-            if not recent or frame.time_s > recent[-1].time_s:
-                recent.append(frame)
-                states = zip(frame.x.tolist(), frame.y.tolist(), frame.speed.tolist(), strict=True)
-                yield Step(to_ns(frame.time_s), dict(zip(frame.ids, states, strict=True)), True)
+            time_ns = to_ns(frame.time_s)
+            if recent:
+                if time_ns <= (previous_ns := to_ns(recent[-1].time_s)):
+                    continue
+                try:
+                    check_follows(previous_ns, time_ns)
+                except ValueError as error:
+                    raise TrafficError(f"{name}: {error}", "traffic.path") from None
+            recent.append(frame)
+            states = zip(frame.x.tolist(), frame.y.tolist(), frame.speed.tolist(), strict=True)
+            yield Step(time_ns, dict(zip(frame.ids, states, strict=True)), True)
 
     for frame in resample(steps(), rate_hz, start_s, max_gap_s):
         before = recent[-1] if recent[-1].time_s <= frame.time_s else recent[0]
