@@ -75,8 +75,8 @@ def _read(bags: Sequence[RunBag]) -> Run:
         elif kind in ("ZoneResults", "SumTruth"):
             roles.add((bag, "tmc", "tmc"))
         try:
-            if is_new:
-                run.add(kind, time_ns, record)
+            if is_new or kind == "RoleStatus":  # two lives of a role may well say the same
+                run.add(kind, time_ns, record, bag.path)
         except ValueError as error:
             bag.leave_out(kind, time_ns, str(error))
     for bag, role, name in roles:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cipherlane_tools.analysis.geometry import Floats
+from cipherlane_tools.analysis.lives import Lives
 from cipherlane_tools.analysis.settings import Settings
 
 Record = Any  # a message as `rosbags` decodes it, with the fields of its .msg file
@@ -27,7 +28,6 @@ CHARTED_RSUS = 8
 CHARTED_ZONES = 8
 MOST_SNAPSHOTS = 200
 
-_SENT_COUNTER = {"fleet": "uplink_bytes", "vehicle": "uplink_bytes", "rsu": "downlink_bytes"}
 _OF_A_ROUND = ("ReportsSent", "ReportsTruth", "RsuRound", "SumTruth", "ZoneResults")
 
 
@@ -78,18 +78,25 @@ class Run:
         self.paths = paths
         self.missing: list[str] = []  # sentences on what is cut, damaged or absent in the bags
         self.snapshots: list[Snapshot] = []  # of evenly spaced rounds
-        # Of each role that uses the radio: the time of each status, and its bytes sent until then.
-        self.bytes_sent: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
         self.traffic_time_s: dict[int, float] = {}
         self.link_events: list[Record] = []
-        self.statuses: dict[tuple[str, str], Record] = {}  # the last of each (role, name)
+        self.lives: dict[tuple[str, str], Lives] = defaultdict(Lives)  # by (role, name)
         self.recorded_until_ns: dict[tuple[str, str], int] = {}  # the end of each role's bag
         self.records: dict[str, list[Record]] = defaultdict(list)  # all other types, by name
-        self._status_times: dict[tuple[str, str], int] = {}
         self._rounds: dict[str, dict[int, Round]] = {name: {} for name in settings.rsus}
         self._frames_seen = 0
         self._frames_a_snapshot = 1
         self._vehicle_numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+
+    @property
+    def statuses(self) -> dict[tuple[str, str], Record]:
+        """The last of each (role, name), with the totals of all its lives."""
+        return {key: lives.status() for key, lives in self.lives.items()}
+
+    @property
+    def bytes_sent(self) -> dict[tuple[str, str], list[tuple[int, int]]]:
+        """Of each role that uses the radio: the time of each status, and its bytes until then."""
+        return {key: sent for key, lives in self.lives.items() if (sent := lives.bytes_sent())}
 
     def rounds(self, rsu: str | None = None) -> Iterator[Round]:
         """RSU after RSU in the scenario's order, and each one's rounds in order."""
@@ -105,7 +112,7 @@ class Run:
         return [name for name in self.settings.rsus if ("rsu", name) not in self.recorded_until_ns]
 
     def counter(self, name: str, *roles: str) -> int:
-        """The total of a counter over the last status of every such role."""
+        """The total of a counter over every such role."""
         return sum(
             counter.value
             for (role, _), status in self.statuses.items()
@@ -113,7 +120,7 @@ class Run:
             if role in roles and counter.name == name
         )
 
-    def add(self, kind: str, time_ns: int, record: Record) -> None:
+    def add(self, kind: str, time_ns: int, record: Record, bag: Path | None = None) -> None:
         if kind == "TrafficFrame":
             self._add_frame(record)
         elif kind == "TrafficClock":
@@ -121,12 +128,7 @@ class Run:
         elif kind == "LinkEvent":
             self.link_events.append(record)
         elif kind == "RoleStatus":
-            key = (record.role, record.name)
-            if time_ns >= self._status_times.get(key, time_ns):
-                self.statuses[key], self._status_times[key] = record, time_ns
-            for counter in record.counters:
-                if counter.name == _SENT_COUNTER.get(record.role):
-                    self.bytes_sent[key].append((time_ns, counter.value))
+            self.lives[record.role, record.name].add(bag, time_ns, record)
         elif kind in _OF_A_ROUND:
             self._add_to_round(kind, record)
         else:
