@@ -7,7 +7,9 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import tempfile
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -32,16 +34,33 @@ def write_outputs(
     """Writes the three files into `out` and returns the summary. Raises UserError.
 
     Different runs get a folder each, and `out` their comparison. With `export`, every folder also
-    gets figures/ and tables/. Nothing is written unless the bags could be read.
+    gets figures/ and tables/. Nothing is written unless the bags could be read and all fits.
     """
     runs = read_runs(bags)
     first, total = next(runs)
     try:
-        if total == 1:
-            return _write_run(analyse(first), out, export, deadline_ms)
-        return _write_comparison(chain([first], (run for run, _ in runs)), out, export, deadline_ms)
+        with _draft_of(out) as draft:
+            if total == 1:
+                return _write_run(analyse(first), draft, export, deadline_ms)
+            every = chain([first], (run for run, _ in runs))
+            return _write_comparison(every, draft, export, deadline_ms)
     except OSError as error:
-        raise UserError(f"{error.filename or out}: cannot be written: {error.strerror}") from None
+        raise UserError(
+            f"{out}: cannot be written: {error.strerror}; `cipherlane report` can write the "
+            "outputs from the bag into another --out"
+        ) from None
+
+
+@contextmanager
+def _draft_of(out: Path) -> Iterator[Path]:
+    """A folder whose files move into `out` once all are whole."""
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="draft-", dir=out) as name:
+        yield Path(name)
+        for file in [each for each in Path(name).rglob("*") if each.is_file()]:
+            target = out / file.relative_to(name)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(target)
 
 
 def _write_run(analysis: Analysis, out: Path, export: bool, deadline_ms: float) -> dict[str, Any]:
