@@ -4,7 +4,6 @@
 
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from cipherlane_tools.errors import RunError, UserError
 from cipherlane_tools.processes import ending, spawn
 from cipherlane_tools.scenario import Scenario
 from cipherlane_tools.scenario.document import format_document
+from cipherlane_traffic.temporary import temporary_folder
 
 PROGRAM = "cipherlane_host"
 
@@ -78,9 +78,13 @@ def call_with(
 ) -> str:
     """Calls a command that takes a resolved scenario. A refusal names the user's file."""
     program()
-    with tempfile.TemporaryDirectory(prefix="cipherlane-") as folder:
-        file = Path(folder, "scenario.yaml")
-        file.write_text(format_document(scenario.values | {"derived": derived}), encoding="utf-8")
+    with temporary_folder() as folder:
+        file = folder / "scenario.yaml"
+        text = format_document(scenario.values | {"derived": derived})
+        try:
+            file.write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise RunError(f"{file}: cannot be written: {error.strerror}") from None
         try:
             return call(command, file, progress=progress)
         except UserError as error:

@@ -3,10 +3,8 @@
 """Gets a run ready: its folder, its keys and its resolved scenario. The launch file uses it too."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +18,7 @@ from cipherlane_tools.scenario import load_scenario
 from cipherlane_tools.scenario.document import format_document
 from cipherlane_tools.scenario.workflow import is_round_trip, rsus_decrypt
 from cipherlane_traffic.sources import entries
+from cipherlane_traffic.temporary import temporary_folder
 
 
 @dataclass(frozen=True)
@@ -75,8 +74,7 @@ def prepare_run(
                 terminal.warn(
                     "keys.dir is not used: sim needs keys that are dated by its own clock"
                 )
-            keys_dir = tempfile.mkdtemp(prefix="cipherlane-keys-")
-            cleanup.callback(shutil.rmtree, keys_dir, ignore_errors=True)
+            keys_dir = cleanup.enter_context(temporary_folder("cipherlane-keys-"))
             derived = plan.derived(Path(keys_dir), runtime)
             make_keys(loaded, derived)
         if loaded.values["keys"]["guests"]:
@@ -100,6 +98,9 @@ def _write_new(file: Path, text: str) -> None:
         with file.open("x", encoding="utf-8") as stream:
             stream.write(text)
     except OSError as error:
+        if not isinstance(error, FileExistsError):
+            with suppress(OSError):
+                file.unlink()  # or the folder could not be given again
         raise UserError(f"{file}: cannot be written: {error.strerror}") from None
 
 

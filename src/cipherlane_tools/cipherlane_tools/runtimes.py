@@ -24,6 +24,7 @@ from cipherlane_tools.prepare import PreparedRun
 from cipherlane_tools.processes import StopRequest, Supervisor, spawn
 from cipherlane_traffic.bus import BusOutlet, PipeOutlet
 from cipherlane_traffic.conductor import Outlet, OutletClosedError
+from cipherlane_traffic.temporary import temporary_folder
 
 RUNTIMES = ("ros", "udp", "sim")
 CONDUCTOR = (sys.executable, "-m", "cipherlane_traffic")
@@ -56,11 +57,8 @@ def run_udp(
     """A process for each role, and a recorder whose socket is the bus between them."""
     program, file = host.program(), run.scenario_file
     short = None if len(tempfile.gettempdir().encode()) <= _LONGEST_TEMP_DIR else "/tmp"
-    with (
-        tempfile.TemporaryDirectory(prefix="cipherlane-", dir=short) as private,
-        Supervisor() as supervisor,
-    ):
-        bus = Path(private, "bus")
+    with temporary_folder(parent=short) as private, Supervisor() as supervisor:
+        bus = private / "bus"
         recorder = supervisor.start(
             "recorder",
             [program, "recorder", file, "--bus", bus, "--bag", run.bag],

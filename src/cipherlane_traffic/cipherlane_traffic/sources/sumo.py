@@ -13,7 +13,6 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from cipherlane_traffic import signals
@@ -33,6 +32,7 @@ from cipherlane_traffic.sources.keys import (
 from cipherlane_traffic.sources.sumo_config import CONFIG_ENDINGS, NET_ENDINGS, QUIET, Config
 from cipherlane_traffic.sources.sumo_lights import Lights
 from cipherlane_traffic.sources.sumo_process import run_sumo
+from cipherlane_traffic.temporary import temporary_folder
 from cipherlane_traffic.traces.fcd import read_fcd
 from cipherlane_traffic.traces.resample import resample
 from cipherlane_traffic.traces.step import MAX_PAUSE_S, MAX_TIME_S, Step, parse_time
@@ -96,14 +96,14 @@ def generates(traffic: Mapping[str, Any]) -> bool:
 
 def network(traffic: Mapping[str, Any]) -> Network:
     """The roads of a resolved `traffic` section."""
-    with TemporaryDirectory(prefix="cipherlane-sumo-") as temporary:
-        return read_network(Config(traffic, Path(temporary)).network_file(), traffic["path"])
+    with temporary_folder("cipherlane-sumo-") as temporary:
+        return read_network(Config(traffic, temporary).network_file(), traffic["path"])
 
 
 def frames(scenario: Mapping[str, Any]) -> Generator[Frame, None, None]:
     traffic, rate_hz = scenario["traffic"], scenario["reporting"]["rate_hz"]
-    with TemporaryDirectory(prefix="cipherlane-sumo-") as temporary:
-        config = Config(traffic, Path(temporary))
+    with temporary_folder("cipherlane-sumo-") as temporary:
+        config = Config(traffic, temporary)
         arguments = ["--configuration-file", str(config.file)]
         arguments += ["--seed", str(scenario["seed"] % 2**31)]
         if generates(traffic):
