@@ -6,18 +6,20 @@
 
 : "${checkout:?}"
 
-# install_apt_packages run|test|bench
+# install_apt_packages WHEN...
 install_apt_packages() {
-  local when package missing=() optional=()
+  local when package wanted=" run $* " missing=() optional=()
+  [[ $wanted != *" sanitizers "* && $wanted != *" fuzz "* ]] || wanted+="clang "
   if ! command -v dpkg-query >/dev/null; then
     say "This system has no apt: install the equivalents of requirements/apt.txt yourself."
     return 0
   fi
   while read -r when package _; do
     case $when in
-      run | "$1") has_apt_package "$package" || missing+=("$package") ;;
+      '' | '#'*) ;;
       ros) [[ ${ros:?} == off ]] || has_ros_package "$package" || missing+=("$package") ;;
       optional) has_apt_package "$package" || optional+=("$package") ;;
+      *) [[ $wanted != *" $when "* ]] || has_apt_package "$package" || missing+=("$package") ;;
     esac
   done <"$checkout/requirements/apt.txt"
   if ((${#missing[@]})); then apt_install "${missing[@]}" "${optional[@]}"; fi
@@ -26,6 +28,8 @@ install_apt_packages() {
 has_apt_package() {
   if [[ $1 == cargo ]]; then
     command -v cargo >/dev/null || [[ -x ${CARGO_HOME:-${HOME:-}/.cargo}/bin/cargo ]]
+  elif [[ $1 == libclang-rt-dev ]] && grep -qs 'CODENAME=jammy$' /etc/os-release; then
+    true # Ubuntu 22.04 has no such package: its clang brings these libraries along
   else
     [[ $(dpkg-query --show --showformat '${Status};' "$1" 2>/dev/null) == *"ok installed;"* ]]
   fi
