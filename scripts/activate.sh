@@ -20,6 +20,8 @@ if [[ -f ${_cipherlane_install:?}/local_setup.bash ]]; then
 fi
 export VIRTUAL_ENV=${_cipherlane_venv:?}
 export PATH=$VIRTUAL_ENV/bin:${PATH#"$VIRTUAL_ENV/bin:"}
-export CIPHERLANE_RUNS=${CIPHERLANE_RUNS:-${_cipherlane_runs:?}}
+if [[ -d ${_cipherlane_bags:?} ]]; then # the build outlives the checkout
+  export CIPHERLANE_RUNS=${CIPHERLANE_RUNS:-$_cipherlane_bags/runs}
+fi
 [[ -z $_cipherlane_options ]] || set "-$_cipherlane_options"
 unset "${!_cipherlane_@}"

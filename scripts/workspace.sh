@@ -87,7 +87,7 @@ write_environment() {
   {
     printf '# Written by ./cipherlane, for bash to source.\n'
     printf '_cipherlane_%s=%q\n' ros "$ros" install "$workspace/install" venv "$venv" \
-      runs "$checkout/bags/runs"
+      bags "$checkout/bags"
     cat "$checkout/scripts/activate.sh"
   } >"$environment.new"
   mv "$environment.new" "$environment"

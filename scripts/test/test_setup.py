@@ -29,7 +29,7 @@ class Machine:
             shutil.copytree(CHECKOUT / name, self.checkout / name)
         shutil.copy(CHECKOUT / "cipherlane", self.checkout)
         (root / "link").symlink_to(self.checkout / "cipherlane")
-        for name in ("config/demo.yaml", "launch/a.py", "src/cipherlane_core/a.cpp"):
+        for name in ("bags/a", "config/demo.yaml", "launch/a.py", "src/cipherlane_core/a.cpp"):
             self.write(name)
         self.write("src/cipherlane_tools/cipherlane_tools/commands/run.py")
 
@@ -161,6 +161,22 @@ def test_without_a_terminal_only_root_installs_packages(machine, user):
         assert done.stderr.endswith("sudo apt-get install --no-install-recommends cmake\n")
 
 
+@pytest.mark.parametrize(
+    ("stages", "asked"), [([], False), (["ruff", "sanitizers"], True), (["fuzz", "-x"], True)]
+)
+def test_clang_is_asked_for_only_by_the_stages_that_need_it(machine, stages, asked):
+    machine.program("dpkg-query", "[[ $* != *' clang' ]] && echo 'install ok installed;'")
+    machine.program("id", "echo 0")
+    assert ("--no-install-recommends clang\n" in machine.run("test", *stages).calls) == asked
+
+
+def test_runs_do_not_go_to_a_checkout_that_is_gone(machine):
+    script = 'source "$0" && echo "${CIPHERLANE_RUNS-unset}"'
+    command = ["bash", "-c", script, machine.run("env").stdout.strip()]
+    shutil.rmtree(machine.checkout)
+    assert subprocess.check_output(command, env=machine.environment, text=True) == "unset\n"
+
+
 def test_another_ros_distribution_is_named_and_kept_out_of_the_way(machine):
     del machine.environment["CIPHERLANE_ROS"]
     machine.environment |= {"ROS_DISTRO": "jazzy", "AMENT_PREFIX_PATH": "/opt/ros/jazzy"}
@@ -176,7 +192,7 @@ def test_sourcing_humble_for_the_user_leaves_the_reach_of_dds_as_it_was(given, t
     if not Path("/opt/ros/humble/setup.bash").exists():
         pytest.skip("ROS 2 Humble is not installed")
     environment = {"PATH": "/usr/bin:/bin", "_cipherlane_ros": "on"}
-    environment |= {f"_cipherlane_{name}": str(tmp_path) for name in ("install", "venv", "runs")}
+    environment |= {f"_cipherlane_{name}": str(tmp_path) for name in ("install", "venv", "bags")}
     environment |= {"ROS_LOCALHOST_ONLY": given} if given else {}
     script = 'source "$0" && echo "$ROS_DISTRO ${ROS_LOCALHOST_ONLY-None}"'
     command = ["bash", "-c", script, CHECKOUT / "scripts/activate.sh"]
