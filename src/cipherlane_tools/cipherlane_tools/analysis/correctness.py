@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -29,6 +30,7 @@ class Outcomes:
     pending: int = 0
     checked: int = 0
     wrong: list[Round] = field(default_factory=list)
+    failed_at: Counter[str] = field(default_factory=Counter)  # lost or implausible, by RSU
 
 
 def count_outcomes(run: Run) -> Outcomes:
@@ -50,10 +52,12 @@ def count_outcomes(run: Run) -> Outcomes:
             outcomes.withheld += 1
         elif entry.sum is not None and not entry.sum.published:
             outcomes.implausible += 1
+            outcomes.failed_at[entry.rsu] += 1
         elif end_ns is None or entry.closed.closed_ns + _IN_FLIGHT_NS > end_ns:
             outcomes.pending += 1
         else:
             outcomes.lost += 1
+            outcomes.failed_at[entry.rsu] += not run.missing
 
     # Without ground truth, only the TMC's counters tell a refused sum from a lost one.
     refused = run.counter("sums_decrypted", "tmc") - run.counter("results_published", "tmc")

@@ -24,7 +24,10 @@ class LeftOut(NamedTuple):
 def judge_deadline(
     summary: Mapping[str, Any], left_out: LeftOut, limit_ms: float
 ) -> dict[str, Any]:
-    """`met` is None if the bags lack a figure, and the others do not already show a miss."""
+    """Judges the whole run and each RSU, since a good many would hide a bad one.
+
+    `met` is None if the bags lack a figure, and the others do not already show a miss.
+    """
     if trips := summary.get("round_trips"):
         p99_ms, delivered = trips["rtt_ms"]["p99"], None
         coverage = ratio(trips["answered"], trips["trials"])
@@ -35,15 +38,24 @@ def judge_deadline(
         failed = rounds["lost"] + rounds["implausible"]
         delivered = ratio(rounds["published"], rounds["published"] + failed)
 
-    too_few = any(share is not None and share < MIN_COVERAGE for share in (coverage, delivered))
-    too_late = p99_ms is not None and p99_ms > limit_ms
+    missed_at = [
+        rsu["name"]
+        for rsu in summary["rsus"]
+        if _misses(limit_ms, rsu["latency_ms"]["p99"], rsu["coverage"], rsu["delivered"])
+    ]
+    missed = bool(missed_at) or _misses(limit_ms, p99_ms, coverage, delivered)
     is_whole = None not in (p99_ms, coverage) and not left_out.unrecorded_rsus
-    known = too_few or too_late or is_whole
     return {
         "limit_ms": limit_ms,
         "min_coverage": MIN_COVERAGE,
         "p99_ms": p99_ms,
         "coverage": coverage,
         **left_out._asdict(),
-        "met": not (too_few or too_late) if known else None,
+        "missed_at": missed_at,
+        "met": not missed if missed or is_whole else None,
     }
+
+
+def _misses(limit_ms: float, p99_ms: float | None, *shares: float | None) -> bool:
+    too_few = any(share is not None and share < MIN_COVERAGE for share in shares)
+    return too_few or (p99_ms is not None and p99_ms > limit_ms)

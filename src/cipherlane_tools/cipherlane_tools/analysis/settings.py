@@ -13,6 +13,7 @@ from typing import Any
 import yaml
 
 from cipherlane_tools.analysis.geometry import Rsu, Zone
+from cipherlane_tools.scenario import workflow
 
 # Every host of one run must agree on these. Paths, addresses and what is recorded may differ.
 _SHARED_SECTIONS = ("rsus", "reporting", "encryption", "handshake", "workflow")
@@ -100,12 +101,11 @@ class Settings:
 
     @property
     def is_round_trip(self) -> bool:
-        return self.scenario.get("workflow") == "round_trip"
+        return workflow.is_round_trip(self.scenario)
 
     @property
     def needs_tmc(self) -> bool:
-        rsu_decrypts = self.scenario.get("encryption", {}).get("key_holder") == "rsu"
-        return not (rsu_decrypts or self.is_round_trip)
+        return workflow.needs_tmc(self.scenario)
 
     def first_difference(self, other: Settings) -> str | None:
         """The first section of the scenario which shows that `other` is of another run."""

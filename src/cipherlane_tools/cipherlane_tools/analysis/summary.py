@@ -80,7 +80,7 @@ def summarize(analysis: Analysis, deadline_ms: float = DEADLINE_MS) -> dict[str,
         "handshakes": summarize_handshakes(run),
         "drops": _drops(run),
         "encryption": settings.encryption,
-        "rsus": [{"name": name, **_timeliness(analysis, [name])} for name in settings.rsus],
+        "rsus": [_rsu(analysis, name) for name in settings.rsus],
         "properties": settings.properties,
     }
     if run.records["RegionResult"]:
@@ -140,13 +140,19 @@ def _losses(analysis: Analysis) -> dict[str, int]:
 
 def _rounds(outcomes: Outcomes) -> dict[str, Any]:
     return {
-        **vars(outcomes),
+        **{name: value for name, value in vars(outcomes).items() if name != "failed_at"},
         "wrong": len(outcomes.wrong) if outcomes.checked else None,
         "first_wrong": [
             {"rsu": entry.rsu, "round": entry.number}
             for entry in outcomes.wrong[:_WRONG_ROUNDS_LISTED]
         ],
     }
+
+
+def _rsu(analysis: Analysis, name: str) -> dict[str, Any]:
+    published = sum(entry.results is not None for entry in analysis.run.rounds(name))
+    delivered = ratio(published, published + analysis.outcomes.failed_at[name])
+    return {"name": name, **_timeliness(analysis, [name]), "delivered": delivered}
 
 
 def _timeliness(analysis: Analysis, rsus: list[str]) -> dict[str, Any]:

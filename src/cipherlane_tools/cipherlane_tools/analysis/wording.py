@@ -63,12 +63,12 @@ def deadline_verdict(summary: Mapping[str, Any]) -> str:
         outcome += f" after the first {deadline['left_out_s']:g} s"
         if deadline["coverage_with_join"] is not None:
             coverage += f" ({percent(deadline['coverage_with_join'])} from the start)"
-    findings = [f"{_p99(deadline)}{modelled} {coverage}", *_without_result(summary)]
+    pooled = f"{_p99(deadline['p99_ms'], deadline['limit_ms'])}{modelled} {coverage}"
+    findings = [pooled, *_without_result(summary), *_missed_at(summary)]
     return f"{deadline['limit_ms']:g} ms {outcome}{_scope(summary)}: {', and '.join(findings)}"
 
 
-def _p99(deadline: Mapping[str, Any]) -> str:
-    p99_ms, limit_ms = deadline["p99_ms"], deadline["limit_ms"]
+def _p99(p99_ms: float | None, limit_ms: float) -> str:
     if p99_ms is None:
         return "no latency"
     # Three digits must not put it on the other side of the limit.
@@ -84,6 +84,18 @@ def _without_result(summary: Mapping[str, Any]) -> Iterator[str]:
             yield f"{rounds[fate]:,} of {total:,} rounds {fate}"
     if absent := summary["deadline"]["unrecorded_rsus"]:
         yield f"{absent:,} of {len(summary['rsus']):,} RSUs not recorded"
+
+
+def _missed_at(summary: Mapping[str, Any]) -> Iterator[str]:
+    """The RSUs that miss the deadline, unless all that were recorded do."""
+    names, rsus = summary["deadline"].get("missed_at", ()), summary["rsus"]
+    if 0 < len(names) < len(rsus) - summary["deadline"]["unrecorded_rsus"]:
+        rsu = next(each for each in rsus if each["name"] == names[0])
+        p99 = _p99(rsu["latency_ms"]["p99"], summary["deadline"]["limit_ms"])
+        figures = f"{p99} at {percent(rsu['coverage'])} coverage"
+        if rsu["delivered"] not in (None, 1):
+            figures += f", {percent(rsu['delivered'])} of its sums published"
+        yield f"{len(names):,} of {len(rsus):,} RSUs missed it ({rsu['name']!r}: {figures})"
 
 
 def _scope(summary: Mapping[str, Any]) -> str:

@@ -33,7 +33,7 @@ def is_round_trip(scenario: Mapping[str, Any]) -> bool:
 
 
 def rsus_decrypt(scenario: Mapping[str, Any]) -> bool:
-    return bool(scenario["encryption"].get("key_holder") == "rsu")
+    return bool(scenario.get("encryption", {}).get("key_holder") == "rsu")
 
 
 def needs_tmc(scenario: Mapping[str, Any]) -> bool:

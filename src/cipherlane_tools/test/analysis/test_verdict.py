@@ -53,6 +53,32 @@ def test_without_an_rsus_bag_a_deadline_can_only_be_missed(recording, summary_of
 
 
 @pytest.mark.parametrize(
+    ("bad_round", "is_lost", "words"),
+    [
+        ({"latency_ms": 300}, False, "p99 300 ms at 100% coverage"),
+        ({"counted": "ab"}, False, "p99 9.99 ms at 66.66% coverage"),
+        ({}, True, "no latency at 100% coverage, 0% of its sums published"),
+    ],
+)
+def test_one_bad_rsu_cannot_hide_among_good_ones(recording, summary_of, bad_round, is_lost, words):
+    rsus = recording.scenario["rsus"]
+    rsus.append(rsus[0] | {"name": "side"})
+    recording.round(0, **bad_round)
+    if is_lost:
+        recording.remove("SumTruth", "ZoneResults")
+    rsus.reverse()
+    for number in range(200):
+        recording.round(number)
+    recording.remove("TrafficFrame")  # so each RSU has in range only those that reported to it
+    summary = summary_of(recording.write())
+    deadline = summary["deadline"]
+    assert deadline["p99_ms"] < 100
+    assert deadline["coverage"] > 0.99
+    assert (deadline["met"], deadline["missed_at"]) == (False, ["main"])
+    assert deadline_verdict(summary).endswith(f"1 of 2 RSUs missed it ('main': {words})")
+
+
+@pytest.mark.parametrize(
     ("latency_ms", "limit_ms", "words"),
     [(100.06, 100, "100 ms missed: p99 100.04 ms"), (12.48, 12.47, "12.47 ms met: p99 12.46 ms")],
 )
