@@ -14,6 +14,8 @@ PACKETS_PER_S = {"udp": 50_000, "dds": 10_000}
 """What one machine is assumed to pass between its processes. Round figures, not measurements."""
 
 _ADVISED_SHARE = 0.7  # of the tightest limit; the rest is for handshakes, repairs and bad luck
+_HEARTBEATS_PER_S = 1.25  # to each vehicle
+_CONTROL_BYTES = 80  # roughly, of a heartbeat or a request for a missing report
 
 
 class _Limit(NamedTuple):
@@ -47,12 +49,20 @@ def overload_warnings(
     last_ms = round_s * 1000 + delay_ms  # when a round's last report arrives
     needed_ms = math.ceil(last_ms / _ADVISED_SHARE) if last_ms > deadline_ms else None
     vehicles = f"{load.vehicles} vehicles at {rate_hz:g} Hz"
+    air_s, heartbeats = load.airtime_s(scenario["link"]), load.heartbeat_share(scenario["link"])
+    air_hz = (_ADVISED_SHARE - heartbeats) / air_s if air_s else math.inf
     if round_s * rate_hz > 1:
         mbps = load.vehicles * load.bytes * 8 * rate_hz / 1e6
         return [
             f"{vehicles} send {mbps:.{0 if mbps >= 10 else 2}f} Mbit/s and need "
             f"{round_s * rate_hz:.0%} of {name}, so reports will be lost or late; "
-            f"{_advice(rate_hz, _ADVISED_SHARE / round_s, needed_ms)}"
+            f"{_advice(rate_hz, min(_ADVISED_SHARE / round_s, air_hz), needed_ms)}"
+        ]
+    if rate_hz > air_hz:
+        return [
+            f"{vehicles} need {air_s * rate_hz + heartbeats:.0%} of {_air_name(scenario['link'])}, "
+            "which leaves too little for joins and pads, so reports will be lost or late; "
+            f"{_advice(rate_hz, air_hz, needed_ms)}"
         ]
     if needed_ms:
         cause = (
@@ -82,10 +92,9 @@ def _round_trip_warnings(
     trial_us = min(vehicles, reporting["capacity"]) * for_each
     trial_us += costs_us["finish_sum"] + costs_us["decrypt"]
     # A sum is as large as a ciphertext together with its pad.
-    bits = 8 * (2 * sizes.report_bytes + sizes.encryption["pad_bytes"])
-    airtime_us = (2 * sizes.report_packets + sizes.pad_packets) * link["overhead_us"]
-    airtime_us += bits / (link["bit_rate_mbps"] or math.inf)
-    trial_us += max(airtime_us, bits / (link["pace_mbps"] or math.inf))
+    size = 2 * sizes.report_bytes + sizes.encryption["pad_bytes"]
+    airtime_us = _airtime_us(link, 2 * sizes.report_packets + sizes.pad_packets, size)
+    trial_us += max(airtime_us, size * 8 / (link["pace_mbps"] or math.inf))
     trial_ms = trial_us / 1000 + 2 * (link["delay_ms"] + link["jitter_ms"])
 
     rate_hz, deadline_ms = reporting["rate_hz"], reporting["deadline_ms"]
@@ -115,6 +124,14 @@ def _advice(rate_hz: float, highest_hz: float, deadline_ms: int | None) -> str:
     return f"this fits: {' '.join(options)}"
 
 
+def _air_name(link: Mapping[str, Any]) -> str:
+    return f"the link's airtime ({link['preset']}, {link['bit_rate_mbps']:g} Mbit/s)"
+
+
+def _airtime_us(link: Mapping[str, Any], packets: float, size: float) -> float:
+    return float(packets * link["overhead_us"] + size * 8 / (link["bit_rate_mbps"] or math.inf))
+
+
 class _Load:
     """The cost of one round. A report carries its share of a pad."""
 
@@ -126,6 +143,7 @@ class _Load:
         pads = 1 / reports_per_pad if reports_per_pad else 0
         self.vehicles = sum(peaks)
         self.busiest = max(peaks)
+        self.is_one_packet = sizes.report_packets == 1
         self.packets = sizes.report_packets + pads * sizes.pad_packets
         self.bytes = sizes.report_bytes + pads * sizes.encryption["pad_bytes"]
 
@@ -139,14 +157,22 @@ class _Load:
         self.cpu_s = self.fleet_s + self.tmc_s + self.vehicles * take_s
         self.cpu_s += len(peaks) * seconds("finish_sum")
 
+    def airtime_s(self, link: Mapping[str, Any]) -> float:
+        """At the busiest RSU, with what makes up for lost packets."""
+        loss = 0 if link["recovery"] == "none" else link["loss"]
+        each_us = _airtime_us(link, self.packets, self.bytes) / (1 - loss)
+        if self.is_one_packet and "nack" in link["recovery"]:  # the request may be lost too
+            each_us += _airtime_us(link, 1, _CONTROL_BYTES) * loss / (1 - loss) ** 2
+        return self.busiest * each_us / 1e6
+
+    def heartbeat_share(self, link: Mapping[str, Any]) -> float:
+        """Of the airtime at the busiest RSU, at any rate of rounds."""
+        return self.busiest * _HEARTBEATS_PER_S * _airtime_us(link, 1, _CONTROL_BYTES) / 1e6
+
     def on_link(self, link: Mapping[str, Any]) -> list[_Limit]:
         limits = []
-        airtime_us = self.packets * link["overhead_us"]
-        if link["bit_rate_mbps"]:
-            airtime_us += self.bytes * 8 / link["bit_rate_mbps"]
-        if airtime_us:
-            name = f"the link's airtime ({link['preset']}, {link['bit_rate_mbps']:g} Mbit/s)"
-            limits.append(_Limit(name, self.busiest * airtime_us / 1e6))
+        if airtime_s := self.airtime_s(link):
+            limits.append(_Limit(_air_name(link), airtime_s))
         if link["pace_mbps"] and self.vehicles:
             name = f"a vehicle's pacing ({link['pace_mbps']:g} Mbit/s)"
             limits.append(_Limit(name, self.bytes * 8 / link["pace_mbps"] / 1e6))

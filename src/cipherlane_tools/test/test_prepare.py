@@ -196,6 +196,9 @@ def overloads(overrides, *, peaks, sizes=PAPER, runtime="udp", **costs_us):
     ("overrides", "load", "limit"),
     [
         (["link.preset=dsrc"], {"peaks": [100]}, "the link's airtime (dsrc, 6 Mbit/s)"),
+        (["link.preset=dsrc"], {"peaks": [200], "sizes": STREAM}, "too little for joins"),
+        (["link.preset=dsrc", "link.loss=0.1"], {"peaks": [200], "sizes": STREAM}, "airtime"),
+        (["link.preset=dsrc", "link.loss=0.1"], {"peaks": [160], "sizes": STREAM}, "airtime"),
         (["link.pace_mbps=5"], {"peaks": [1]}, "a vehicle's pacing (5 Mbit/s)"),
         ([], {"peaks": [20], "runtime": "ros"}, "that DDS carries"),
         ([], {"peaks": [10, 10], "encrypt": 9000}, "the fleet's CPU core"),
@@ -220,7 +223,8 @@ def test_a_hopeless_load_gets_no_rate():
 
 
 def test_one_packet_reports_fit_a_slow_radio():
-    assert overloads(["link.preset=cv2x"], peaks=[200], sizes=STREAM) == []
+    assert overloads(["link.preset=cv2x", "link.loss=0.1"], peaks=[200], sizes=STREAM) == []
+    assert overloads(["link.preset=dsrc"], peaks=[150], sizes=STREAM) == []
 
 
 @pytest.mark.parametrize(
