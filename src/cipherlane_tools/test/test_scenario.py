@@ -197,6 +197,29 @@ def test_a_given_key_overrides_the_preset(write_scenario):
     assert [link[key] for key in ("delay_ms", "bit_rate_mbps", "pace_mbps")] == [7, 12, 12]
 
 
+@pytest.mark.parametrize(
+    ("override", "guests"),
+    [
+        ("traffic.name=car", ["visitor", "car"]),
+        ("traffic={source: synthetic}", ["visitor"]),
+        ("keys.guests.2=third", ["visitor", "ego", "third"]),
+    ],
+)
+def test_a_resolved_files_guests_follow_its_traffic(write_scenario, override, guests):
+    text = "traffic: {source: topics}\nrsus: [{name: a, position: [0, 0]}]\n"
+    file = resolved_file(write_scenario("keys: {guests: [visitor]}", text=text))
+    assert load_scenario(file, [override]).values["keys"]["guests"] == guests
+
+
+def test_a_resolved_files_regions_follow_its_other_keys(write_scenario):
+    file = write_scenario("applications: {regions: [{name: town}]}")
+    overrides = ["reporting.rate_hz=2", "rsus.1={name: far, position: [900, 0]}"]
+    values = load_scenario(resolved_file(file), overrides).values
+    assert values["applications"]["regions"] == [
+        {"name": "town", "rsus": ["main", "far"], "capacity": 2000, "wait_ms": 450}
+    ]
+
+
 def test_overrides_reach_into_lists_and_add_to_them(write_scenario):
     overrides = [
         "rsus.0.range_m=150",

@@ -46,3 +46,16 @@ def test_a_key_of_a_list_needs_an_index(load):
 def test_auto_takes_a_setting_from_a_later_override(load):
     assert len(load("traffic.path=mine.csv", "rsus=auto")["rsus"]) == 2
     assert len(load("traffic.path=mine.csv", "rsus=auto", "rsus.count=1")["rsus"]) == 1
+
+
+def test_one_path_of_a_list_starts_at_the_working_directory(tmp_path):
+    (folder := tmp_path / "scenario").mkdir()
+    for file in (folder / "a.csv", folder / "b.csv", tmp_path / "b.csv"):
+        file.write_text("time,id,x,y,speed\n0,a,0,0,0\n")
+    (file := folder / "s.yaml").write_text(
+        "traffic: {source: file, path: [a.csv]}\nrsus: [{name: a, position: [0, 0]}]"
+    )
+    traffic = load_scenario(str(file), ["traffic.path.1=b.csv"], tmp_path).values["traffic"]
+    assert traffic["path"] == [str(folder / "a.csv"), str(tmp_path / "b.csv")]
+    with pytest.raises(UserError, match=r"traffic.path.0: .*a.csv does not exist \(from --set\)"):
+        load_scenario(str(file), ["traffic.path.0=a.csv"], tmp_path)

@@ -19,6 +19,8 @@ from cipherlane_tools.scenario.kinds import (
     Pattern,
     Section,
     Text,
+    check_unique,
+    names_in,
     show,
     suggest,
 )
@@ -158,9 +160,17 @@ def complete(scenario: dict[str, Any]) -> None:
         if applications[application] and all(each["name"] != name for each in reporting["fields"]):
             reporting["fields"].append({"name": name, "max": 1})
     for region in applications["regions"]:
-        region["rsus"] = region["rsus"] or [rsu["name"] for rsu in scenario["rsus"]]
-        region["capacity"] = region["capacity"] or len(region["rsus"]) * reporting["capacity"]
-        region["wait_ms"] = region["wait_ms"] or reporting["deadline_ms"] + _REGION_SLACK_MS
+        for name, default in region_defaults(region, scenario).items():
+            region[name] = region[name] or default
+
+
+def region_defaults(region: Mapping[str, Any], scenario: Mapping[str, Any]) -> dict[str, Any]:
+    every, reporting = [rsu["name"] for rsu in scenario["rsus"]], scenario["reporting"]
+    return {
+        "rsus": every,
+        "capacity": len(region["rsus"] or every) * reporting["capacity"],
+        "wait_ms": reporting["deadline_ms"] + _REGION_SLACK_MS,
+    }
 
 
 def check(scenario: Mapping[str, Any]) -> None:
@@ -183,16 +193,8 @@ def _check_workflow(scenario: Mapping[str, Any]) -> None:
             raise BadValueError(key, "runs at the TMC, so needs encryption.key_holder tmc, not rsu")
 
 
-def _check_unique_names(key: str, entries: Sequence[Mapping[str, Any]]) -> None:
-    names = [entry["name"] for entry in entries]
-    for at, name in enumerate(names):
-        if (first := names.index(name)) != at:
-            problem = f"must be unique, but {show(name)} is also {key}.{first}.name"
-            raise BadValueError(f"{key}.{at}.name", problem)
-
-
 def _check_fields(fields: Sequence[Mapping[str, Any]], rsus: Sequence[Mapping[str, Any]]) -> None:
-    _check_unique_names("reporting.fields", fields)
+    check_unique(names_in("reporting.fields", fields))
     for at, field in enumerate(fields):
         if field["name"] in BUILT_IN_FIELDS and field["max"] != 1:
             problem = f"must be 1 for the flag {field['name']}, not {field['max']}"
@@ -209,7 +211,7 @@ def _check_fields(fields: Sequence[Mapping[str, Any]], rsus: Sequence[Mapping[st
 
 def _check_regions(scenario: Mapping[str, Any]) -> None:
     regions = scenario["applications"]["regions"]
-    _check_unique_names("applications.regions", regions)
+    check_unique(names_in("applications.regions", regions))
     if regions and scenario["encryption"]["scheme"] == "ckks-mean":
         raise BadValueError(
             "applications.regions",

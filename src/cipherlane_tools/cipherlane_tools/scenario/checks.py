@@ -3,11 +3,18 @@
 """The checks that look at more than one key."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cipherlane_tools.scenario import applications, geometry, signals, workflow
-from cipherlane_tools.scenario.kinds import BadValueError, child, show, suggest
+from cipherlane_tools.scenario.kinds import (
+    BadValueError,
+    check_unique,
+    child,
+    names_in,
+    show,
+    suggest,
+)
 from cipherlane_tools.scenario.schema import MAX_DEADLINE_PERIODS, MAX_POINTS, SCHEMES
 
 _MIN_AREA_M2 = 0.01
@@ -30,22 +37,14 @@ def check_scenario(scenario: Mapping[str, Any]) -> list[str]:
 
 def _check_names(scenario: Mapping[str, Any]) -> None:
     rsus = scenario["rsus"]
-    roles = [(f"rsus.{at}.name", rsu["name"]) for at, rsu in enumerate(rsus)]
+    roles = names_in("rsus", rsus)
     roles += [(f"keys.guests.{at}", name) for at, name in enumerate(scenario["keys"]["guests"])]
     for key, name in roles:
         if name in ("tmc", "fleet"):
             raise BadValueError(key, f"{show(name)} is the name of another role")
-    _check_unique(roles)
+    check_unique(roles)
     for index, rsu in enumerate(rsus):
-        zones = enumerate(rsu["zones"])
-        _check_unique((f"rsus.{index}.zones.{at}.name", zone["name"]) for at, zone in zones)
-
-
-def _check_unique(entries: Iterable[tuple[str, str]]) -> None:
-    seen: dict[str, str] = {}
-    for key, value in entries:
-        if seen.setdefault(value, key) != key:
-            raise BadValueError(key, f"must be unique, but {show(value)} is also {seen[value]}")
+        check_unique(names_in(f"rsus.{index}.zones", rsu["zones"]))
 
 
 def _check_reporting(reporting: Mapping[str, Any]) -> None:
@@ -95,7 +94,7 @@ def _check_hosts(scenario: Mapping[str, Any]) -> None:
     for name in scenario["hosts"]:
         if name not in roles:
             raise BadValueError(child("hosts", name), f"unknown role; {suggest(name, roles)}")
-    _check_unique((child("hosts", name), address) for name, address in scenario["hosts"].items())
+    check_unique((child("hosts", name), address) for name, address in scenario["hosts"].items())
 
 
 def _check_validity(scenario: Mapping[str, Any]) -> None:

@@ -8,7 +8,7 @@ import math
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,6 +59,19 @@ def child(key: str, name: str | int) -> str:
     if not text or not text.isprintable() or len(text) > 100:
         text = show(text)
     return f"{key}.{text}" if key else text
+
+
+def names_in(key: str, entries: Iterable[Mapping[str, Any]]) -> list[tuple[str, str]]:
+    """The dotted key and the value of each entry's `name`."""
+    return [(f"{key}.{index}.name", entry["name"]) for index, entry in enumerate(entries)]
+
+
+def check_unique(entries: Iterable[tuple[str, str]]) -> None:
+    """Raises BadValueError if two keys have the same value."""
+    seen: dict[str, str] = {}
+    for key, value in entries:
+        if seen.setdefault(value, key) != key:
+            raise BadValueError(key, f"must be unique, but {show(value)} is also {seen[value]}")
 
 
 def number(value: Any) -> int | float | None:

@@ -71,7 +71,7 @@ def _resolve(
             f"{show(document['format'])} needs a newer Cipherlane; this one reads {FORMAT}",
         )
     if document.pop("derived", None) is not None and changes:
-        _forget_computed_defaults(document)
+        _forget_computed_defaults(document, changes)
     apply_overrides(document, changes)
 
     values = SCENARIO.read(document, "")
@@ -102,7 +102,7 @@ def _place_rsus(values: dict[str, Any]) -> Any:
     return RSUS.read(parse_document(placed)["rsus"], "rsus")
 
 
-def _forget_computed_defaults(document: dict[str, Any]) -> None:
+def _forget_computed_defaults(document: dict[str, Any], changes: Sequence[Override]) -> None:
     """Lets the defaults in a resolved file follow an override, as they would in its original."""
     try:
         values = SCENARIO.read(document, "")
@@ -114,6 +114,19 @@ def _forget_computed_defaults(document: dict[str, Any]) -> None:
             _part(values, section)[name] = default
         elif given == default:
             del _part(document, section)[name]
+
+    def is_edited(key: str) -> bool:
+        """An index into a list counts on the list as it stands in the file."""
+        return any(".".join(change.path).startswith(f"{key}.") for change in changes)
+
+    if (guests := values["keys"]["guests"]) and not is_edited("keys.guests"):
+        document["keys"]["guests"] = [name for name in guests if name not in guest_names(values)]
+    if isinstance(values["rsus"], list):
+        for index, region in enumerate(values["applications"]["regions"]):
+            for name, default in applications.region_defaults(region, values).items():
+                key = f"applications.regions.{index}.{name}"
+                if region[name] == default and not is_edited(key):
+                    del document["applications"]["regions"][index][name]
 
 
 def _rules() -> Iterator[tuple[str | None, str, Rule]]:

@@ -10,7 +10,10 @@ from typing import Any, cast
 from cipherlane_tools.scenario.document import Plain
 from cipherlane_tools.scenario.kinds import BadValueError, Kind, child, guess
 from cipherlane_traffic import sources
+from cipherlane_traffic.sources.keys import Key
 from cipherlane_traffic.sources.synthetic import DEFAULT_DURATION_S
+
+_PATH_KEYS = ("path", "routes")  # which may hold a list
 
 
 class Traffic(Kind):
@@ -51,17 +54,26 @@ def resolve_traffic(
     """
     for prefix, entry in sources.keyed_entries(traffic).items():
         for name, declared in sources.KEYS.get(str(entry.get("source")), {}).items():
-            if name in entry and overridden(key := child(prefix, name)):
-                try:
-                    cast(dict[str, Any], entry)[name] = declared.check(entry[name], base)
-                except ValueError as error:
-                    raise BadValueError(key, str(error)) from None
+            key, value = child(prefix, name), entry.get(name)
+            if name in entry and overridden(key):
+                cast(dict[str, Any], entry)[name] = _checked(declared, value, base, key)
+            elif name in _PATH_KEYS and isinstance(value, list):
+                for index, path in enumerate(value):
+                    if overridden(item := child(key, index)):
+                        (value[index],) = _checked(declared, [path], base, item)
     return sources.resolve(traffic, folder)
+
+
+def _checked(declared: Key, value: Any, base: Path, key: str) -> Any:
+    try:
+        return declared.check(value, base)
+    except ValueError as error:
+        raise BadValueError(key, str(error)) from None
 
 
 def guest_names(scenario: Mapping[str, Any]) -> list[str]:
     """The `vehicle` nodes that the traffic brings."""
-    return [entry["name"] for entry in _entries_of(scenario, "topics")]
+    return [entry["name"] for entry in _entries_of(scenario, "topics") if "name" in entry]
 
 
 def default_duration_s(scenario: Mapping[str, Any]) -> float | None:
