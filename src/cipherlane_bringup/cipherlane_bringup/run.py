@@ -3,6 +3,7 @@
 """One run under launch, from preparing its folder to writing its report."""
 
 import atexit
+import re
 import shlex
 import signal
 from collections.abc import Sequence
@@ -18,7 +19,7 @@ from launch.actions import (
     OpaqueFunction,
     RegisterEventHandler,
 )
-from launch.event_handlers import OnProcessExit
+from launch.event_handlers import OnProcessExit, OnProcessIO
 from launch.events import Shutdown
 
 from cipherlane_bringup.actions import (
@@ -104,6 +105,7 @@ class _Run:
 
         self._prepared = prepared
         self._failure: str | None = None
+        self._errors: dict[Any, str] = {}
         plan = plan_processes(
             prepared.scenario, prepared.scenario_file, prepared.bag, prepared.role
         )
@@ -121,7 +123,13 @@ class _Run:
             self._running[traffic] = _TRAFFIC
 
     def actions(self) -> list[Any]:
-        return [RegisterEventHandler(OnProcessExit(on_exit=self._on_exit)), *self._running]
+        handlers = [OnProcessIO(on_stderr=self._on_stderr), OnProcessExit(on_exit=self._on_exit)]
+        return [*map(RegisterEventHandler, handlers), *self._running]
+
+    def _on_stderr(self, event: Any) -> None:
+        """Keeps each process's `error:` line, so that the run's last line can give the cause."""
+        if found := re.search(rb"^error: (.+)", event.text, re.MULTILINE):
+            self._errors.setdefault(event.action, found[1].decode(errors="replace"))
 
     def _on_exit(self, event: Any, context: Any) -> list[Any]:
         name = self._running.pop(event.action, None)
@@ -133,6 +141,8 @@ class _Run:
             expected = event.returncode == 0 and name == _TRAFFIC
         if not expected and self._failure is None:
             self._failure = f"{name} died ({_describe(event.returncode)})"
+            if event.action in self._errors:
+                self._failure += f": {self._errors[event.action]}"
         if not self._running:
             return [OpaqueFunction(function=self._finish)]
         if context.is_shutdown:

@@ -21,7 +21,7 @@ from cipherlane_tools import host
 from cipherlane_tools.errors import RunError, UserError
 from cipherlane_tools.locate import prefixes
 from cipherlane_tools.prepare import PreparedRun
-from cipherlane_tools.processes import StopRequest, Supervisor, spawn
+from cipherlane_tools.processes import StopRequest, Supervisor, ending, spawn
 from cipherlane_traffic.bus import BusOutlet, PipeOutlet
 from cipherlane_traffic.conductor import Outlet, OutletClosedError
 from cipherlane_traffic.temporary import temporary_folder
@@ -144,4 +144,7 @@ def run_ros(
             with suppress(subprocess.TimeoutExpired):
                 launch.wait(0.1)
         launch.send_signal(signal.SIGINT)
-        return launch.wait()
+        status = launch.wait()
+    if status < 0 and stop.signal is None:  # Any other failure, it has explained itself.
+        raise RunError(f"ros2 launch {ending(status)} before the run was over")
+    return status
