@@ -32,6 +32,9 @@ class DocumentError(Exception):
 class Plain(str):
     """An unquoted scalar: a number, a truth value or text, as its key requires."""
 
+    def __deepcopy__(self, _: object) -> "Plain":
+        return self  # as for str, or each alias of a long scalar would take its size again
+
 
 def read_document(path: Path) -> Any:
     """Returns the dicts, lists, strings and Nones that a YAML file holds."""
@@ -156,10 +159,12 @@ class _Builder:
             if key != "<<" or event.style:
                 values[key] = value
                 continue
-            for merged in value if isinstance(value, list) else [value]:
+            inherited: dict[str, Any] = {}
+            for merged in reversed(value) if isinstance(value, list) else [value]:
                 if not isinstance(merged, dict):
                     raise _problem(event, "<< merges only mappings")
-                values = merged | values
+                inherited |= merged
+            values = inherited | values
         return values
 
     def _alias(self, event: Any) -> Any:
