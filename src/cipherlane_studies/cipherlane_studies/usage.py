@@ -14,7 +14,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 _INTERVAL_S = 0.2
-_ROLES = ("rsu", "sim")
+_ROLES = {
+    **{role: role for role in ("sim", "fleet", "rsu", "tmc", "recorder", "launch")},
+    "cipherlane_traffic": "traffic",
+}
 
 
 class Sample(NamedTuple):
@@ -22,10 +25,11 @@ class Sample(NamedTuple):
     cpu_s: float
     """User and system time of all threads so far."""
     peak_rss_bytes: int
+    rss_bytes: int
 
 
 class UsageMonitor:
-    """While entered, samples the RSU and the simulation among this process's descendants."""
+    """While entered, samples the processes of a run among this process's descendants."""
 
     def __init__(self) -> None:
         self.samples: dict[str, list[Sample]] = defaultdict(list)
@@ -60,10 +64,12 @@ class UsageMonitor:
 def read_sample(pid: int) -> Sample:
     """Raises OSError if the process has ended."""
     ticks = sum(map(int, _stat(pid)[11:13]))
-    peak = re.search(rb"^VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_bytes(), re.M)
-    if peak is None:
+    status = Path(f"/proc/{pid}/status").read_bytes()
+    sizes = re.search(rb"^VmHWM:\s*(\d+) kB\nVmRSS:\s*(\d+) kB", status, re.M)
+    if sizes is None:
         raise ProcessLookupError(pid)
-    return Sample(time.time(), ticks / os.sysconf("SC_CLK_TCK"), int(peak[1]) * 1024)
+    peak, now = (int(size) * 1024 for size in sizes.groups())
+    return Sample(time.time(), ticks / os.sysconf("SC_CLK_TCK"), peak, now)
 
 
 def _stat(pid: int) -> list[bytes]:
@@ -72,6 +78,6 @@ def _stat(pid: int) -> list[bytes]:
 
 
 def _role(pid: int) -> str | None:
-    """A node's program is named after its role; cipherlane_host takes it as an argument."""
+    """A node's program is named after its role; the other programs take it as an argument."""
     words = os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")
-    return next((name for word in words[:2] if (name := Path(word).name) in _ROLES), None)
+    return next((_ROLES[name] for word in words[:3] if (name := Path(word).name) in _ROLES), None)

@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 
 from cipherlane_studies import runs, usage
-from cipherlane_studies.bench import kernels, rows, session
+from cipherlane_studies.bench import kernels, memory, rows, session
 from cipherlane_studies.bench.loads import Load
 from cipherlane_studies.bench.measurement import Measurement
 from cipherlane_tools.errors import RunError
@@ -126,7 +126,7 @@ def test_the_rsus_cpu_time_is_taken_between_the_first_join_and_the_last_round(ne
     outcome = runs.execute(tmp_path / "load.yaml", [], "sim", tmp_path / "run")
     start_s = outcome.analysis.measured_from / 10
     readings = [(-5, 0), (-0.01, 7), (1, 7.1), (2.01, 7.3), (9, 50)]
-    samples = [usage.Sample(start_s + offset, cpu_s, 2 * 10**6) for offset, cpu_s in readings]
+    samples = [usage.Sample(start_s + offset, cpu_s, 2 * 10**6, 0) for offset, cpu_s in readings]
     measured = Measurement.of(replace(outcome, usage={"rsu": samples}))
     assert (measured.rsu_cores, measured.rsu_us_per_report) == pytest.approx((0.15, 0.3e6 / 60))
     assert (measured.rsu_mb, math.isnan(measured.sim_mb)) == (2, True)
@@ -139,4 +139,32 @@ def test_a_childs_peak_memory_outlasts_its_use():
         child.stdout.readline()
         sample = usage.read_sample(child.pid)
         child.communicate(b"\n")
-    assert 50e6 < sample.peak_rss_bytes < 150e6
+    assert sample.rss_bytes < 50e6 < sample.peak_rss_bytes < 150e6
+
+
+def test_a_memory_row_follows_every_process_of_its_run(bench):
+    status, results, markdown = bench("--quick", "--only", "memory-udp")
+    (run,) = results["runs"]
+    assert (status, run["wrong_rounds"]) == (0, 0)
+    assert list(run["memory"]) == ["fleet", "recorder", "rsu", "tmc", "traffic"]
+    assert "| `udp`: recorder [1] | " in markdown
+
+
+def test_a_leak_shows_as_growth_and_a_start_or_an_end_does_not():
+    def samples(sizes_mb, start_s=0):
+        timed = enumerate(sizes_mb, start_s)
+        return [usage.Sample(time, 0, max(sizes_mb) * 1e6, size * 1e6) for time, size in timed]
+
+    found = memory.memory_by_role(
+        {
+            "rsu": samples(range(40)),
+            "tmc": samples([1, 5, *[9] * 36, 70, 2]),
+            "launch": samples([*[1] * 100, *[3] * 40, *[80] * 100], start_s=-100),
+        }
+    )
+    assert {role: (each.growth_mb, each.peak_mb) for role, each in found.items()} == {
+        "launch": (0, 80),
+        "rsu": (20, 39),
+        "tmc": (0, 70),
+    }
+    assert Measurement(memory=found).growth_mb == 20

@@ -20,7 +20,6 @@ _RSU_SPACING_M = 1000
 _ZONE_M = 200
 _SPEED_MPS = 20
 _SAMPLE_S = 2
-_PASSAGE_S = 10
 _SPARE_PSEUDONYMS = 8
 
 
@@ -40,6 +39,9 @@ class Load:
     recovery: str = "fec+nack"
     traffic: Literal["standing", "circling", "passing"] = "standing"
     rsus: int = 1
+    passage_s: int = 10
+    """How long a passing vehicle stays."""
+    rotate_s: int | None = None
 
     def shrunk(self) -> Load:
         vehicles = max(self.vehicles // _QUICK_SHARE, min(self.vehicles, 3))
@@ -79,6 +81,7 @@ class Load:
             "rsus": [_rsu(index) for index in range(self.rsus)],
             "reporting": {"rate_hz": self.rate_hz, "min_cohort": min(3, self.vehicles)},
             "encryption": {"profile": self.profile},
+            "handshake": {"rotate_s": self.rotate_s},
             "link": link,
         }
         if self.traffic != "standing":
@@ -100,7 +103,7 @@ class Load:
 
     def _passing(self) -> Iterator[Point]:
         """A steady stream of new vehicles, which ends a passage before the run does."""
-        passage_s = min(_PASSAGE_S, self.duration_s // 2)
+        passage_s = min(self.passage_s, self.duration_s // 2)
         for number in range(self.vehicles * (self.duration_s - passage_s) // passage_s):
             start = number * passage_s / self.vehicles
             for time in range(passage_s + 1):

@@ -6,13 +6,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from cipherlane_studies.bench.memory import BYTES_PER_MB, Memory, memory_by_role
 from cipherlane_studies.runs import Outcome
 from cipherlane_tools.analysis.coverage import round_coverages
-
-_BYTES_PER_MB = 1e6
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,14 @@ class Measurement:
     rsu_cores: float = math.nan
     rsu_us_per_report: float = math.nan
     rsu_mb: float = math.nan
+    pads: float = math.nan
+    memory: Mapping[str, Memory] = field(default_factory=dict)
+    """By role."""
+
+    @property
+    def growth_mb(self) -> float:
+        """Of the process that grew most."""
+        return max((each.growth_mb for each in self.memory.values()), default=math.nan)
 
     @staticmethod
     def of(outcome: Outcome) -> Measurement:
@@ -54,9 +61,12 @@ class Measurement:
             "handshake_success": handshakes["success_rate"],
             "wall_per_second": _share(outcome.wall_s, summary["duration_s"]),
             **{
-                f"{role}_mb": max(sample.peak_rss_bytes for sample in samples) / _BYTES_PER_MB
+                f"{role}_mb": max(sample.peak_rss_bytes for sample in samples) / BYTES_PER_MB
                 for role, samples in outcome.usage.items()
+                if role in ("sim", "rsu")
             },
+            "pads": summary["uplink"]["pads_sent"],
+            "memory": memory_by_role(outcome.usage),
             **_rsu_cpu(outcome),
         }
         return Measurement(**{name: value for name, value in values.items() if value is not None})

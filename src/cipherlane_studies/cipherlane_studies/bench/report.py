@@ -4,7 +4,7 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from cipherlane_studies import outputs
@@ -70,6 +70,10 @@ def write_results(
         parts.append(
             outputs.markdown_table([["Run", "Profile, vehicles, link and runtime"], *runs])
         )
+    long_runs = {figure.ours.run for name, figure, _ in figures if name.startswith("memory-")}
+    if memory := list(_memory_lines(session, long_runs)):
+        heading = ["Resident memory, MB", "1st quarter", "2nd", "3rd", "4th", "Peak", "Growth"]
+        parts.append(outputs.markdown_table([heading, *memory]))
     if session.kernels:
         heading = [
             "Kernel, µs",
@@ -85,6 +89,13 @@ def write_results(
     markdown.write_text(text + "\n", encoding="utf-8")
     terminal.say(f"\n{text}\n")
     outputs.announce(files)
+
+
+def _memory_lines(session: Session, runs: Container[int | None]) -> Iterator[list[str]]:
+    for number, (load, measurement) in enumerate(session.runs.items(), 1):
+        for role, memory in measurement.memory.items() if number in runs else ():
+            sizes = (*memory.quarters_mb, memory.peak_mb, memory.growth_mb)
+            yield [f"`{load.runtime}`: {role} [{number}]", *(f"{size:.2f}" for size in sizes)]
 
 
 def _line(figure: Figure, met: bool | None) -> list[str]:

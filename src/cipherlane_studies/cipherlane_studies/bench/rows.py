@@ -225,6 +225,35 @@ def city(session: Session) -> Iterator[Figure]:
         )
 
 
+def _memory(session: Session, runtime: str) -> Iterator[Figure]:
+    """A new vehicle each second, which stays long enough to use up a pad."""
+    duration_s = 3600 if runtime == "sim" else 600
+    load = Load(30, duration_s, runtime, traffic="passing", passage_s=30, rotate_s=10)
+    for label, unit, field, target in (
+        ("most that a process grew", "MB", "growth_mb", Target("under", 1)),
+        ("wrong rounds", "", "wrong_rounds", Target("at most", 0)),
+        ("handshakes", "", "handshakes", None),
+        ("pads", "", "pads", None),
+    ):
+        cells = [*_read(session, [load], field), Cell(), Cell()]
+        yield _figure(f"Long run, {runtime}: {label}", unit, cells, target)
+
+
+def memory_sim(session: Session) -> Iterator[Figure]:
+    return _memory(session, "sim")
+
+
+def memory_udp(session: Session) -> Iterator[Figure]:
+    return _memory(session, "udp")
+
+
+def memory_ros(session: Session) -> Iterator[Figure]:
+    if obstacle := runtimes.ros_obstacle():
+        session.omit(f"memory-ros: {obstacle}")
+    else:
+        yield from _memory(session, "ros")
+
+
 ROWS: Mapping[str, Callable[[Session], Iterator[Figure]]] = {
     row.__name__.replace("_", "-"): row
     for row in (
@@ -239,5 +268,8 @@ ROWS: Mapping[str, Callable[[Session], Iterator[Figure]]] = {
         rsu,
         handshakes,
         city,
+        memory_sim,
+        memory_udp,
+        memory_ros,
     )
 }
