@@ -2,7 +2,7 @@
 <package format="3">
   <name>cipherlane_traffic</name>
   <version>0.1.0</version>
-  <description>Traffic for Cipherlane from SUMO, trace files or a synthetic load, paced into rounds.</description>
+  <description>Traffic for Cipherlane from SUMO, CARLA, trace files, bags or a synthetic load, paced into rounds.</description>
   <maintainer email="maintainers@cipherlane.invalid">The Cipherlane authors</maintainer>
   <license>Apache-2.0</license>
 

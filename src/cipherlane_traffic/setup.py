@@ -8,7 +8,7 @@ NAME = "cipherlane_traffic"
 setup(
     name=NAME,
     version="0.1.0",
-    description="Traffic for Cipherlane from SUMO, trace files or a synthetic load.",
+    description="Traffic for Cipherlane from SUMO, CARLA, trace files, bags or a synthetic load.",
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_namespace_packages(include=[NAME, f"{NAME}.*"], exclude=["*.__pycache__"]),

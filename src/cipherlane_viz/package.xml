@@ -8,7 +8,6 @@
 
   <exec_depend>cipherlane_msgs</exec_depend>
   <exec_depend>cipherlane_traffic</exec_depend>
-  <exec_depend>python3-yaml</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">geometry_msgs</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">rcl_interfaces</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">rclpy</exec_depend>

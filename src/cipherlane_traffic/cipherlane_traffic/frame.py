@@ -37,6 +37,10 @@ class Frame:
     speed: Floats
     signals: Sequence[Signal] = ()  # only where the scenario asks for the traffic's lights
 
+    @staticmethod
+    def empty(time_s: float) -> "Frame":
+        return Frame(time_s, [], np.empty(0), np.empty(0), np.empty(0))
+
 
 def to_ns(seconds: float) -> int:
     """Nanoseconds of the decimal number that was written, so that 0.1 is exactly 10**8."""

@@ -3,6 +3,7 @@
 
 """Which points an RSU's range and a zone's polygon hold, by the rules that vehicles use."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,6 +17,12 @@ def in_range(rsu: Mapping[str, Any], x: Floats, y: Floats) -> NDArray[np.bool_]:
     centre_x, centre_y = rsu["position"]
     distance: Floats = np.hypot(x - centre_x, y - centre_y)
     return distance <= float(rsu["range_m"])
+
+
+def circle(centre: Sequence[float], radius: float, corners: int = 64) -> list[tuple[float, float]]:
+    """A range as a polygon, to draw it."""
+    angles = (math.tau * corner / corners for corner in range(corners))
+    return [(centre[0] + radius * math.cos(a), centre[1] + radius * math.sin(a)) for a in angles]
 
 
 def in_polygon(polygon: Sequence[Sequence[float]], x: Floats, y: Floats) -> NDArray[np.bool_]:

@@ -176,6 +176,22 @@ def test_a_run_without_ground_truth_or_of_a_later_format_is_refused(bag, play):
         play(bag(run_info(version=2), frame(0, 0)))
 
 
+@pytest.mark.parametrize("rate_hz", [math.nan, 5e-324, -1.0, 10**400], ids=lambda r: str(r)[:6])
+def test_a_run_whose_recorded_rate_is_damaged_plays_with_a_warning(bag, play, capsys, rate_hz):
+    frames = play(bag(run_info(rate_hz), frame(0, 0, a=0), frame(1, 1, a=1)), rate_hz=2.0)
+    assert frames[0.5] == {"a": (0.5, 1, 1)}
+    assert "the recorded scenario cannot be read" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("time_s", "x", "message"),
+    [(1, 1e308, "round 1 is damaged"), (1e308, 1, "round 1 is damaged"), (1e9, 1, "at most 86400")],
+)
+def test_a_run_with_a_frame_far_out_of_range_is_refused(bag, play, time_s, x, message):
+    with pytest.raises(TrafficError, match=message):
+        play(bag(run_info(), frame(0, 0, a=0), frame(1, time_s, a=x)), rate_hz=2.0)
+
+
 def test_a_cut_run_plays_up_to_the_cut_and_says_so(bag, play, tmp_path, capsys):
     traffic = bag(run_info(), *(frame(i, i, a=i) for i in range(2000)))
     file = tmp_path / "bag0/bag0.db3"

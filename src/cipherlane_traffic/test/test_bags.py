@@ -4,6 +4,7 @@
 
 import lzma
 import random
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -12,6 +13,7 @@ import pytest
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
 from cipherlane_traffic.bags import BagError, open_bag
+from cipherlane_traffic.bags.storage import zstd
 from cipherlane_traffic.records import typestore
 
 TYPE = "std_msgs/msg/String"
@@ -90,6 +92,73 @@ def test_reading_goes_on_after_a_damaged_page(tmp_path):
     assert messages == [MESSAGES[time_ns] for _, time_ns, _ in messages]
     assert len(MESSAGES) - 25 < len(messages) < len(MESSAGES)
     assert "bag.db3 is damaged" in missing
+
+
+def without_types(table):
+    return f"ALTER TABLE {table} RENAME TO old; CREATE TABLE {table} AS SELECT * FROM old;"
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        (without_types("topics") + "UPDATE topics SET name = NULL", "a topic has no"),
+        (without_types("topics") + "UPDATE topics SET type = x'00'", "a topic has no"),
+        (without_types("messages") + "UPDATE messages SET timestamp = NULL", "a message has no"),
+        (without_types("messages") + "UPDATE messages SET id = 'one'", "a message has no"),
+        (
+            "ALTER TABLE topics RENAME TO old; CREATE VIEW topics AS WITH RECURSIVE n(i) AS "
+            "(SELECT 1 UNION ALL SELECT i FROM n) SELECT i id, i name, i type FROM n WHERE i = 0",
+            "not authorized|prohibited",
+        ),
+    ],
+)
+def test_tables_with_strange_rows_give_way_to_the_whole_records(tmp_path, script, cause):
+    file = write(tmp_path / "bag", messages=MESSAGES[:5])
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript(script)
+    messages, missing = read(file)
+    assert messages == MESSAGES[:5]
+    assert re.search(f"bag.db3 is damaged .*({cause})", missing)
+
+
+def test_a_schema_that_is_no_longer_utf8_loses_no_message(tmp_path):
+    file = write(tmp_path / "bag", messages=MESSAGES[:5])
+    file.write_bytes(file.read_bytes().replace(b"TABLE topics", b"T\xb2BLE topics"))
+    messages, missing = read(file)
+    assert messages == MESSAGES[:5] and "bag.db3 is damaged" in missing
+
+
+def test_compressed_messages_that_are_cut_or_too_large_are_left_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("cipherlane_traffic.bags.bag.MAX_UNPACKED_BYTES", 2**20)
+    fits, large = (zstd.compress(bytes(2**20 + extra)) for extra in (0, 1))
+    packed = [("/a", 0, large), ("/b", 1, fits[:-1]), ("/a", 2, fits)]
+    assert read(write(tmp_path / "bag", messages=packed)) == (
+        [("/a", 2, bytes(2**20))],
+        "/a has compressed messages beyond the limit of 1 MiB. "
+        "/b has compressed messages that are damaged.",
+    )
+
+
+def test_an_mcap_time_beyond_63_bits_is_damage(tmp_path):
+    file = write(tmp_path / "bag", "mcap", [MESSAGES[0], ("/a", 2**63, b"late")])
+    messages, missing = read(file)
+    assert messages == MESSAGES[:1] and f"a message is stamped {2**63} ns" in missing
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        "[" * 600,
+        "!!timestamp soon",
+        "- &0 {a: 1}\n" + "".join(f"- &{i + 1} {{<<: [*{i}, *{i}]}}\n" for i in range(64)),
+    ],
+    ids=["nested", "tagged", "merged"],
+)
+def test_metadata_that_trips_the_yaml_reader_counts_as_unreadable(tmp_path, metadata):
+    file = write(tmp_path / "bag", messages=MESSAGES[:5])
+    file.with_name("metadata.yaml").write_text(metadata)
+    messages, missing = read(file.parent)
+    assert messages == MESSAGES[:5] and "is missing or unreadable" in missing
 
 
 def test_a_killed_recorders_log_is_read_and_left_as_it_was(tmp_path):

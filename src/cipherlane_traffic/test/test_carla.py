@@ -405,7 +405,7 @@ def test_a_survey_reads_only_the_recorded_entries(server, make_scenario):
     ("key", "value", "message"),
     [
         ("host", "gpu-box:2000", "`port` has the port"),
-        ("tick", "always", "not true or false"),
+        ("tick", "always", "neither true nor false"),
         ("step_s", 0.5, "0.001 to 0.1"),
         ("ignore_roles", [""], "not a name"),
     ],

@@ -4,6 +4,7 @@
 
 import csv
 import io
+import os
 
 import pytest
 
@@ -275,6 +276,29 @@ def test_parquet_takes_the_same_keys_and_any_order(play, tmp_path):
     assert play(traffic | {"columns": {"time": "at", "speed": "none"}}, rate_hz=2) == TEN_MPS
     with pytest.raises(TrafficError, match="line 2: speed '' is not a number"):
         play(traffic | {"columns": {"time": "at", "speed": "v"}})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b"kind", b"type", "has two columns 'type'"),
+        (b"kind", b"k\xffnd", "cannot read .* as Parquet"),
+        (b"taxi", b"t\xffxi", "cannot read .* as Parquet"),
+    ],
+)
+def test_parquet_with_damaged_names_or_text_is_refused(play_file, tmp_path, old, new, message):
+    pyarrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    columns = {"time": 0, "id": "taxi", "x": 0, "y": 0, "speed": 0, "type": "a", "kind": "b"}
+    table = pyarrow.Table.from_pylist([columns])
+    parquet.write_table(table, tmp_path / "whole", compression="none", store_schema=False)
+    with pytest.raises(TrafficError, match=message):
+        play_file((tmp_path / "whole").read_bytes().replace(old, new))
+
+
+def test_a_file_name_of_another_code_page_still_names_its_vehicle(play, tmp_path):
+    (tmp_path / os.fsdecode(b"m\xfcller.csv")).write_text("0,0,0,0\n2,0,0,1")
+    frames = play({"source": "file", "path": ".", "columns": NUMBERED}, rate_hz=1)
+    assert frames[1] == {r"m\xfcller": (2, 0, 2)}
 
 
 def test_times_of_day_that_pass_midnight_draw_a_warning(play_file, capsys):

@@ -11,7 +11,6 @@ from functools import partial
 from typing import Any
 
 import rclpy
-import yaml
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
@@ -19,6 +18,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from cipherlane_msgs import msg
 from cipherlane_traffic.records import TOPICS
+from cipherlane_traffic.stored import parse_yaml
 from cipherlane_viz.markers import Markers
 from cipherlane_viz.scene import Scene
 
@@ -26,9 +26,7 @@ CENTRED_FRAME = "cipherlane"
 
 _PERIOD_S = 0.1
 _LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_WATCHING = QoSProfile(
-    depth=300, reliability=ReliabilityPolicy.BEST_EFFORT
-)  # never holds a role up
+_WATCHING = QoSProfile(depth=300, reliability=ReliabilityPolicy.BEST_EFFORT)  # holds no role up
 _HANDLERS = {
     "TrafficClock": Scene.on_clock,
     "TrafficFrame": Scene.on_frame,
@@ -71,7 +69,7 @@ class MarkerNode:
 
     def _on_run(self, run: Any) -> None:
         try:
-            scenario = yaml.safe_load(run.scenario)
+            scenario: Any = parse_yaml(run.scenario)
             scene = Scene(scenario, self._frame == CENTRED_FRAME, self._free_flow_mps)
             markers = Markers(scene, self._frame)
             rsus = markers.rsus()

@@ -3,18 +3,14 @@
 
 """Circles, and the triangles that RViz needs to fill a polygon."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from cipherlane_traffic.geometry import circle
+
+__all__ = ["Point", "circle", "label_place", "triangles"]
+
 Point = tuple[float, float]
-
-_CIRCLE_POINTS = 64
-
-
-def circle(centre: Point, radius: float) -> list[Point]:
-    angles = (math.tau * step / _CIRCLE_POINTS for step in range(_CIRCLE_POINTS))
-    return [(centre[0] + radius * math.cos(a), centre[1] + radius * math.sin(a)) for a in angles]
 
 
 def triangles(polygon: Sequence[Point]) -> Iterator[Point]:

@@ -11,10 +11,11 @@ import carla
 
 from cipherlane_traffic.carla.messages import Labels
 from cipherlane_traffic.carla.vehicles import flip
+from cipherlane_traffic.geometry import circle
 
 _OUTLINE_LIFE_S = 2.0
 _LABEL_LIFE_S = 0.5
-_CIRCLE_CORNERS = 36
+_CORNERS = 36  # of a circle
 _OUTLINE_COLOUR = carla.Color(0, 60, 120)  # lines glow, so bright colours turn white
 _LABEL_COLOUR = carla.Color(255, 255, 255)
 
@@ -30,7 +31,7 @@ class Drawing:
         self._label_places: dict[tuple[str, str], carla.Location] = {}
         for rsu in rsus:
             for zone in rsu["zones"]:
-                corners = zone["polygon"] or _circle(rsu["position"], rsu["range_m"])
+                corners = zone["polygon"] or circle(rsu["position"], rsu["range_m"], _CORNERS)
                 centre = [sum(axis) / len(corners) for axis in zip(*corners, strict=True)]
                 self._outlines.append([_above_road(town_map, corner, 0.3) for corner in corners])
                 self._label_places[rsu["name"], zone["name"]] = _above_road(town_map, centre, 3.0)
@@ -52,11 +53,6 @@ class Drawing:
                 place, text = self._label_places[zone], self._texts[zone]
                 self._debug.draw_string(place, text, True, _LABEL_COLOUR, _LABEL_LIFE_S)
             self._texts.clear()  # a zone whose results stop loses its label
-
-
-def _circle(centre: Sequence[float], radius: float) -> list[tuple[float, float]]:
-    angles = (math.tau * corner / _CIRCLE_CORNERS for corner in range(_CIRCLE_CORNERS))
-    return [(centre[0] + radius * math.cos(a), centre[1] + radius * math.sin(a)) for a in angles]
 
 
 def _above_road(town_map: carla.Map, point: Sequence[float], height_m: float) -> carla.Location:

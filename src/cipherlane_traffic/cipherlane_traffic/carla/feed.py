@@ -9,8 +9,6 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
-import numpy as np
-
 from cipherlane_traffic.carla.messages import Job, Labels, Step, address
 from cipherlane_traffic.carla.process import Worker
 from cipherlane_traffic.errors import TrafficError, warn
@@ -66,8 +64,7 @@ class CarlaFeed:
                 )
             was_stale = stale
             self._send_labels(frame.time_s)
-            nothing = np.empty(0)
-            yield Frame(frame.time_s, [], nothing, nothing, nothing) if stale else frame
+            yield Frame.empty(frame.time_s) if stale else frame
 
     def show(self, results: Any) -> None:
         if self._entry["draw"]:

@@ -60,7 +60,7 @@ def whole_number(low: int, high: int) -> Check:
 
 def boolean(value: Any, _: Path) -> bool:
     if not isinstance(value, bool):
-        raise ValueError(f"{quote(value)} is not true or false")
+        raise ValueError(f"{quote(value)} is neither true nor false")
     return value
 
 

@@ -10,11 +10,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import NS_PER_S, Frame, offset_ns
-from cipherlane_traffic.sources.keys import Check, Key, Source
+from cipherlane_traffic.sources.keys import Check, Key, Source, boolean
 
 
 @dataclass(frozen=True)
@@ -85,12 +83,6 @@ def _pair(wanted: str, *limits: float) -> Check:
     return check
 
 
-def _flag(value: Any, _: Path) -> bool:
-    if not isinstance(value, bool):
-        raise ValueError(f"{quote(value)} is neither true nor false")
-    return value
-
-
 KEYS = {
     "name": Key(
         "The vehicle's name, and its node's namespace. It is added to `keys.guests`.",
@@ -123,11 +115,11 @@ KEYS = {
         _pair("[latitude, longitude] in degrees, within 90 and 180", 90, 180),
     ),
     "use_sim_time": Key(
-        "Whether stamps are simulated time, so that one that stands still means a pause.", _flag
+        "Whether stamps are simulated time, so that one that stands still means a pause.", boolean
     ),
     "external": Key(
         "The run does not start the node: `vehicle.launch.py`, or a node of your own, will.",
-        _flag,
+        boolean,
         False,
     ),
 }
@@ -174,10 +166,9 @@ def _check(entry: Mapping[str, Any]) -> None:
 
 
 def frames(scenario: Mapping[str, Any]) -> Generator[Frame, None, None]:
-    nothing = np.empty(0)
     for index in count():
         time_s = offset_ns(index, scenario["reporting"]["rate_hz"]) / NS_PER_S
-        yield Frame(time_s, [], nothing, nothing, nothing)
+        yield Frame.empty(time_s)
 
 
 SOURCE = Source(KEYS, frames, _check, live=True)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from cipherlane_traffic.errors import TrafficError
+from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.traces.header import read_header
 from cipherlane_traffic.traces.layout import Layout
 from cipherlane_traffic.traces.numbers import Numbers
@@ -38,7 +38,7 @@ def open_parquet(path: Path, layout: Layout) -> Iterator[Rows]:
     try:
         with pyarrow.parquet.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False) as file:
             yield _ParquetRows(file, str(path), layout)
-    except (OSError, pyarrow.ArrowException) as error:
+    except (OSError, UnicodeDecodeError, pyarrow.ArrowException) as error:
         cause = " ".join(str(error).split())
         raise TrafficError(f"cannot read {path} as Parquet: {cause}", "traffic.path") from None
 
@@ -57,6 +57,9 @@ class _ParquetRows(Rows):
         header = self._header
         used = {index: header.cells[index] for index in (*header.columns.values(), *header.where)}
         names = list(set(used.values()))
+        for name in names:
+            if header.cells.count(name) > 1:
+                raise TrafficError(f"{self._name} has two columns {quote(name)}", "traffic.path")
         line = 0
         for batch in self._file.iter_batches(_BATCH_ROWS, columns=names, use_threads=False):
             columns = [[""] * len(batch)] * len(header.cells)
