@@ -1,0 +1,58 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""What the programs share. An input's first byte picks one of its program's targets."""
+
+import io
+import math
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, redirect_stderr, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cipherlane_traffic import TrafficError, records, sources
+from cipherlane_traffic.traces.step import warn_once
+
+_FRAMES = 12  # a few bytes can ask for a day of them
+
+
+class Target(NamedTuple):
+    read: Callable[[bytes, Path], bool]
+    """Takes the bytes and an empty folder. Returns whether they were accepted, and never raises."""
+    seeds: Callable[[Path], Iterable[bytes]]
+    """Takes an empty folder, and makes inputs that are accepted."""
+
+
+def feed(targets: Sequence[Target], data: bytes) -> bool:
+    if not data:
+        return False
+    with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
+        try:
+            return targets[data[0] % len(targets)].read(data[1:], Path(folder))
+        finally:
+            warn_once.cache_clear()
+
+
+def seeds(targets: Sequence[Target]) -> Iterator[bytes]:
+    for index, target in enumerate(targets):
+        with tempfile.TemporaryDirectory() as folder:
+            yield from (bytes([index]) + seed for seed in target.seeds(Path(folder)))
+
+
+def play(entry: dict[str, Any], folder: Path) -> bool:
+    """Whether the traffic plays. Its frames must be fit to publish."""
+    rsu = {"name": "a", "zones": [{"name": "z", "stop_line": [3, 4], "signal": "traffic"}]}
+    scenario = {"duration_s": None, "rsus": [rsu], "reporting": {"rate_hz": 2.0}}
+    with suppress(TrafficError):
+        scenario["traffic"] = sources.resolve(entry, folder)
+        with closing(sources.frames(scenario)) as frames:
+            for frame in islice(frames, _FRAMES):
+                values = {"x": frame.x, "y": frame.y, "speed": frame.speed}
+                assert all(len(each) == len(frame.ids) for each in values.values())
+                assert all(math.isfinite(value) for each in values.values() for value in each)
+                records.encode(
+                    "TrafficFrame", round=0, time_s=frame.time_s, ids=frame.ids, **values
+                )
+        return True
+    return False
