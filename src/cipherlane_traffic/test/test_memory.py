@@ -11,12 +11,15 @@ import os
 import struct
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from cipherlane_traffic import records
+from cipherlane_traffic.traces.order import group_rows
+from cipherlane_traffic.traces.rows import NOWHERE, Row
 
 SAMPLES = int(os.environ.get("CIPHERLANE_TRACE_SAMPLES", "50000"))
 AT_ONCE = 20
@@ -130,3 +133,13 @@ def test_a_trace_ten_times_longer_takes_no_more_memory(write, tmp_path, checkout
     print(f"{write.__name__}: {short_kib / 1024:.1f} MiB, then {long_kib / 1024:.1f} MiB")
     assert (few, many) == (SAMPLES // 10, SAMPLES)
     assert long_kib - short_kib < LEEWAY_KIB
+
+
+def test_an_hour_of_new_ids_takes_no_more_memory_than_its_first_quarter():
+    rows = (Row(second * 10**9, second, f"car{second}", NOWHERE) for second in range(3600))
+    tracemalloc.start()
+    try:
+        peaks = [tracemalloc.get_traced_memory()[1] for _ in group_rows(rows, ["t"], False, False)]
+    finally:
+        tracemalloc.stop()
+    assert peaks[-1] - peaks[900] < 200_000  # most of it is `peaks` itself

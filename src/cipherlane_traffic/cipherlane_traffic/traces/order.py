@@ -3,6 +3,7 @@
 
 """Puts rows in time order and groups them into steps, in bounded memory."""
 
+import math
 import sqlite3
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ from cipherlane_traffic.traces.rows import Row
 from cipherlane_traffic.traces.step import Step, check_follows, fault, warn_once
 
 _REMEMBERED_IDS = 5000
+_REMEMBERED_S = 600
 _SUSPECT_PAUSE_S = 3600
 
 
@@ -76,7 +78,7 @@ def group_rows(
                 )
         previous_ns = time_ns
         if not from_sumo:
-            spellings.check(vehicles)
+            spellings.check(time_ns, vehicles)
         states = {vehicle: row.state for vehicle, row in vehicles.items() if vehicle}
         yield Step(time_ns, states, complete=from_sumo, degrees=degrees)
 
@@ -92,9 +94,11 @@ class _Spellings:
         self._names = names
         self._known: set[str] = set()
         self._first: dict[str, Row] = {}
+        self._forget_at_ns = -math.inf
 
-    def check(self, step: dict[str, Row]) -> None:
-        if len(self._known) > _REMEMBERED_IDS:
+    def check(self, time_ns: int, step: dict[str, Row]) -> None:
+        if len(self._known) > _REMEMBERED_IDS or time_ns >= self._forget_at_ns:
+            self._forget_at_ns = time_ns + _REMEMBERED_S * NS_PER_S
             self._known.clear()
             self._first.clear()
         for vehicle, row in step.items():
