@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ctest import new_report, run_ctest
 from project import CHECKOUT, JOBS, run, run_installed, sources
+from sanitizers import sanitizers
 from tally import Tally
 from tidy import clang_tidy
 
@@ -81,7 +82,7 @@ STAGES: dict[str, Stage] = {
     "clang-tidy": clang_tidy,
 }
 # Too slow for every change, so they run only when named. Each makes its stage from its options.
-NAMED_ONLY: dict[str, Callable[[list[str]], Stage]] = {}
+NAMED_ONLY: dict[str, Callable[[list[str]], Stage]] = {"sanitizers": sanitizers}
 NEED_A_BUILD = {"ctest", "pytest", "clang-tidy", *NAMED_ONLY}
 
 
