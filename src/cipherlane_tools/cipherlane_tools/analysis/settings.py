@@ -10,14 +10,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import yaml
-
 from cipherlane_tools.analysis.geometry import Rsu, Zone
 from cipherlane_tools.scenario import workflow
+from cipherlane_traffic.stored import parse_yaml
 
 # Every host of one run must agree on these. Paths, addresses and what is recorded may differ.
 _SHARED_SECTIONS = ("rsus", "reporting", "encryption", "handshake", "workflow")
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _UNKNOWN = "unknown"
 
 
@@ -48,9 +46,11 @@ class Settings:
             if not field.name.startswith("__")
         }
         try:
-            scenario = yaml.load(info.scenario, _LOADER)
+            scenario: Any = parse_yaml(info.scenario)
             reporting = scenario["reporting"]
             rsus = [Rsu.from_scenario(entry) for entry in scenario["rsus"]]
+            if (period_ns := int(scenario["derived"]["period_ns"])) <= 0:
+                raise ValueError(f"its scenario has a period of {period_ns} ns")
             return cls(
                 runtime=info.runtime,
                 modelled=bool(info.modelled),
@@ -59,7 +59,7 @@ class Settings:
                 encryption=encryption,
                 properties={each.name: each.value for each in info.properties},
                 rsus={rsu.name: rsu for rsu in rsus},
-                period_ns=int(scenario["derived"]["period_ns"]),
+                period_ns=period_ns,
                 deadline_ns=round(reporting["deadline_ms"] * 1e6),
                 join_ahead_s=float(reporting["join_ahead_s"]),
                 min_cohort=int(reporting["min_cohort"]),
@@ -67,7 +67,7 @@ class Settings:
                 suite=str(scenario["handshake"]["suite"]),
                 fields=tuple(str(each["name"]) for each in reporting.get("fields") or ()),
             )
-        except (yaml.YAMLError, KeyError, TypeError, AttributeError) as error:
+        except (AttributeError, KeyError, OverflowError, TypeError) as error:
             raise ValueError(f"its scenario is not a resolved one: {error!r}") from None
 
     @classmethod

@@ -237,6 +237,18 @@ def test_a_bag_without_its_scenario_gives_results_and_latency_unchecked(recordin
     assert "50.5,main,all,3,12.0" in (tmp_path / "zones.csv").read_text()
 
 
+@pytest.mark.parametrize(
+    ("section", "damage"), [("reporting", {"deadline_ms": np.inf}), ("derived", {"period_ns": 0})]
+)
+def test_a_scenario_with_an_impossible_time_counts_as_unreadable(
+    recording, tmp_path, section, damage
+):
+    recording.round(0)
+    recording.scenario[section] |= damage
+    summary = write_outputs([recording.write()], tmp_path)
+    assert "/cipherlane/run is missing or unreadable" in summary["notes"][0]
+
+
 def test_paths_that_are_no_bags_are_named(tmp_path):
     (tmp_path / "notes.txt").touch()
     for path, cause in (("gone", "no such file"), ("notes.txt", "not a bag"), (".", "no .db3")):
