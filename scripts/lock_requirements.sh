@@ -15,3 +15,4 @@ compile() {
 compile run.in --output-file run.txt "$@"
 compile test.in --constraint run.txt --output-file test.txt "$@"
 compile carla.in --output-file carla.txt "$@"
+compile fuzz.in --output-file fuzz.txt "$@"

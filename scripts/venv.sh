@@ -13,7 +13,7 @@ venv_identity() {
   { readlink -f "$system_python" && cat "$checkout"/requirements/{run,test}.txt; } | digest
 }
 
-# install_python_packages run|test
+# install_python_packages run|test [STAGE...]
 install_python_packages() {
   local log=${workspace:?}/log/pip.log identity list
   identity=$(venv_identity)
@@ -29,6 +29,9 @@ install_python_packages() {
   # A client must match its server, so a run never gets one unasked, and a user's own always stays.
   if [[ $1 == test ]] && ! has_carla; then
     install_list carla "$log" || say "CARLA's client could not be installed (see $log)"
+  fi
+  if [[ " $* " == *" fuzz "* ]]; then
+    install_list fuzz "$log" || say "Atheris could not be installed (see $log)"
   fi
 }
 
