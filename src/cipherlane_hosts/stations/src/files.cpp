@@ -17,9 +17,6 @@
 namespace cipherlane::stations {
 namespace {
 
-/// A hundred thousand pseudonyms take less.
-constexpr std::uintmax_t kLargestFile = std::uintmax_t{1} << 30U;
-
 [[noreturn]] void fail(const char* action, const std::filesystem::path& file, int error) {
   throw ConfigError(std::string("cannot ") + action + " '" + file.string() +
                     "': " + std::generic_category().message(error));
@@ -27,11 +24,20 @@ constexpr std::uintmax_t kLargestFile = std::uintmax_t{1} << 30U;
 
 }  // namespace
 
+void check_size(const std::filesystem::path& file, std::uintmax_t limit) {
+  std::error_code error;
+  if (const std::uintmax_t size = std::filesystem::file_size(file, error); !error && size > limit) {
+    throw ConfigError(file.string() + ": has " + std::to_string(size) +
+                      " bytes, and the limit is " + std::to_string(limit));
+  }
+}
+
 pq::Secret read_file(const std::filesystem::path& file) {
+  check_size(file, kLargestKeyFile);
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(file, error);
-  if (error || size > kLargestFile) {
-    fail("read", file, error ? error.value() : EFBIG);
+  if (error) {
+    fail("read", file, error.value());
   }
   pq::Secret bytes(size);
   std::ifstream stream;

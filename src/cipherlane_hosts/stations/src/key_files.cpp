@@ -110,6 +110,28 @@ DecryptingRsuKeys load_any_rsu_keys(const Settings& settings, std::size_t index,
           std::move(key.secret)};
 }
 
+/// Says at once what the fleet would say after hours of making its keys.
+void check_fleet_key_size(const Settings& settings, const roles::KeyMaker& maker,
+                          const std::vector<std::size_t>& counts) {
+  const std::size_t empty = pq::encode_role_key({}).size();
+  // Pseudonyms differ in size only by their subject, which is the name of their RSU.
+  const std::size_t nameless = pq::encode_role_key({maker.fleet({1}).pseudonyms, {}}).size() -
+                               empty - settings.rsus.at(0).name.size();
+  std::uintmax_t bytes = empty;
+  std::uintmax_t pseudonyms = 0;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const auto count = std::min<std::uintmax_t>(counts[i], kLargestKeyFile);  // against overflow
+    pseudonyms += count;
+    bytes += count * (nameless + settings.rsus[i].name.size());
+  }
+  if (bytes > kLargestKeyFile) {
+    throw ConfigError("keys.pseudonyms: " + std::to_string(pseudonyms) +
+                      " at all RSUs together take " + std::to_string(bytes) +
+                      " bytes, and the limit of a key file is " + std::to_string(kLargestKeyFile) +
+                      "; with fewer, vehicles use them again");
+  }
+}
+
 /// Signature keys take milliseconds each, so every core makes a share.
 std::vector<pq::Identity> issue_pseudonyms(const roles::KeyMaker& maker,
                                            const std::vector<std::size_t>& counts) {
@@ -184,10 +206,13 @@ void make_keys(const Settings& settings) {
     create_file(dir / file, pq::encode_role_key(key), Access::kPrivate);
   };
   const roles::KeyMaker maker(wanted.config, wanted.validity);
+  const KeyHolder holder = key_holder(settings);
+  const std::vector<std::size_t> for_the_fleet =
+      holder == KeyHolder::kSender ? std::vector<std::size_t>{1} : wanted.pseudonyms;
+  check_fleet_key_size(settings, maker, for_the_fleet);
   create_file(dir / kAuthorityFile, pq::encode_authority(maker.authority()), Access::kPrivate);
   create_file(dir / kTrustFile, pq::encode_trust(maker.trust()), Access::kPublic);
   const roles::TmcKeys tmc = maker.tmc();
-  const KeyHolder holder = key_holder(settings);
   // A sender makes a key pair of its own, and keeps it in memory.
   if (holder != KeyHolder::kSender) {
     create_file(dir / kHeKeyFile, pq::encode_he_key(maker.he_key()), Access::kPublic);
@@ -200,8 +225,6 @@ void make_keys(const Settings& settings) {
         rsu_file(settings.rsus[i]),
         {{maker.rsu(i).identity}, holder == KeyHolder::kRsu ? tmc.he_secret_key : pq::Secret()});
   }
-  const std::vector<std::size_t> for_the_fleet =
-      holder == KeyHolder::kSender ? std::vector<std::size_t>{1} : wanted.pseudonyms;
   create_role_key(fleet_file({}), {issue_pseudonyms(maker, for_the_fleet), {}});
   const std::vector<std::size_t> for_a_guest(settings.rsus.size(), kGuestPseudonyms);
   for (const std::string& guest : wanted.guests) {

@@ -14,6 +14,7 @@
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/base/stopwatch.hpp"
 #include "cipherlane/records/records.hpp"
+#include "files.hpp"
 #include "role_settings.hpp"
 #include "yaml_field.hpp"
 
@@ -21,6 +22,8 @@ namespace cipherlane::stations {
 namespace {
 
 constexpr int kScenarioFormat = 1;
+/// Several times what the largest scenario resolves to.
+constexpr std::uintmax_t kLargestScenario = std::uintmax_t{64} << 20U;
 
 roles::Site read_site(const Field& rsu) {
   roles::Site site{rsu["name"].text(), rsu["position"].point(), rsu["range_m"].positive(), {}};
@@ -256,6 +259,7 @@ std::size_t Settings::rsu_index(std::string_view name) const {
 }
 
 Settings load_settings(const std::filesystem::path& file) {
+  check_size(file, kLargestScenario);
   std::ifstream stream(file, std::ios::binary);
   std::ostringstream text;
   if (!stream || !(text << stream.rdbuf())) {
