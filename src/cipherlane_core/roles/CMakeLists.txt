@@ -12,5 +12,5 @@ cipherlane_library(roles
     cipherlane::pq)
 
 cipherlane_test(roles
-  SOURCES test/applications_test.cpp test/links_test.cpp test/rounds_test.cpp
+  SOURCES test/applications_test.cpp test/clocks_test.cpp test/links_test.cpp test/rounds_test.cpp
   LIBRARIES cipherlane::roles)

@@ -27,6 +27,7 @@ std::vector<std::string_view> record_topics(std::string_view role,
         [&](std::string_view name) { return writes && settings.idle_topics.count(name) == 0; });
   };
   add(role != "radio", {records::LinkEvent::kTopic});
+  add(role != "radio" && role != "tmc", {records::ClockReading::kTopic});
   add(role == "vehicle" || role == "fleet",
       {records::ReportsSent::kTopic, records::ReportsTruth::kTopic, records::AdviceTruth::kTopic});
   add(role == "vehicle", {records::Advisory::kTopic});

@@ -32,15 +32,15 @@ Names topics(std::string_view role, const std::string& encryption, const Names& 
 }
 
 TEST(RecordTopics, AScenarioWithNoNewerKeyAdvertisesOnlyWhatReportsNeed) {
-  EXPECT_EQ(topics("fleet", "{}"), (Names{"links", "reports", "truth/reports"}));
-  EXPECT_EQ(topics("rsu", "{}"), (Names{"links", "rounds"}));
+  EXPECT_EQ(topics("fleet", "{}"), (Names{"links", "clocks", "reports", "truth/reports"}));
+  EXPECT_EQ(topics("rsu", "{}"), (Names{"links", "clocks", "rounds"}));
   EXPECT_EQ(topics("tmc", "{}"), (Names{"links", "results", "truth/sums"}));
   EXPECT_EQ(topics("radio", "{}"), Names{});
 }
 
 TEST(RecordTopics, AnRsuThatHoldsTheKeyAdvertisesResultsAndTheApplicationsThatAreOn) {
   EXPECT_EQ(topics("rsu", "{key_holder: rsu}", {"fields", "queues"}),
-            (Names{"links", "rounds", "results", "truth/sums", "fields", "queues"}));
+            (Names{"links", "clocks", "rounds", "results", "truth/sums", "fields", "queues"}));
   EXPECT_EQ(topics("tmc", "{key_holder: rsu}", {"fields", "queues"}), Names{"links"});
 }
 

@@ -224,10 +224,18 @@ std::optional<ByteView> Dialer::handle_sealed(ByteView packet, Time now) {
     return std::nullopt;
   }
   if (echo <= now && echo > now - far) {
-    clock_.observe(echo, remote, now);
-    link_->clock_due = now + kClockInterval;
+    read_clock(echo, remote, now);
+  } else if (link_->steps && link_->steps->shows_step(remote, now)) {
+    link_->clock_due = now;
   }
   return reader.rest();
+}
+
+void Dialer::read_clock(Time echo, Time remote, Time now) {
+  clock_.observe(echo, remote, now);
+  link_->clock_due = now + kClockInterval;
+  link_->steps.emplace(echo, remote, now);
+  port_.output.clock_read({port_.hop, rsu_, link_id_, echo, remote, now, clock_.estimate()});
 }
 
 void Dialer::ping(Time now) {

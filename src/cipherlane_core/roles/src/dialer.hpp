@@ -65,6 +65,7 @@ class Dialer {
     Time sent_at;
     Time pinged_at;
     Time clock_due;  ///< When the other end's clock is next to be read.
+    std::optional<StepWatch> steps{};
   };
 
   void end_attempt(LinkEvent::Step step, Time now);
@@ -73,6 +74,7 @@ class Dialer {
   void handle_open(ByteView message, Time now);
   void handle_reply(ByteView reply, Time now);
   std::optional<ByteView> handle_sealed(ByteView packet, Time now);
+  void read_clock(Time echo, Time remote, Time now);
   void ping(Time now);
   Time ping_due() const;
   Time lost_at() const;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 #include <utility>
 
 #include "he_key.hpp"
@@ -45,6 +46,7 @@ class Fleet::State {
       return;
     }
     last_frame_ = round;
+    warn_if_behind(round, now);
     for (std::size_t i = 0; i < ids.size(); ++i) {
       if (!valid(motions[i])) {
         garage_.drops.count(Drop::kBadSample);
@@ -76,6 +78,12 @@ class Fleet::State {
 
   void handle_packet(std::size_t site, ByteView packet, Time now) {
     roster_.handle_packet(site, packet, now);
+    // Until the RSU's clock was read, rounds went by ours. If that is ahead, and none of them was
+    // encoded, there is no need to wait for the RSU to catch up.
+    if (Approach& approach = roster_.at(site); !approach.has_reported) {
+      const Round next = reporting().round_at(approach.clock.to_remote(now)) + 1;
+      approach.next_round = std::min(approach.next_round, next);
+    }
   }
 
   void handle_timeout(Time now) {
@@ -127,6 +135,22 @@ class Fleet::State {
                : approach.clock.to_local(reporting().start_of(approach.next_round));
   }
 
+  /// Frames are numbered by our clock, and rounds run by the RSU's.
+  void warn_if_behind(Round frame, Time now) {
+    for (std::size_t site = 0; site < sites().size(); ++site) {
+      const ClockOffset& clock = roster_.at(site).clock;
+      if (const Time start = reporting().start_of(frame);
+          now < start && clock.to_remote(now) >= start) {
+        std::ostringstream text;
+        text << "the traffic comes too late for RSU " << sites()[site].name << ", whose clock is "
+             << std::round(to_seconds(clock.estimate()) * 100) / 100
+             << " s ahead; synchronise the clocks, or for recorded traffic raise "
+                "reporting.join_ahead_s above that";
+        garage_.output.warn("clock_behind", text.str());
+      }
+    }
+  }
+
   void run_round(std::size_t site, Time now) {
     Approach& approach = roster_.at(site);
     if (now > round_due(approach) + reporting().deadline + kLongestCatchUp) {
@@ -141,6 +165,7 @@ class Fleet::State {
     for (Visit* visit : approach.visits) {
       take_turn(*visit, missed, now);
     }
+    approach.has_reported |= !sent_.reports.empty();
     if (sent_.in_range > 0) {
       garage_.output.round_sent(sent_);
     }

@@ -40,6 +40,7 @@ struct Approach {
 
   ClockOffset clock;
   Round next_round = 0;
+  bool has_reported = false;
   JoinQueue joins;
   std::deque<pq::Identity> pseudonyms;  ///< The free ones, longest unused first.
   std::size_t unused_pseudonyms = 0;

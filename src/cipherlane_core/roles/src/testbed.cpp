@@ -25,6 +25,9 @@ class Testbed::Outlet final : public FleetOutput, public RsuOutput, public TmcOu
     kept.rsu = {};
     kept.times = nullptr;
   }
+  void clock_read(const ClockReading& reading) override {
+    log_.clocks.emplace_back(reading).rsu = {};
+  }
   void warn(std::string_view /*subject*/, std::string_view text) override {
     log_.warnings.emplace_back(text);
   }

@@ -47,6 +47,7 @@ class Tally final : public roles::Output, private Stopwatch {
     output_.send(hop, peer, packet);
   }
   void link_event(const roles::LinkEvent& event) override { output_.link_event(event); }
+  void clock_read(const roles::ClockReading& reading) override { output_.clock_read(reading); }
   void warn(std::string_view subject, std::string_view text) override {
     output_.warn(subject, text);
   }

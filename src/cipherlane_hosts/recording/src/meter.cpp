@@ -81,6 +81,13 @@ std::optional<records::RoundMetrics> Meter::add(const records::ZoneResults& resu
   return update(results.rsu, results.round, [&](Round& round) { round.results = results; });
 }
 
+std::optional<records::RoundMetrics> Meter::add(const records::ClockReading& reading) {
+  if (const auto found = rsus_.find(reading.rsu); reading.backhaul && found != rsus_.end()) {
+    found->second.tmc_ahead_ns = reading.applied_ns;
+  }
+  return std::nullopt;
+}
+
 std::size_t Meter::incomplete_rounds() const {
   std::size_t total = 0;
   for (const auto& [name, rsu] : rsus_) {
@@ -100,7 +107,7 @@ std::optional<records::RoundMetrics> Meter::update(const std::string& name, std:
   Round& round = rsu.rounds[number];
   change(round);
 
-  std::optional<records::RoundMetrics> metrics = measure(round);
+  std::optional<records::RoundMetrics> metrics = measure(round, rsu.tmc_ahead_ns);
   if (metrics) {
     rsu.rounds.erase(number);
     rsu.jitter.add(metrics->latency_ms);
@@ -112,7 +119,7 @@ std::optional<records::RoundMetrics> Meter::update(const std::string& name, std:
   return metrics;
 }
 
-std::optional<records::RoundMetrics> Meter::measure(const Round& round) {
+std::optional<records::RoundMetrics> Meter::measure(const Round& round, std::int64_t tmc_ahead_ns) {
   if (!round.closed || !round.results || round.closed->link.empty() ||
       round.sent.size() < round.closed->link.size()) {
     return std::nullopt;
@@ -135,7 +142,8 @@ std::optional<records::RoundMetrics> Meter::measure(const Round& round) {
       return std::nullopt;
     }
     const double until_arrival = ns_between(sent->sampled_ns, closed.arrived_ns[i]);
-    const double latency = ns_between(sent->sampled_ns, round.results->decrypted_ns);
+    const double latency = ns_between(sent->sampled_ns, round.results->decrypted_ns) -
+                           static_cast<double>(tmc_ahead_ns);
     metrics.fragments += sent->packets;
     metrics.bytes += sent->bytes;
     metrics.encrypt_ms += share * sent->encrypt_ns;

@@ -24,6 +24,7 @@ Meter make_meter(const stations::Settings& settings) {
 }
 
 bool parallel(const records::ZoneResults& /*results*/) { return true; }
+bool parallel(const records::ClockReading& /*reading*/) { return true; }
 
 }  // namespace
 
@@ -60,6 +61,9 @@ std::vector<Bytes> Recorder::handle_record(std::string_view topic, Time time, By
   }
   if (topic == records::ZoneResults::kTopic) {
     return measure<records::ZoneResults>(time, cdr);
+  }
+  if (topic == records::ClockReading::kTopic) {
+    return measure<records::ClockReading>(time, cdr);
   }
   if (std::any_of(topics_.begin(), topics_.end(),
                   [&](const records::Topic& wanted) { return wanted.name == topic; })) {

@@ -86,6 +86,19 @@ TEST(Meter, JitterFollowsRfc3550OverTheRoundsOfAnRsu) {
   EXPECT_NEAR(last.latency_stddev_ms, std::sqrt((25 + 121 + 36) / 3.0), 1e-9);
 }
 
+TEST(Meter, LatencyIsCorrectedByTheRsusEstimateOfTheTmcsClock) {
+  Meter meter({"North St"}, 4);
+  meter.add(records::ClockReading{"North St", "North St", true, 1, 0, 0, 0, 400 * kMs});
+  meter.add(records::ClockReading{"fleet", "North St", false, 10, 0, 0, 0, 7 * kMs});
+  meter.add(sent(10, 0));
+  meter.add(sent(20, 4));
+  meter.add(closed());
+  const RoundMetrics metrics = meter.add(results(7, 430)).value();
+  EXPECT_DOUBLE_EQ(metrics.latency_ms, 28);
+  EXPECT_DOUBLE_EQ(metrics.latency_max_ms, 30);
+  EXPECT_DOUBLE_EQ(metrics.transit_ms, 7);
+}
+
 TEST(Meter, KeepsOnlyTheLatestIncompleteRoundsOfKnownRsus) {
   Meter meter({"North St"}, 4);
   for (std::uint64_t round = 0; round < 100; ++round) {

@@ -16,6 +16,11 @@
 namespace cipherlane::stations {
 namespace {
 
+template <typename Record>
+bool of_backhaul(std::string_view topic, ByteView cdr) {
+  return topic == Record::kTopic && records::from_cdr<Record>(cdr).value().backhaul;
+}
+
 /// The host of one half of a decrypting RSU. It keeps the backhaul, and its records, to itself.
 class Inside final : public Host {
  public:
@@ -44,8 +49,8 @@ class Inside final : public Host {
       auto status = records::from_cdr<records::RoleStatus>(cdr).value();
       status.name = rsu_;
       host_.record(topic, records::to_cdr(status));
-    } else if (topic != records::LinkEvent::kTopic ||
-               !records::from_cdr<records::LinkEvent>(cdr).value().backhaul) {
+    } else if (!of_backhaul<records::LinkEvent>(topic, cdr) &&
+               !of_backhaul<records::ClockReading>(topic, cdr)) {
       host_.record(topic, cdr);
     }
   }

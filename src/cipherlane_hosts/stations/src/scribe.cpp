@@ -71,6 +71,13 @@ void Scribe::link_event(const roles::LinkEvent& event) {
   record(entry);
 }
 
+void Scribe::clock_read(const roles::ClockReading& reading) {
+  record(records::ClockReading{name_, std::string(reading.rsu),
+                               reading.hop == roles::Hop::kBackhaul, reading.link,
+                               to_ns(reading.sent), to_ns(reading.remote), to_ns(reading.received),
+                               reading.applied.count()});
+}
+
 void Scribe::warn(std::string_view subject, std::string_view text) {
   const Time now = host_.now();
   const auto last = warned_at_.find(subject);

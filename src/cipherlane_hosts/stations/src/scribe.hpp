@@ -24,6 +24,7 @@ class Scribe : public virtual roles::Output {
 
   void send(roles::Hop hop, std::uint64_t peer, ByteView packet) override;
   void link_event(const roles::LinkEvent& event) override;
+  void clock_read(const roles::ClockReading& reading) override;
   void warn(std::string_view subject, std::string_view text) override;
   Stopwatch& stopwatch() override { return host_.stopwatch(); }
 

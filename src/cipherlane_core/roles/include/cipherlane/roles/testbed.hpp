@@ -37,6 +37,7 @@ class Testbed {
     std::vector<LinkEvent> events;
     std::vector<std::string> warnings;
     std::vector<RegionResult> regions;
+    std::vector<ClockReading> clocks;
   };
 
   /// `stopwatch` outlives the testbed.
@@ -54,6 +55,7 @@ class Testbed {
 
   Time now() const { return now_; }
   Time fleet_now() const { return now_ + clock_ahead_; }
+  void step_fleet_clock(Duration step) { clock_ahead_ += step; }
   void run_for(Duration span);
   /// Sends a packet past the filter.
   void inject(Packet packet);

@@ -45,6 +45,8 @@ class Meter {
   std::optional<records::RoundMetrics> add(const records::ReportsSent& sent);
   std::optional<records::RoundMetrics> add(const records::RsuRound& closed);
   std::optional<records::RoundMetrics> add(const records::ZoneResults& results);
+  /// Completes no round. From now on, that RSU's latencies are corrected for the TMC's clock.
+  std::optional<records::RoundMetrics> add(const records::ClockReading& reading);
 
   std::size_t incomplete_rounds() const;
 
@@ -66,12 +68,14 @@ class Meter {
   struct Rsu {
     std::map<std::uint64_t, Round> rounds;
     Jitter jitter;
+    std::int64_t tmc_ahead_ns = 0;
   };
 
   template <typename Change>
   std::optional<records::RoundMetrics> update(const std::string& name, std::uint64_t number,
                                               Change change);
-  static std::optional<records::RoundMetrics> measure(const Round& round);
+  static std::optional<records::RoundMetrics> measure(const Round& round,
+                                                      std::int64_t tmc_ahead_ns);
 
   std::map<std::string, Rsu> rsus_;
   std::size_t window_;
