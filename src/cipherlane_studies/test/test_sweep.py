@@ -3,6 +3,7 @@
 
 import csv
 import json
+import shutil
 import signal
 import socket
 import statistics
@@ -19,6 +20,7 @@ from cipherlane_studies.sweep.session import Tally
 from cipherlane_studies.sweep.store import Store
 from cipherlane_studies.sweep.worker import Result
 from cipherlane_tools.errors import UserError
+from cipherlane_tools.locate import config_dir
 
 LIGHT = """
 scenario: profiles
@@ -202,6 +204,51 @@ def test_an_interrupted_sweep_goes_on_where_it_stopped(cipherlane, needs, sweep_
     assert cipherlane("sweep", file, "--out", out) == 0
     assert reports_sent(out) == ALL_SENT
     assert {each: each.stat().st_mtime_ns for each in kept} == kept
+
+
+def test_a_run_is_done_again_once_its_trace_has_changed(cipherlane, needs, sweep_file, tmp_path):
+    needs("cipherlane_host")
+    (tmp_path / "street.yaml").write_text(
+        "traffic: {source: file, path: .}\nrsus: [{name: a, position: [0, 0]}]\n"
+        "encryption: {profile: none}\nhandshake: {suite: none}\nreporting: {rate_hz: 1}"
+    )
+    file, out = sweep_file("scenario: street.yaml\nrepeats: 1"), tmp_path / "out"
+
+    def reports_with(vehicles):
+        rows = (f"{time},{name},0,0,1\n" for time in (0, 1) for name in vehicles)
+        (tmp_path / "a.csv").write_text("time,id,x,y,speed\n" + "".join(rows))
+        assert cipherlane("sweep", file, "--out", out) == 0
+        return int(rows_of(out / "runs.csv")[0]["uplink.reports_sent"])
+
+    assert reports_with("abc") == 6
+    (stored,) = out.glob("runs/*.json")
+    written_ns = stored.stat().st_mtime_ns
+    assert reports_with("abc") == 6
+    assert stored.stat().st_mtime_ns == written_ns
+    assert reports_with("abcd") == 8
+
+
+def test_a_run_that_was_stored_without_its_traffics_digest_counts_as_done(sweep_file, tmp_path):
+    (run,) = load_sweep(str(sweep_file("scenario: trace\nrepeats: 1"))).runs()
+    store, summary = Store(tmp_path), {"sums": {"checked": 1, "wrong": 0}}
+    store.path(run, ".json").write_text(json.dumps(summary))
+    assert store.summary(run) == summary
+
+
+@pytest.mark.parametrize("changed", ["town/*.net.xml", "bag/*.db3"])
+def test_a_sumo_configurations_files_and_a_bags_count_as_traffic(sweep_file, tmp_path, changed):
+    if not shutil.which("sumo"):
+        pytest.skip("SUMO is not installed")
+    shutil.copytree(config_dir() / "towns/crossroads", tmp_path / "town")
+    (tmp_path / "bag").mkdir()
+    (tmp_path / "bag/bag_0.db3").touch()
+    traffic = "[{source: sumo, path: town}, {source: bag, path: .}]"
+    file = str(sweep_file(f"scenario: trace\nset: {{traffic: {traffic}}}"))
+    before = load_sweep(file).runs()[0].traffic
+    assert load_sweep(file).runs()[0].traffic == before
+    with next(tmp_path.glob(changed)).open("a") as stream:
+        stream.write("\n")
+    assert load_sweep(file).runs()[0].traffic != before
 
 
 def test_a_killed_sweeps_run_stops_and_leaves_no_bag(needs, sweep_file, tmp_path, monkeypatch):

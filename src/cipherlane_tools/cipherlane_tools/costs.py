@@ -18,7 +18,7 @@ import yaml
 from cipherlane_tools import host, terminal
 from cipherlane_tools.derive import provisional
 from cipherlane_tools.errors import RunError, UserError
-from cipherlane_tools.locate import config_dir
+from cipherlane_tools.locate import config_dir, ready_scenario
 from cipherlane_tools.scenario import load_scenario
 from cipherlane_tools.scenario.document import format_document
 from cipherlane_tools.scenario.schema import SCHEMES, SIGNATURES, SUITES
@@ -55,7 +55,7 @@ def measure() -> dict[str, Any]:
     host.program()
     table: dict[str, Any] = {"cpu": _cpu(), **{part: {} for part in WORK}}
     for part, row, overrides in _rows():
-        scenario = load_scenario(str(config_dir() / "scenarios/synthetic.yaml"), overrides)
+        scenario = load_scenario(str(ready_scenario("synthetic")), overrides)
         try:
             costs = yaml.safe_load(host.call_with("costs", scenario, provisional(scenario.values)))
         except UserError as error:

@@ -1,6 +1,6 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""Finds the project's `config` folder and the named scenarios in it."""
+"""Finds the project's `config` folder and the named scenarios and sweeps in it."""
 
 import os
 from collections.abc import Iterator
@@ -32,19 +32,29 @@ def config_dir() -> Path:
     raise UserError("cannot find Cipherlane's config folder; source the install's setup.bash")
 
 
+def ready_scenario(name: str) -> Path:
+    """One of config/scenarios, whatever files the working directory has."""
+    return config_dir() / "scenarios" / f"{name}.yaml"
+
+
 def find_scenario(name_or_file: str) -> Path:
-    """A file of that name, else the scenario of that name in config/scenarios."""
+    return find_file(name_or_file, "scenario")
+
+
+def find_file(name_or_file: str, kind: str) -> Path:
+    """A file of that name, else the one of that name in config/scenarios or config/sweeps."""
     # os.path answers "no" where pathlib raises: for a name too long, or a folder that is closed.
     file = Path(os.path.expanduser(name_or_file))  # noqa: PTH111
     is_folder = os.path.isdir(file)  # noqa: PTH112
     if os.path.lexists(file) and not is_folder:
         return file
     if os.sep not in name_or_file:
-        named = {path.stem: path for path in sorted(config_dir().glob("scenarios/*.yaml"))}
+        named = {path.stem: path for path in sorted(config_dir().glob(f"{kind}s/*.yaml"))}
         if name_or_file in named:
             return named[name_or_file]
         if not is_folder:
             near = get_close_matches(file.stem, named, n=1)
             hint = f"did you mean {near[0]}?" if near else f"there are {', '.join(named)}"
-            raise UserError(f"{name_or_file}: no such file or named scenario; {hint}")
-    raise UserError(f"{file}: {'is a folder, not a scenario' if is_folder else 'no such file'}")
+            raise UserError(f"{name_or_file}: no such file or named {kind}; {hint}")
+    fault = f"is a folder, not a {kind}" if is_folder else "no such file"
+    raise UserError(f"{file}: {fault}")

@@ -13,8 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cipherlane_studies.sweep.inputs import TrafficDigests
 from cipherlane_tools.errors import UserError
-from cipherlane_tools.locate import config_dir
+from cipherlane_tools.locate import find_file
 from cipherlane_tools.runtimes import RUNTIMES
 from cipherlane_tools.scenario import load_scenario
 from cipherlane_tools.scenario.document import DocumentError, format_document, read_document
@@ -31,7 +32,6 @@ from cipherlane_tools.scenario.kinds import (
     Text,
     child,
     show,
-    suggest,
 )
 from cipherlane_tools.scenario.overrides import Override, key_path
 from cipherlane_traffic import sources
@@ -77,6 +77,8 @@ class Run:
     runtime: str
     live: bool
     """Whether it takes traffic from a simulator or a stack, which runs cannot share."""
+    traffic: tuple[str, ...] = ()
+    """Digests of its traffic files."""
 
     @property
     def name(self) -> str:
@@ -105,28 +107,18 @@ class Sweep:
 
 def load_sweep(name_or_file: str) -> Sweep:
     """Raises UserError for a fault in the file, or in the scenario of any of its points."""
-    file = _find(name_or_file)
+    file = find_file(name_or_file, "sweep")
     try:
         given = _SWEEP.read(read_document(file), "")
         _check(given)
     except (BadValueError, DocumentError) as error:
         raise UserError(f"{file}: {error}") from None
-    grid = given["grid"]
+    grid, digests = given["grid"], TrafficDigests()
     points = [
-        _point(file, given, dict(zip(grid, values, strict=True)))
+        _point(file, given, dict(zip(grid, values, strict=True)), digests)
         for values in itertools.product(*grid.values())
     ]
     return Sweep(file, given["runtime"], list(grid), given["figures"], points)
-
-
-def _find(name_or_file: str) -> Path:
-    if os.path.isfile(name_or_file) or os.sep in name_or_file:  # noqa: PTH113 (it never raises)
-        return Path(name_or_file)
-    named = {file.stem: file for file in sorted(config_dir().glob("sweeps/*.yaml"))}
-    if name_or_file not in named:
-        hint = suggest(name_or_file, named)
-        raise UserError(f"{show(name_or_file)}: no such file or named sweep; {hint}")
-    return named[name_or_file]
 
 
 def _check(given: Mapping[str, Any]) -> None:
@@ -156,7 +148,9 @@ def _keys_in(value: Any, key: str) -> Iterator[str]:
             yield from _keys_in(each, child(key, name))
 
 
-def _point(file: Path, given: Mapping[str, Any], values: Mapping[str, Any]) -> list[Run]:
+def _point(
+    file: Path, given: Mapping[str, Any], values: Mapping[str, Any], digests: TrafficDigests
+) -> list[Run]:
     labels = tuple(map(_label, values.values()))
     overrides = [Override(key_path(key), value) for key, value in (given["set"] | values).items()]
     overrides.sort(key=lambda each: len(each.path))  # a whole section would undo its single keys
@@ -172,8 +166,9 @@ def _point(file: Path, given: Mapping[str, Any], values: Mapping[str, Any]) -> l
         raise UserError(f"{file}{where}: {str(error).removesuffix(' (from --set)')}") from None
     seeds = ((scenario["seed"] + repeat) % _SEEDS for repeat in range(given["repeats"]))
     live = any(map(sources.is_live, sources.entries(scenario["traffic"])))
+    files = tuple(digests.of(scenario["traffic"]))
     return [
-        Run(labels, seed, format_document(scenario | {"seed": seed}), given["runtime"], live)
+        Run(labels, seed, format_document(scenario | {"seed": seed}), given["runtime"], live, files)
         for seed in seeds
     ]
 

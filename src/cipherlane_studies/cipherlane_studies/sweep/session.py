@@ -33,7 +33,8 @@ def run_sweep(arguments: argparse.Namespace) -> int:
         store = stack.enter_context(open_store(arguments.out, f"sweep-{sweep.file.stem}"))
         runs = sweep.runs()
         work = {
-            run: store.path(run) if arguments.bags else None
+            # A run that is done again replaces its bag, which would otherwise be out of date.
+            run: store.path(run) if arguments.bags or store.path(run).is_dir() else None
             for run in runs
             if store.summary(run) is None or (arguments.bags and not store.path(run).is_dir())
         }
@@ -41,6 +42,8 @@ def run_sweep(arguments: argparse.Namespace) -> int:
             f"{len(sweep.points)} points and {len(runs)} runs on {sweep.runtime}, of which "
             f"{len(runs) - len(work)} are already in {store.folder}"
         )
+        if outdated := sum(map(store.is_outdated, work)):
+            terminal.say(f"{outdated} are done again, since their traffic files have changed")
         try:
             with Tally(sweep, store, len(runs) - len(work)) as tally:
                 if client:

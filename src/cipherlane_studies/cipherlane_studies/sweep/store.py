@@ -17,6 +17,7 @@ from cipherlane_tools.folders import make_folder
 FORMAT = 1
 
 _MARKER = "sweep.json"
+_TRAFFIC = "traffic_sha256"  # beside a summary's own keys; earlier releases did not write it
 
 
 class Store:
@@ -28,18 +29,32 @@ class Store:
         return self.folder / "runs" / f"{run.name}{suffix}"
 
     def summary(self, run: Run) -> Mapping[str, Any] | None:
-        """None unless the run was finished, and its file is whole."""
+        """None unless the run was finished with today's traffic files, and its file is whole."""
+        summary = self._stored(run)
+        return summary if summary and _has_same_traffic(summary, run) else None
+
+    def is_outdated(self, run: Run) -> bool:
+        """Whether the run was finished, but its traffic files have changed since."""
+        summary = self._stored(run)
+        return summary is not None and not _has_same_traffic(summary, run)
+
+    def keep(self, run: Run, summary: Mapping[str, Any] | None, log: str) -> None:
+        self.path(run, ".yaml").write_text(run.scenario, encoding="utf-8")
+        self.path(run, ".log").write_text(log, encoding="utf-8")
+        if summary is not None:
+            text = json.dumps({**summary, _TRAFFIC: run.traffic}, indent=2)
+            self.path(run, ".json").write_text(text, encoding="utf-8")
+
+    def _stored(self, run: Run) -> Mapping[str, Any] | None:
         try:
             summary = json.loads(self.path(run, ".json").read_bytes())
         except (FileNotFoundError, ValueError):
             return None
         return summary if isinstance(summary, dict) and "sums" in summary else None
 
-    def keep(self, run: Run, summary: Mapping[str, Any] | None, log: str) -> None:
-        self.path(run, ".yaml").write_text(run.scenario, encoding="utf-8")
-        self.path(run, ".log").write_text(log, encoding="utf-8")
-        if summary is not None:
-            self.path(run, ".json").write_text(json.dumps(summary, indent=2), encoding="utf-8")
+
+def _has_same_traffic(summary: Mapping[str, Any], run: Run) -> bool:
+    return _TRAFFIC not in summary or summary[_TRAFFIC] == list(run.traffic)
 
 
 @contextmanager
