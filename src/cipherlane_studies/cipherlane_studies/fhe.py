@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """What the studies `mobility` and `schemes` share. Its C++ is in the package's folder fhe/."""
 
-import argparse
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -50,21 +49,3 @@ def security(row: Row) -> str:
     if not row.get("ring_dimension"):
         return f"{'ONLY ' if classical < SAFE_BITS else ''}{classical}, NOT post-quantum"
     return f"BELOW {SAFE_BITS}{'' if classical < SAFE_BITS else ' quantum'}"
-
-
-def add_selection(parser: argparse.ArgumentParser, option: str, choices: Sequence[object]) -> None:
-    """An option that takes some of `choices`, and all by default."""
-    parser.add_argument(
-        option,
-        nargs="+",
-        type=number_or_name,
-        choices=choices,
-        default=choices,
-        metavar="NAME" if isinstance(choices[0], str) else "N",
-        help="any of %(choices)s (default: all)",
-    )
-
-
-def number_or_name(text: str) -> int | str:
-    """The type of an argument with choices. `int` would refuse a word without listing them."""
-    return int(text) if text.isdecimal() and len(text) < 10 else text

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: Apache-2.0
 """The forms in which studies and the benchmark give their results."""
 
-import csv
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cipherlane_tools import terminal
+from cipherlane_tools.analysis.export import DIGITS
 from cipherlane_tools.analysis.pages import render_page
 
 Rows = Sequence[Sequence[str]]
@@ -33,14 +33,8 @@ def markdown_table(rows: Rows) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *body))
 
 
-def write_csv(file: Path, rows: Iterable[Sequence[object]]) -> None:
-    """For our own names and numbers: a user's text would need guarding against formulas."""
-    with file.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream, lineterminator="\n").writerows(map(plain, rows))
-
-
 def write_json(file: Path, document: Mapping[str, Any]) -> None:
-    file.write_text(json.dumps(plain(document), indent=2) + "\n", encoding="utf-8")
+    file.write_text(json.dumps(_plain(document), indent=2) + "\n", encoding="utf-8")
 
 
 def write_page(file: Path, template: str, **values: Any) -> None:
@@ -51,12 +45,12 @@ def announce(files: Iterable[Path]) -> None:
     terminal.say("\n".join(["Results:", *(f"  {file}" for file in files)]))
 
 
-def plain(value: Any) -> Any:
-    """Seven digits are enough, and a missing number is None."""
+def _plain(value: Any) -> Any:
+    """Numbers as in a CSV file, and None for a missing one."""
     if isinstance(value, Mapping):
-        return {key: plain(each) for key, each in value.items()}
+        return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(each) for each in value]
+        return [_plain(each) for each in value]
     if isinstance(value, float):
-        return float(f"{value:.7g}") if math.isfinite(value) else None
+        return float(f"{value:.{DIGITS}g}") if math.isfinite(value) else None
     return value

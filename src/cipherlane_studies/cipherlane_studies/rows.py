@@ -3,7 +3,6 @@
 
 """A study's rows as they are finished, so that an interruption loses none."""
 
-import csv
 import json
 import subprocess
 import tempfile
@@ -11,28 +10,24 @@ from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cipherlane_studies.outputs import plain
 from cipherlane_tools import host
+from cipherlane_tools.analysis.export import write_csv
 from cipherlane_tools.processes import spawn
 
 
 class RowLog:
-    """A CSV file of our own names and numbers. `rows` holds what has been added."""
+    """A CSV file that grows. `rows` holds what has been added."""
 
     def __init__(self, file: Path, columns: Sequence[str]) -> None:
         self.file = file
         self.rows: list[Mapping[str, Any]] = []
         self._columns = columns
-        self._append(columns)
+        write_csv(file, [columns])
 
     def add(self, row: Mapping[str, Any]) -> None:
         """A column that the row lacks stays empty."""
-        self._append([row.get(column) for column in self._columns])
+        write_csv(self.file, [map(row.get, self._columns)], append=True)
         self.rows.append(row)
-
-    def _append(self, cells: Sequence[object]) -> None:
-        with self.file.open("a", encoding="utf-8", newline="") as stream:
-            csv.writer(stream, lineterminator="\n").writerow(plain(list(cells)))
 
 
 def program_rows(name: str, *arguments: object) -> Generator[dict[str, Any], None, None]:

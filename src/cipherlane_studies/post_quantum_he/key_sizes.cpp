@@ -10,13 +10,13 @@
 #include <iostream>
 #include <sstream>
 
-#include "cipherlane/base/error.hpp"
+#include "../src/exit_status.hpp"
 #include "cipherlane/he/context.hpp"
 
 int main(int argc, char** argv) {
   namespace fhe = lbcrypto;
   namespace he = cipherlane::he;
-  try {
+  return cipherlane::studies::exit_status_of([&] {
     // This leaves the profile's context as the only one in OpenFHE's table.
     const he::Context ours({he::Profile::kPaper, he::parse_scheme(argc == 2 ? argv[1] : ""), 1, 1});
     const auto context = fhe::CryptoContextFactory<fhe::DCRTPoly>::GetAllContexts().at(0);
@@ -27,12 +27,5 @@ int main(int argc, char** argv) {
               << ", \"moduli\": " << key->GetPublicElements().at(0).GetNumOfElements()
               << ", \"ciphertext_moduli\": " << context->GetElementParams()->GetParams().size()
               << "}\n";
-    return 0;
-  } catch (const cipherlane::ConfigError& error) {
-    std::cerr << "error: " << error.what() << "\n";
-    return 2;
-  } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << "\n";
-    return 1;
-  }
+  });
 }

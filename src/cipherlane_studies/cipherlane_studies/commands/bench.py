@@ -7,6 +7,7 @@ import argparse
 from cipherlane_studies.bench.report import write_results
 from cipherlane_studies.bench.rows import ROWS, Figure
 from cipherlane_studies.bench.session import Session
+from cipherlane_studies.options import add_selection
 from cipherlane_tools import host
 from cipherlane_tools.commands import Subcommands, path
 from cipherlane_tools.folders import make_folder
@@ -15,14 +16,7 @@ from cipherlane_tools.folders import make_folder
 def add_to(subcommands: Subcommands) -> None:
     parser = subcommands.add_parser("bench", help="measure the kernels and the performance targets")
     parser.add_argument("--out", type=path, metavar="DIR", help="a new or empty folder")
-    parser.add_argument(
-        "--only",
-        nargs="+",
-        choices=ROWS,
-        default=list(ROWS),
-        metavar="NAME",
-        help="any of %(choices)s (default: all)",
-    )
+    add_selection(parser, "--only", tuple(ROWS))
     parser.add_argument(
         "--quick", action="store_true", help="try it with small, short runs, and judge no target"
     )

@@ -11,13 +11,13 @@ from typing import Any
 
 from cipherlane_studies.congestion import grid, kpis
 from cipherlane_studies.congestion.report import write_report
+from cipherlane_studies.options import add_selection, stand_in
 from cipherlane_studies.outputs import announce
 from cipherlane_studies.rows import RowLog, program_rows
 from cipherlane_tools import host, terminal
 from cipherlane_tools.commands import add_set_option, whole_number
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import make_folder
-from cipherlane_tools.locate import config_dir
 from cipherlane_tools.scenario import load_scenario
 from cipherlane_tools.scenario.kinds import show
 from cipherlane_tools.scenario.overrides import parse_override
@@ -44,14 +44,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--full", action="store_true", help="all ten payloads at every load, and ten listeners"
     )
-    parser.add_argument(
-        "--schemes",
-        nargs="+",
-        choices=grid.SCHEMES,
-        default=grid.SCHEMES,
-        metavar="NAME",
-        help="any of %(choices)s (default: all)",
-    )
+    add_selection(parser, "--schemes", tuple(grid.SCHEMES))
     parser.add_argument(
         "--payloads",
         nargs="+",
@@ -109,11 +102,8 @@ def _settings(overrides: Sequence[str]) -> Mapping[str, Any]:
     for text in overrides:
         if ".".join(parse_override(text).path) not in allowed:
             raise UserError(f"--set {show(text)}: this study takes only {', '.join(allowed)}")
-    file = str(config_dir() / "scenarios/synthetic.yaml")
-    try:
+    with stand_in("synthetic") as file:
         return load_scenario(file, ["link.preset=cv2x", *overrides]).values
-    except UserError as error:
-        raise UserError(str(error).removeprefix(f"{file}: ")) from None
 
 
 def _broadcast(

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from cipherlane_studies import traces
 from cipherlane_studies.handshakes.figures import Row, make_row
 from cipherlane_studies.handshakes.report import Setting, write_results
+from cipherlane_studies.options import add_selection, stand_in
 from cipherlane_studies.runs import execute
 from cipherlane_tools import host, terminal
 from cipherlane_tools.commands import add_set_option, path, whole_number
@@ -57,14 +58,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="take the traffic's first N vehicles (default: 50 100 195)",
     )
-    parser.add_argument(
-        "--suites",
-        nargs="+",
-        choices=SUITES,
-        default=SUITES,
-        metavar="NAME",
-        help="any of %(choices)s (default: all)",
-    )
+    add_selection(parser, "--suites", SUITES)
     add_set_option(parser)
 
 
@@ -121,11 +115,8 @@ def _check(suites: Sequence[str], given: Sequence[str]) -> Scenario:
             if f"{key}.".startswith(f"{own}."):
                 raise UserError(f"--set {show(text)}: the study sets {own} itself, from {option}")
     host.program(PROBE)
-    file = str(config_dir() / "scenarios/trace.yaml")
-    try:
+    with stand_in("trace") as file:
         for suite in suites:
             scenario = load_scenario(file, _overrides(suite, given))
             host.describe(scenario, provisional(scenario.values))
-    except UserError as error:
-        raise UserError(str(error).removeprefix(f"{file}: ")) from None
     return scenario

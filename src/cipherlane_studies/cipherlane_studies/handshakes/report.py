@@ -22,6 +22,7 @@ from cipherlane_studies.handshakes.figures import (
 )
 from cipherlane_studies.runs import Outcome
 from cipherlane_tools import terminal
+from cipherlane_tools.analysis.export import write_csv
 from cipherlane_tools.analysis.wording import MISSING, figure, percent
 
 FORMAT = 1
@@ -98,7 +99,7 @@ def write_results(out: Path, setting: Setting, rows: Sequence[Row], *, complete:
     files = page, table, document = [
         out / name for name in ("report.html", "results.csv", "results.json")
     ]
-    outputs.write_csv(table, _csv_rows(rows))
+    write_csv(table, _csv_rows(rows))
     outputs.write_json(
         document,
         {
@@ -223,4 +224,4 @@ def _chart(rows: Sequence[Row], vehicles: int, name: str, unit: str) -> Markup:
 
     values = {row.suite: row.figures[name].value for row in rows if row.vehicles == vehicles}
     with charts.style():
-        return Markup(charts.to_svg(charts.bar_chart(values, unit)))
+        return charts.to_svg(charts.bar_chart(values, unit))

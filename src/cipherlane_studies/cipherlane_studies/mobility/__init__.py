@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from cipherlane_studies import outputs
-from cipherlane_studies.fhe import SECURITY_COLUMNS, Row, add_selection
+from cipherlane_studies.fhe import SECURITY_COLUMNS, Row
 from cipherlane_studies.mobility import parties
 from cipherlane_studies.mobility.design import (
     ALLOWED_KEYS,
@@ -21,6 +21,7 @@ from cipherlane_studies.mobility.design import (
     Trip,
 )
 from cipherlane_studies.mobility.results import STEPS, cost_usd, faults, summarize
+from cipherlane_studies.options import add_selection
 from cipherlane_studies.rows import RowLog
 from cipherlane_tools import host, terminal
 from cipherlane_tools.commands import whole_number

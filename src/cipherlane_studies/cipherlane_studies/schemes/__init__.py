@@ -12,7 +12,8 @@ from dataclasses import replace
 from functools import cache
 
 from cipherlane_studies import outputs
-from cipherlane_studies.fhe import SECURITY_COLUMNS, Row, add_selection, as_options, number_or_name
+from cipherlane_studies.fhe import SECURITY_COLUMNS, Row, as_options
+from cipherlane_studies.options import add_selection, number_or_name
 from cipherlane_studies.rows import RowLog, program_rows
 from cipherlane_studies.schemes import plan, seal_peer
 from cipherlane_studies.schemes.results import Results

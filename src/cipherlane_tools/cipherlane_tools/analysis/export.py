@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 Rows = Sequence[Sequence[object]]
 """The first is the heading. A cell is text, a number, or None where there is no value."""
 
+DIGITS = 12
+"""Significant digits of a stored number: all but the noise of floating point."""
+
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _WRITTEN_NUMBER = re.compile(r"[+-]?[0-9][0-9,]*(\.[0-9]+)?( ?%)?")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
@@ -64,8 +67,8 @@ def write_table(stem: Path, rows: Rows) -> list[Path]:
     return files
 
 
-def write_csv(file: Path, rows: Iterable[Iterable[object]]) -> None:
-    with file.open("w", encoding="utf-8", newline="") as stream:
+def write_csv(file: Path, rows: Iterable[Iterable[object]], *, append: bool = False) -> None:
+    with file.open("a" if append else "w", encoding="utf-8", newline="") as stream:
         csv.writer(stream, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
 
 
@@ -117,7 +120,7 @@ def _csv_cell(cell: object) -> object:
     if cell is None or isinstance(cell, Integral):
         return cell
     if isinstance(cell, Real):
-        return f"{float(cell):.12g}" if math.isfinite(cell) else None
+        return f"{float(cell):.{DIGITS}g}" if math.isfinite(cell) else None
     text = str(cell)
     return text if _WRITTEN_NUMBER.fullmatch(text) else spreadsheet_text(text)
 

@@ -3,16 +3,51 @@
 """The subcommands. Each module has `add_to(subcommands)`, and is listed in `cli.COMMANDS`."""
 
 import argparse
-from collections.abc import Callable
+import signal
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, TypeAlias
 
+from cipherlane_tools import terminal
+from cipherlane_tools.errors import RunError, UserError
 from cipherlane_tools.scenario.kinds import show
 
 if TYPE_CHECKING:
     Subcommands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
 else:
     Subcommands = argparse._SubParsersAction
+
+
+def dispatch(
+    description: str, commands: Sequence[ModuleType], arguments: Sequence[str] | None = None
+) -> int:
+    """Runs the subcommand that the arguments name, and returns the exit status."""
+    parser = argparse.ArgumentParser(prog="cipherlane", description=description)
+    subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in commands:
+        command.add_to(subcommands)
+    parsed = parser.parse_args(arguments)
+
+    previous = signal.signal(signal.SIGTERM, _exit_in_order)
+    try:
+        status: int = parsed.action(parsed)
+        return status
+    except UserError as error:
+        terminal.fail(str(error))
+        return 2
+    except (RunError, OSError) as error:
+        terminal.fail(str(error))
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _exit_in_order(number: int, _: object) -> None:
+    """Unwinds the stack, which removes temporary keys."""
+    raise SystemExit(128 + number)
 
 
 def add_set_option(parser: argparse.ArgumentParser) -> None:

@@ -4,11 +4,10 @@
 
 import argparse
 import math
-import signal
+import sys
 
-from cipherlane_tools import finish, terminal
-from cipherlane_tools.commands import Subcommands, path
-from cipherlane_tools.errors import UserError
+from cipherlane_tools import finish
+from cipherlane_tools.commands import Subcommands, dispatch, path
 from cipherlane_tools.folders import check_free, unused_name
 
 
@@ -47,18 +46,8 @@ def report(arguments: argparse.Namespace) -> int:
 
 def main() -> int:
     """The `cipherlane` of a pip install, which has none of what the other commands import."""
-    parser = argparse.ArgumentParser(
-        prog="cipherlane",
-        description="Reports of recorded runs. To make a run, use ./cipherlane in a checkout.",
-    )
-    add_to(parser.add_subparsers(required=True, metavar="COMMAND"))
-    try:
-        return report(parser.parse_args())
-    except UserError as error:
-        terminal.fail(str(error))
-        return 2
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+    about = "Reports of recorded runs. To make a run, use ./cipherlane in a checkout."
+    return dispatch(about, [sys.modules[__name__]])
 
 
 def _milliseconds(text: str) -> float:
