@@ -3,7 +3,7 @@
 
 # From the root of the checkout:
 #   docker build -f docker/Dockerfile -t cipherlane .
-#   docker run --rm -it -v "$PWD/runs:/cipherlane/bags/runs" cipherlane
+#   docker run --rm -it --init --shm-size=256m -v "$PWD/runs:/cipherlane/bags/runs" cipherlane
 # Arguments after the image's name go to ./cipherlane; the default is `demo`.
 FROM ros:humble
 

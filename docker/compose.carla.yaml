@@ -28,6 +28,7 @@ services:
     depends_on:
       carla: {condition: service_healthy}
     init: true
+    shm_size: 256m  # for Fast DDS
     stop_grace_period: 1m  # for the report
     volumes:
       - ../runs:/cipherlane/bags/runs

@@ -1,0 +1,30 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+name: test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: test-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  humble:
+    uses: ./.github/workflows/stages.yaml
+    with: {name: humble, image: "ros:humble"}
+
+  debian-without-ros:
+    uses: ./.github/workflows/stages.yaml
+    with: {name: debian, image: "debian:12"}
+
+  ubuntu-without-ros:
+    uses: ./.github/workflows/stages.yaml
+    with: {name: ubuntu, image: "ubuntu:24.04"}

@@ -1,0 +1,32 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+
+# What is too slow for every change.
+name: weekly
+
+on:
+  schedule:
+    - cron: "17 3 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  sanitizers:
+    uses: ./.github/workflows/stages.yaml
+    with: {name: sanitizers, image: "ros:humble", stages: sanitizers, minutes: 120}
+
+  fuzz:
+    uses: ./.github/workflows/stages.yaml
+    with: {name: fuzz, image: "debian:12", stages: fuzz, minutes: 300}
+
+  docker:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with: {persist-credentials: false}
+      - run: docker compose -f docker/compose.carla.yaml config --quiet
+      - run: docker build -f docker/Dockerfile -t cipherlane .
+      - run: docker run --rm --init --shm-size=256m cipherlane
