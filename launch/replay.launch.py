@@ -3,6 +3,7 @@
 
 """Plays one of Cipherlane's bags into RViz, until RViz is closed."""
 
+import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -17,13 +18,22 @@ from launch.actions import (
 from launch.event_handlers import OnProcessExit
 from launch.events import Shutdown
 
-from cipherlane_bringup.actions import RunError, declare, load_tools, process_options
+from cipherlane_bringup.actions import (
+    VIEWER_ARGUMENTS,
+    RunError,
+    declare,
+    load_tools,
+    process_options,
+    viewer_reach,
+    warn_of_dds,
+)
 from launch import LaunchDescription
 
 ARGUMENTS = {
     "bag": ("", "A bag, a run's folder, or a lone .db3 file"),
     "rate": ("1", "How many times faster than it was recorded, from 0.01 to 100"),
     "loop": ("true", "Start again at the end"),
+    **VIEWER_ARGUMENTS,
 }
 DELAY_S = 2  # for the marker node to start and be found
 
@@ -36,7 +46,9 @@ def start(context: Any) -> list[Any]:
     command = ["ros2", "bag", "play", *_input(given["bag"]), "--rate", _rate(given["rate"])]
     command += ["--delay", str(DELAY_S), "--disable-keyboard-controls"]
     command += ["--loop"] if given["loop"].lower() in ("true", "1") else []
-    player = ExecuteProcess(cmd=command, name="player", **process_options(context))
+    reach = viewer_reach(context)
+    warn_of_dds(reach, os.environ)
+    player = ExecuteProcess(cmd=command, name="player", **process_options(context, reach))
 
     def on_exit(event: Any, context: Any) -> list[Any]:
         if context.is_shutdown:

@@ -11,22 +11,31 @@ from ament_index_python.packages import get_package_share_path
 from launch.actions import ExecuteProcess, OpaqueFunction
 from launch.logging import get_logger
 
-from cipherlane_bringup.actions import RunError, declare, load_tools, process_options
+from cipherlane_bringup.actions import (
+    VIEWER_ARGUMENTS,
+    RunError,
+    declare,
+    load_tools,
+    process_options,
+    viewer_reach,
+)
 from launch import LaunchDescription
 
 ARGUMENTS = {
     "frame": ("cipherlane", "Centred on the RSUs; any other frame gets the map's own coordinates"),
     "layout": ("", "An RViz layout in place of config/rviz/cipherlane.rviz"),
+    **VIEWER_ARGUMENTS,
 }
 
 
 def start(context: Any) -> list[Any]:
-    given, options = context.launch_configurations, process_options(context)
+    given, python = context.launch_configurations, load_tools()
+    options = process_options(context, viewer_reach(context))
     ours = get_package_share_path("cipherlane_bringup") / "config/rviz/cipherlane.rviz"
     layout = Path(given["layout"] or ours).expanduser()
     if not layout.is_file():
         raise RunError(f"layout:={layout}: is not a file")
-    node = [load_tools(), "-m", "cipherlane_viz", "--ros-args", "-p", f"frame:='{given['frame']}'"]
+    node = [python, "-m", "cipherlane_viz", "--ros-args", "-p", f"frame:='{given['frame']}'"]
     markers = ExecuteProcess(cmd=node, name="markers", **options)
     if not (rviz := shutil.which("rviz2")):
         get_logger("rviz").warning(

@@ -10,12 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from ament_index_python.packages import get_package_share_path
 from launch.actions import DeclareLaunchArgument
+from launch.logging import get_logger
 from launch_ros.actions import Node
 
-from cipherlane_bringup.environment import adopt_virtual_env, dds_environment
+from cipherlane_bringup.environment import adopt_virtual_env, dds_environment, loopback_caveat
 
 if TYPE_CHECKING:
     from cipherlane_bringup.plan import Process
+
+VIEWER_ARGUMENTS = {
+    "ros_topics": ("loopback", "How far topics reach: loopback, or network for other machines"),
+}
 
 
 class RunError(Exception):
@@ -42,14 +47,30 @@ def load_tools() -> str:
     return python
 
 
-def process_options(context: Any) -> dict[str, Any]:
+def viewer_reach(context: Any) -> str:
+    """The argument of VIEWER_ARGUMENTS, which stands in for a scenario's key."""
+    from cipherlane_tools.scenario.network import REACHES
+
+    if (reach := context.launch_configurations["ros_topics"]) not in REACHES:
+        raise RunError(f"ros_topics:={reach}: is not one of {', '.join(REACHES)}")
+    return str(reach)
+
+
+def warn_of_dds(reach: str, shell: Mapping[str, str]) -> None:
+    if reach == "loopback" and (caveat := loopback_caveat(shell, Path.cwd())):
+        get_logger("cipherlane").warning(caveat)
+
+
+def process_options(context: Any, reach: str | None = None) -> dict[str, Any]:
+    """`reach` is a value of `ros_topics`. Unless it is loopback, the environment decides."""
+    confined = {"ROS_LOCALHOST_ONLY": "1"} if reach == "loopback" else {}
     profiles = get_package_share_path("cipherlane_bringup") / "config/dds"
     # On SIGTERM launch leaves orphans, so each process is told to stop when launch is gone. None
     # leaves room for the user's own `ros2 launch --launch-prefix`.
     ours = shutil.which("setpriv") and not context.launch_configurations.get("launch-prefix")
     return {
         "output": "screen",
-        "additional_env": dds_environment(profiles, os.environ, Path.cwd()),
+        "additional_env": confined | dds_environment(profiles, os.environ | confined, Path.cwd()),
         "prefix": "setpriv --pdeathsig TERM" if ours else None,
     }
 
@@ -63,5 +84,5 @@ def node_action(context: Any, process: "Process", package: str = "cipherlane_nod
         exec_name=process.name,
         arguments=process.arguments,
         remappings=process.remappings,
-        **process_options(context),
+        **process_options(context, process.reach),
     )

@@ -32,17 +32,33 @@ def adopt_virtual_env() -> str:
     return str(Path(venv, "bin", "python"))
 
 
+def _has_own_fast_dds_profile(environ: Mapping[str, str], cwd: Path) -> bool:
+    return any(map(environ.get, _FAST_DDS_VARIABLES)) or (cwd / _FAST_DDS_DEFAULT_FILE).exists()
+
+
 def dds_environment(profiles: Path, environ: Mapping[str, str], cwd: Path) -> dict[str, str]:
     """The variables that select our profiles, for each DDS that the user has not configured."""
     added = {}
     if not environ.get("CYCLONEDDS_URI"):
         added["CYCLONEDDS_URI"] = f"file://{profiles / 'cyclonedds.xml'}"
-    if (
-        not any(map(environ.get, _FAST_DDS_VARIABLES))
-        and not (cwd / _FAST_DDS_DEFAULT_FILE).exists()
-    ):
+    if not _has_own_fast_dds_profile(environ, cwd):
         # Humble adds a loopback transport to those of a profile, and leaves them unrestricted.
         local = environ.get("ROS_LOCALHOST_ONLY") == "1"
         name = "fastdds_localhost.xml" if local else "fastdds.xml"
         added[_FAST_DDS_VARIABLES[0]] = str(profiles / name)
     return added
+
+
+def loopback_caveat(environ: Mapping[str, str], cwd: Path) -> str | None:
+    """What the user must know of topics that are meant to stay on this machine."""
+    if "cyclone" in environ.get("RMW_IMPLEMENTATION", ""):
+        if environ.get("CYCLONEDDS_URI"):
+            return "topics also reach any interface that your CYCLONEDDS_URI names"
+        if environ.get("ROS_LOCALHOST_ONLY") != "1":
+            return "on Cyclone DDS, only programs with ROS_LOCALHOST_ONLY=1 see these topics"
+    elif _has_own_fast_dds_profile(environ, cwd):
+        return (
+            "topics also reach the network if your Fast DDS profile adds a UDP or TCP transport "
+            "without an interfaceWhiteList of 127.0.0.1"
+        )
+    return None

@@ -40,6 +40,8 @@ class Process:
     namespace: str
     arguments: Sequence[str]
     remappings: Remappings = ()
+    reach: str | None = None
+    """The scenario's `ros_topics`, which one that an earlier release resolved lacks."""
 
 
 def plan_processes(
@@ -143,7 +145,8 @@ def _station(
             for route in routes:
                 companions += [flag, route]
         rules += _private_topics(f"/{node.namespace}/{node.name}", dials)
-    return replace(node, arguments=[*companions, "--ros-args", *rules, *node.arguments])
+    arguments = [*companions, "--ros-args", *rules, *node.arguments]
+    return replace(node, arguments=arguments, reach=scenario.get("ros_topics"))
 
 
 def _parameter(name: str, value: object) -> list[str]:

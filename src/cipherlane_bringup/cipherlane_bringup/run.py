@@ -3,6 +3,7 @@
 """One run under launch, from preparing its folder to writing its report."""
 
 import atexit
+import os
 import re
 import shlex
 import signal
@@ -28,6 +29,7 @@ from cipherlane_bringup.actions import (
     load_tools,
     node_action,
     process_options,
+    warn_of_dds,
 )
 
 if TYPE_CHECKING:
@@ -39,6 +41,7 @@ RUN_FOLDER = "cipherlane_run"
 _ARGUMENTS = {
     "scenario": ("demo", "A scenario file, or the name of one in config/scenarios"),
     "transport": ("", "dds or udp; by default the scenario's"),
+    "ros_topics": ("", "How far topics reach, loopback or network; by default the scenario's"),
     "set": ("", 'Changes to the scenario, as in set:="link.loss=0.1 duration_s=10"'),
     "role": ("", "Start only tmc, fleet, or the RSU or guest of this name, with a recorder"),
     "out": ("", "The folder for the bag and the report; by default a new one"),
@@ -70,11 +73,11 @@ def start_run(context: Any, changes: Sequence[str] = ()) -> list[Any]:
         overrides = [*changes, *shlex.split(given["set"])]
     except ValueError as error:
         raise RunError(f"set:={given['set']}: {str(error).lower()}") from error
-    if given["transport"]:
-        overrides.append(f"transport={given['transport']}")
+    overrides += [f"{key}={given[key]}" for key in ("transport", "ros_topics") if given.get(key)]
     rviz = given.get("rviz", "false")
     if rviz.lower() not in ("true", "1", "false", "0"):
         raise RunError(f"rviz:={rviz}: is neither true nor false")
+    shell = dict(os.environ)
     prepared = prepare_run(
         given["scenario"],
         runtime="ros",
@@ -84,14 +87,18 @@ def start_run(context: Any, changes: Sequence[str] = ()) -> list[Any]:
     )
     atexit.register(prepared.close)
     given[RUN_FOLDER] = str(prepared.out)
-    viewers = [_rviz()] if rviz.lower() in ("true", "1") else []
+    reach = prepared.scenario["ros_topics"]
+    warn_of_dds(reach, shell)
+    viewers = [_rviz(reach)] if rviz.lower() in ("true", "1") else []
     return [*viewers, *_Run(context, prepared, python).actions()]
 
 
-def _rviz() -> Any:
+def _rviz(reach: str) -> Any:
     """Closing it does not end the run."""
     file = get_package_share_path("cipherlane_bringup") / "launch/rviz.launch.py"
-    return GroupAction([IncludeLaunchDescription(str(file))])
+    return GroupAction(
+        [IncludeLaunchDescription(str(file), launch_arguments=[("ros_topics", reach)])]
+    )
 
 
 class _Run:

@@ -112,7 +112,7 @@ def plan_run(
     scenario: Scenario, runtime: str, role: str | None, survey_budget_s: float = SURVEY_BUDGET_S
 ) -> Plan:
     """A plan for a run, or for one role of it."""
-    _check_runtime(scenario, runtime)
+    _check_runtime(scenario, runtime, role)
     if role is not None:
         _check_role(scenario, runtime, role)
     if scenario.values["keys"]["dir"] is not None and runtime != "sim":
@@ -120,9 +120,9 @@ def plan_run(
     return make_plan(scenario, survey_budget_s if role in (None, "fleet") else None)
 
 
-def _check_runtime(scenario: Scenario, runtime: str) -> None:
+def _check_runtime(scenario: Scenario, runtime: str, role: str | None) -> None:
     for key, entry in sources.keyed_entries(scenario.values["traffic"]).items():
-        if sources.is_guest(entry) and runtime != "ros":
+        if sources.is_guest(entry) and runtime != "ros" and role is None:
             raise scenario.error(
                 f"{key}.source: topics is a ROS 2 node, so it needs the runtime ros, not {runtime}"
             )
@@ -134,7 +134,7 @@ def _check_role(scenario: Scenario, runtime: str, role: str) -> None:
     if runtime == "sim":
         raise UserError("--role needs the runtime ros or udp; sim runs all roles in one process")
     listeners = ["tmc", *(rsu["name"] for rsu in scenario.values["rsus"])]
-    guests = scenario.values["keys"]["guests"] if runtime == "ros" else []
+    guests = scenario.values["keys"]["guests"]
     if role not in (roles := ["fleet", *listeners, *guests]):
         raise scenario.error(f"--role: there is no role {show(role)}; {suggest(role, roles)}")
     if role != "tmc" and not needs_tmc(scenario.values):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cipherlane_tools import terminal
+from cipherlane_tools import reach, terminal
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import check_free, make_folder
 from cipherlane_tools.keyfiles import make_keys
@@ -56,13 +56,15 @@ def prepare_run(
     On UserError or RunError it leaves nothing behind. The roles are meant to inherit this
     process's environment, to which it adds defaults.
     """
-    loaded = load_scenario(scenario, overrides)
+    loaded = load_scenario(scenario, overrides, role=role)
     if out is not None:
         check_free(out)
-    _default_environment(loaded.values, runtime)
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    if runtime == "ros":
+        reach.confine_topics(loaded.values)
     plan = plan_run(loaded, runtime, role)
     terminal.say(_settings(plan, runtime, role))
-    for warning in plan.warnings(runtime):
+    for warning in (*plan.warnings(runtime), *reach.reach_warnings(loaded.values, runtime, role)):
         terminal.warn(warning)
 
     with ExitStack() as cleanup:
@@ -83,13 +85,6 @@ def prepare_run(
         folder = make_folder(out, loaded.file.stem)
         _write_new(folder / "scenario.yaml", format_document(resolved))
         return PreparedRun(folder, resolved, role, cleanup.pop_all())
-
-
-def _default_environment(scenario: Mapping[str, Any], runtime: str) -> None:
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    # A guest listens to a vehicle stack, which keeps to the user's own ROS settings.
-    if runtime == "ros" and not scenario["hosts"] and not scenario["keys"]["guests"]:
-        os.environ.setdefault("ROS_LOCALHOST_ONLY", "1")
 
 
 def _write_new(file: Path, text: str) -> None:
@@ -117,10 +112,10 @@ def _settings(plan: Plan, runtime: str, role: str | None) -> str:
         "Runtime": [
             runtime,
             f"transport {values['transport']}" if runtime == "ros" else "",
-            _dds_reach() if runtime == "ros" else "",
             "times are modelled" if runtime == "sim" else "",
             f"role {role} only" if role else "",
         ],
+        **({"Topics": [reach.describe_topics(values)]} if runtime == "ros" else {}),
         "Traffic": [
             " and ".join(map(_source, entries(values["traffic"]))),
             "until it ends" if duration_s is None else f"{duration_s:g} s",
@@ -152,12 +147,6 @@ def _settings(plan: Plan, runtime: str, role: str | None) -> str:
 def _source(entry: Mapping[str, Any]) -> str:
     what = entry.get("path") or entry.get("topic") or ""
     return f"{entry['source']} {' '.join(what) if isinstance(what, list) else what}".rstrip()
-
-
-def _dds_reach() -> str:
-    if os.environ.get("ROS_LOCALHOST_ONLY") == "1":
-        return "topics stay on this machine (ROS_LOCALHOST_ONLY=1)"
-    return "topics reach the network (ROS_LOCALHOST_ONLY is not 1)"
 
 
 def _count(number: int, noun: str) -> str:

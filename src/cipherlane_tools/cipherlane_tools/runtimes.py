@@ -73,6 +73,9 @@ def run_udp(
         if not over():
             for name, command in _roles(run):
                 supervisor.start(name, [program, *command, "--bus", bus])
+            if run.role in run.scenario["keys"]["guests"]:
+                vehicle = [program, "vehicle", file, run.role, "--bus", bus]
+                supervisor.start(f"vehicle {run.role}", vehicle, ends_itself=True, stdin=None)
             if traffic is not None:
                 with closing(BusOutlet(str(bus))) as outlet, suppress(OutletClosedError):
                     traffic(run.scenario, outlet, over)

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: Apache-2.0
 """What happens before a run: sizing, warnings, keys and the output folder."""
 
-import os
 import re
 import time
 from contextlib import closing
@@ -127,20 +126,6 @@ def test_default_folders_never_collide(write_scenario, monkeypatch):
         "runs/s-20240102-030405-2",
         "bags/runs/s-20240102-030405",
     ]
-
-
-@pytest.mark.parametrize(
-    ("given", "overrides", "expected"),
-    [(None, [], "1"), ("0", [], "0"), (None, ["hosts.tmc=127.0.0.1:4000"], None)],
-)
-def test_dds_keeps_to_loopback_unless_the_user_says_otherwise(
-    write_scenario, monkeypatch, given, overrides, expected
-):
-    write_scenario()
-    if given:
-        monkeypatch.setenv("ROS_LOCALHOST_ONLY", given)
-    prepare(*overrides, runtime="ros")
-    assert os.environ.get("ROS_LOCALHOST_ONLY") == expected
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,9 @@ def add_to(subcommands: Subcommands) -> None:
         "--runtime", choices=runtimes.RUNTIMES, help="default: ros where it is found, else udp"
     )
     add_set_option(parser)
-    parser.add_argument("--role", metavar="NAME", help="start only tmc, fleet or the named RSU")
+    parser.add_argument(
+        "--role", metavar="NAME", help="start only tmc, fleet, or the named RSU or guest"
+    )
     parser.add_argument("--out", type=path, metavar="DIR", help="a new or empty folder")
     parser.set_defaults(action=run)
 
@@ -67,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _run_on_ros(arguments: argparse.Namespace) -> int:
     # Bad input is caught here, where it gets one line and status 2, and not inside launch.
-    scenario = load_scenario(arguments.scenario, arguments.overrides)
+    scenario = load_scenario(arguments.scenario, arguments.overrides, role=arguments.role)
     out = arguments.out or unused_name(scenario.file.stem)
     check_free(out)
     plan_run(scenario, "ros", arguments.role, survey_budget_s=0.5)

@@ -41,16 +41,22 @@ class Scenario:
 
 
 def load_scenario(
-    name_or_file: str, overrides: Sequence[str | Override] = (), base: Path = Path()
+    name_or_file: str,
+    overrides: Sequence[str | Override] = (),
+    base: Path = Path(),
+    role: str | None = None,
 ) -> Scenario:
-    """Paths in `overrides` start at `base`.
+    """Paths in `overrides` start at `base`. A `role` that does not need the traffic's files does
+    not look for them.
 
     Raises UserError with one line that names the file, the key and the limit.
     """
     file = find_scenario(name_or_file)
     changes = [parse_override(each) if isinstance(each, str) else each for each in overrides]
     try:
-        values = _resolve(read_document(file), file.absolute().parent, changes, base.absolute())
+        values = _resolve(
+            read_document(file), file.absolute().parent, changes, base.absolute(), role
+        )
         return Scenario(file, values, check_scenario(values))
     except DocumentError as error:
         raise UserError(f"{file}: {error}") from None
@@ -61,7 +67,7 @@ def load_scenario(
 
 
 def _resolve(
-    document: Any, folder: Path, changes: Sequence[Override], base: Path
+    document: Any, folder: Path, changes: Sequence[Override], base: Path, role: str | None
 ) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise BadValueError("", f"must be a mapping with traffic and rsus, not {show(document)}")
@@ -75,8 +81,9 @@ def _resolve(
     apply_overrides(document, changes)
 
     values = SCENARIO.read(document, "")
+    reads_files = role in (None, "fleet") or isinstance(values["rsus"], dict)
     values["traffic"] = resolve_traffic(
-        values["traffic"], folder, partial(_overridden, changes=changes), base
+        values["traffic"], folder, partial(_overridden, changes=changes), base, reads_files
     )
     guests = values["keys"]["guests"]
     guests += [name for name in guest_names(values) if name not in guests]

@@ -5,16 +5,14 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from cipherlane_tools.scenario import applications, placement, signals, workflow
+from cipherlane_tools.scenario import applications, network, placement, signals, workflow
 from cipherlane_tools.scenario.kinds import (
     REQUIRED,
-    Address,
     Choice,
     Flag,
     Integer,
     Key,
     ListOf,
-    MapOf,
     Number,
     Pattern,
     Point,
@@ -250,7 +248,7 @@ _KEYS = Section(
         "guests",
         ListOf(Pattern("[a-z0-9_]{1,64}", "1 to 64 of a-z, 0-9 and _"), 0, 256, "names"),
         [],
-        "`vehicle` nodes outside the traffic, named with a-z, 0-9 and _. Each gets a key file.",
+        "Vehicles outside the traffic, named with a-z, 0-9 and _. Each gets a key file.",
     ),
     Key(
         "pseudonyms",
@@ -282,13 +280,7 @@ SCENARIO = Section(
     Key("handshake", _HANDSHAKE, {}),
     Key("link", _LINK, {}),
     Key("record", _RECORD, {}),
-    Key("transport", Choice(("dds", "udp")), "dds", "What carries packets on the `ros` runtime."),
-    Key(
-        "hosts",
-        MapOf(Address(), "a mapping from `tmc` or an RSU's name to HOST:PORT"),
-        {},
-        "Where roles listen. A role that is not named takes a free port on 127.0.0.1.",
-    ),
+    *network.KEYS,
     Key("keys", _KEYS, {}),
     *applications.KEYS,
     *workflow.KEYS,

@@ -13,8 +13,6 @@ from cipherlane_traffic import sources
 from cipherlane_traffic.sources.keys import Key
 from cipherlane_traffic.sources.synthetic import DEFAULT_DURATION_S
 
-_PATH_KEYS = ("path", "routes")  # which may hold a list
-
 
 class Traffic(Kind):
     def read(self, value: Any, key: str) -> Any:
@@ -46,22 +44,22 @@ def _typed(value: Any, scalar: Callable[[Plain], Any]) -> Any:
 
 
 def resolve_traffic(
-    traffic: Any, folder: Path, overridden: Callable[[str], bool], base: Path
+    traffic: Any, folder: Path, overridden: Callable[[str], bool], base: Path, reads_files: bool
 ) -> Any:
     """Paths start at `folder`, but those of overridden keys at `base`.
 
     Raises BadValueError or TrafficError.
     """
     for prefix, entry in sources.keyed_entries(traffic).items():
-        for name, declared in sources.KEYS.get(str(entry.get("source")), {}).items():
+        for name, declared in sources.keys_of(str(entry.get("source")), reads_files).items():
             key, value = child(prefix, name), entry.get(name)
             if name in entry and overridden(key):
                 cast(dict[str, Any], entry)[name] = _checked(declared, value, base, key)
-            elif name in _PATH_KEYS and isinstance(value, list):
+            elif name in sources.PATH_KEYS and isinstance(value, list):
                 for index, path in enumerate(value):
                     if overridden(item := child(key, index)):
                         (value[index],) = _checked(declared, [path], base, item)
-    return sources.resolve(traffic, folder)
+    return sources.resolve(traffic, folder, reads_files)
 
 
 def _checked(declared: Key, value: Any, base: Path, key: str) -> Any:

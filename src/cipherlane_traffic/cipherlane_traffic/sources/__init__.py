@@ -5,7 +5,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import chain, count, islice
 from pathlib import Path
@@ -15,7 +15,7 @@ from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import Frame, offset_ns, to_ns
 from cipherlane_traffic.merge import merge
 from cipherlane_traffic.sources import bag, carla, file, sumo, synthetic, topics
-from cipherlane_traffic.sources.keys import Feed
+from cipherlane_traffic.sources.keys import Feed, Key
 
 MAX_ENTRIES = 16
 
@@ -34,6 +34,8 @@ _SOURCES = {
 
 KEYS = {name: source.keys for name, source in _SOURCES.items()}
 """Source -> key -> its description and default."""
+PATH_KEYS = ("path", "routes")
+"""Each names a file or a folder, or may hold a list of them."""
 
 
 def entries(traffic: Traffic) -> list[Entry]:
@@ -70,19 +72,35 @@ def blame(key: str) -> Iterator[None]:
         raise
 
 
-def resolve(traffic: Any, base_dir: Path) -> Any:
+def keys_of(source: str, reads_files: bool = True) -> Mapping[str, Key]:
+    """A machine that does not play the traffic need not have its files."""
+    return {
+        name: key if reads_files or name not in PATH_KEYS else replace(key, check=_unread_paths)
+        for name, key in KEYS.get(source, {}).items()
+    }
+
+
+def _unread_paths(value: Any, base_dir: Path) -> Any:
+    paths = value if isinstance(value, list) else [value]
+    if not all(isinstance(path, str) for path in paths):
+        raise ValueError(f"{quote(value)} is not a path")
+    absolute = [path if path.startswith("~") else str(base_dir / path) for path in paths]
+    return absolute if isinstance(value, list) else absolute[0]
+
+
+def resolve(traffic: Any, base_dir: Path, reads_files: bool = True) -> Any:
     """Checks a scenario's `traffic` section, fills in defaults and makes paths absolute.
 
     A mapping gives a mapping, and a list a list.
     """
     if not isinstance(traffic, list):
-        return _resolve_entry(traffic, base_dir)
+        return _resolve_entry(traffic, base_dir, reads_files)
     if not 1 <= len(traffic) <= MAX_ENTRIES:
         raise TrafficError(f"has {len(traffic)} entries; give 1 to {MAX_ENTRIES}", "traffic")
     resolved = []
     for key, entry in keyed_entries(traffic).items():
         with blame(key):
-            resolved.append(_resolve_entry(entry, base_dir))
+            resolved.append(_resolve_entry(entry, base_dir, reads_files))
     roles = [entry["role_name"] for entry in resolved if entry.get("role_name")]
     for entry in resolved:
         if entry["source"] == "carla":
@@ -150,7 +168,7 @@ def _play(
                 return
 
 
-def _resolve_entry(traffic: Entry, base_dir: Path) -> dict[str, Any]:
+def _resolve_entry(traffic: Entry, base_dir: Path, reads_files: bool) -> dict[str, Any]:
     name = _source_name(traffic)
     source = _SOURCES[name]
     for given in traffic:
@@ -160,7 +178,7 @@ def _resolve_entry(traffic: Entry, base_dir: Path) -> dict[str, Any]:
                 f"traffic.{given}",
             )
     resolved: dict[str, Any] = {"source": name}
-    for key, declared in source.keys.items():
+    for key, declared in keys_of(name, reads_files).items():
         value = traffic.get(key)
         if value is None and declared.required:
             raise TrafficError(f"source {name} needs this key", f"traffic.{key}")
@@ -168,7 +186,7 @@ def _resolve_entry(traffic: Entry, base_dir: Path) -> dict[str, Any]:
             resolved[key] = declared.default if value is None else declared.check(value, base_dir)
         except ValueError as error:
             raise TrafficError(str(error), f"traffic.{key}") from None
-    if source.check:
+    if source.check and (reads_files or "path" not in source.keys):
         source.check(resolved)
     return resolved
 
