@@ -74,7 +74,7 @@ def run_udp(
             for name, command in _roles(run):
                 supervisor.start(name, [program, *command, "--bus", bus])
             if run.role in run.scenario["keys"]["guests"]:
-                vehicle = [program, "vehicle", file, run.role, "--bus", bus]
+                vehicle = [str(each) for each in (program, "vehicle", file, run.role, "--bus", bus)]
                 supervisor.start(f"vehicle {run.role}", vehicle, ends_itself=True, stdin=None)
             if traffic is not None:
                 with closing(BusOutlet(str(bus))) as outlet, suppress(OutletClosedError):
