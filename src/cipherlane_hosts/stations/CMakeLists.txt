@@ -12,5 +12,5 @@ set_source_files_properties(src/describe.cpp PROPERTIES COMPILE_DEFINITIONS
   "CIPHERLANE_VERSION=\"${PROJECT_VERSION}\";CIPHERLANE_BUILD_TYPE=\"${CMAKE_BUILD_TYPE}\";CIPHERLANE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
 cipherlane_test(stations
-  SOURCES test/applications_test.cpp test/stations_test.cpp
-  LIBRARIES cipherlane::stations cipherlane::roles)
+  SOURCES test/applications_test.cpp test/files_test.cpp test/stations_test.cpp
+  LIBRARIES cipherlane::stations cipherlane::roles cipherlane_test_support)

@@ -135,6 +135,15 @@ TEST(Config, ARefusalQuotesTheValueAndTheLimit) {
   EXPECT_EQ(refusal(config), "link.mtu: 255 must be from 256 to 65000");
 }
 
+TEST(Config, NoSettingAllowsAMessageOfMoreThan64MiB) {
+  Config config = test_config();
+  config.reassembly_bytes = 256 << 20;
+  config.largest_message = 64 << 20;
+  EXPECT_EQ(refusal(config), "");
+  ++config.largest_message;
+  EXPECT_EQ(refusal(config), "link.largest_message: 67108865 must be from 1 to 67108864");
+}
+
 TEST(Config, ReadsTheFourRecoveriesAndNoOther) {
   EXPECT_EQ(parse_recovery("none"), Recovery::kNone);
   EXPECT_EQ(parse_recovery("nack"), Recovery::kNack);

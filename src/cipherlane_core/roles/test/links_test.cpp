@@ -6,10 +6,9 @@
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/he/decryptor.hpp"
 #include "cipherlane/he/sum.hpp"
-#include "cipherlane/pq/initiator.hpp"
-#include "cipherlane/pq/responder.hpp"
 #include "he_key.hpp"
 #include "port.hpp"
+#include "rogue.hpp"
 #include "scene.hpp"
 
 namespace cipherlane::roles {
@@ -350,55 +349,6 @@ TEST_F(Links, TheTmcRefusesAnRsuThatIsNotInItsScenario) {
   EXPECT_FALSE(bed.rsu().ready());
 }
 
-/// A vehicle or RSU that says whatever a test wants, under the suite `none`.
-class Rogue : public Scene, public Output {
- protected:
-  Rogue() { config.handshake.suite = &pq::find_suite("none"); }
-
-  void shake_hands(std::uint32_t link, std::uint64_t serial) {
-    pq::Identity identity = hop == Hop::kAir ? pseudonym_ : rsu_;
-    identity.certificate.serial = serial;
-    pq::Initiator initiator(*config.handshake.suite, identity, keys().trust(), pq::Kind::kRsu,
-                            "crossing");
-    pq::Responder stand_in(*config.handshake.suite, rsu_, keys().trust(), pq::Kind::kPseudonym, 1s,
-                           1s);
-    WorkTimes times(stopwatch());
-    ASSERT_FALSE(initiator.handle_beacon(stand_in.beacon(bed.now(), times), bed.now(), times));
-    port().send_open(0, link, Type::kRequest,
-                     *initiator.request(handshake_context(link), bed.now(), times));
-    bed.run_for(1ms);
-  }
-
-  void say(link::Endpoint& endpoint, const Bytes& message) {
-    WorkTimes times(stopwatch());
-    endpoint.send(message, {}, bed.now());
-    port().flush(0, endpoint, bed.now(), times);
-    bed.run_for(1ms);
-  }
-
-  Port& port() {
-    if (!port_) {
-      port_.emplace(config, hop, *this, drops_, 0);
-    }
-    return *port_;
-  }
-
-  Hop hop = Hop::kAir;
-
- private:
-  void send(Hop, std::uint64_t, ByteView bytes) override {
-    bed.inject({hop, true, bytes.to_bytes()});
-  }
-  void link_event(const LinkEvent&) override {}
-  void warn(std::string_view, std::string_view) override {}
-  Stopwatch& stopwatch() override { return Scene::stopwatch; }
-
-  pq::Identity pseudonym_ = keys().fleet({1}).pseudonyms[0];
-  pq::Identity rsu_ = keys().rsu(0).identity;
-  Drops drops_;
-  std::optional<Port> port_;
-};
-
 TEST_F(Rogue, MalformedAndEarlyMessagesAreCounted) {
   start_roadside();
   shake_hands(1, 1);
@@ -420,18 +370,6 @@ TEST_F(Rogue, AnotherPseudonymCannotTakeALinksId) {
   shake_hands(1, 2);
   EXPECT_EQ(bed.rsu().drops()[Drop::kLinkInUse], 1U);
   EXPECT_EQ(bed.rsu().counters().at("links"), 1U);
-}
-
-TEST_F(Rogue, LinksAreBoundedAndSilentOnesAreForgotten) {
-  start_roadside();
-  const std::size_t most = port().tuning.max_links;
-  for (std::uint32_t link = 1; link <= most + 2; ++link) {
-    shake_hands(link, link);
-  }
-  EXPECT_EQ(bed.rsu().counters().at("links"), most);
-  EXPECT_EQ(bed.rsu().drops()[Drop::kTooManyLinks], 2U);
-  bed.run_for(10s);
-  EXPECT_EQ(bed.rsu().counters().at("links"), 0U);
 }
 
 TEST_F(Rogue, TheTmcDecryptsOneSumOfARoundAndNoMore) {

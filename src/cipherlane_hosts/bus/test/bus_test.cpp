@@ -54,6 +54,11 @@ TEST_F(FrameReaderTest, JoinsAFrameThatArrivesByteByByte) {
   EXPECT_FALSE(reader.mid_frame());
 }
 
+TEST_F(FrameReaderTest, ALengthAtTheLimitIsWaitedFor) {
+  EXPECT_FALSE(feed({0, 0, 0, 4}));
+  EXPECT_FALSE(reader.malformed());
+}
+
 TEST_F(FrameReaderTest, ALengthPastTheLimitIsRefusedAtOnce) {
   EXPECT_FALSE(feed({1, 0, 0, 4}));
   EXPECT_TRUE(reader.malformed());
@@ -110,6 +115,28 @@ TEST_F(HubTest, ASubscriberThatNeverReadsLosesFramesBeyondTheBound) {
     hub.publish({"/a", Time(), payload});
   }
   EXPECT_EQ(hub.drops()[BusDrop::kFull], 3U);
+}
+
+TEST_F(HubTest, AQueueTakesItsLimitAndNoByteMore) {
+  Connection client = subscriber("/a");
+  const Bytes payload((32 << 20) + 1);
+  EXPECT_FALSE(client.send({"/a", Time(), payload}));
+  EXPECT_TRUE(client.send({"/a", Time(), ByteView(payload).subview(1)}));
+}
+
+TEST_F(HubTest, SubscriptionsPastTheirLengthOrNumberAreCounted) {
+  Connection client = subscriber(std::string(1024, 'x'));
+  const auto refused_after = [&](const std::string& topic) {
+    client.subscribe(topic);
+    client.flush();
+    serve();
+    return hub.drops()[BusDrop::kFull];
+  };
+  EXPECT_EQ(refused_after(std::string(1025, 'x')), 1U);
+  for (int i = 2; i <= 1024; ++i) {
+    ASSERT_EQ(refused_after(std::to_string(i)), 1U);
+  }
+  EXPECT_EQ(refused_after("one more"), 2U);
 }
 
 TEST_F(HubTest, AClientThatSendsNonsenseIsClosedAndCounted) {

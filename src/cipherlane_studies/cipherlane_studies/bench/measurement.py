@@ -11,7 +11,6 @@ from typing import Any
 
 from cipherlane_studies.bench.memory import BYTES_PER_MB, Memory, memory_by_role
 from cipherlane_studies.runs import Outcome
-from cipherlane_tools.analysis.coverage import round_coverages
 
 
 @dataclass(frozen=True)
@@ -46,13 +45,11 @@ class Measurement:
     def of(outcome: Outcome) -> Measurement:
         summary = outcome.summary
         join, handshakes = summary["first_join"], summary["handshakes"]
-        # The summary has no coverage if no sum came out, which for a baseline is the finding.
-        start = outcome.analysis.measured_from
-        rounds = [each for each in round_coverages(outcome.analysis.run) if each.number >= start]
         values: dict[str, Any] = {
             "p50_ms": summary["latency_ms"]["p50"],
             "p99_ms": summary["latency_ms"]["p99"],
-            "coverage": _share(sum(r.counted for r in rounds), sum(r.in_range for r in rounds)),
+            # The summary's own is null if no sum came out, which for a baseline is the finding.
+            "coverage": summary["deadline"]["coverage"],
             "wrong_rounds": summary["rounds"]["wrong"],
             "join_s": join["duration_s"] if join["complete"] else math.inf,
             "bytes_per_report": summary["uplink"]["bytes_per_report"],
