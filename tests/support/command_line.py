@@ -29,6 +29,8 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 CHECKOUT = Path(__file__).parents[2]
 PACKAGES = [CHECKOUT / "src/cipherlane_tools", CHECKOUT / "src/cipherlane_traffic"]
 PATIENCE_S = 180
+CIPHERLANE = (sys.executable, "-m", "cipherlane_tools")
+LAUNCH = ("ros2", "launch", "cipherlane_bringup", "scenario.launch.py")
 
 
 class Results:
@@ -66,18 +68,18 @@ class Results:
 
 
 class Command(Results):
-    """One `cipherlane` command, which leads a process group as one typed into a terminal does."""
+    """One command, which leads a process group as one typed into a terminal does."""
 
-    def __init__(self, arguments, cwd, temp, name, out, host=None):
+    def __init__(self, arguments, cwd, env, name, out, host=None):
         super().__init__(out)
         self._logs = cwd / f"{name}.stdout", cwd / f"{name}.stderr"
         path = os.pathsep.join(filter(None, [*map(str, PACKAGES), os.environ.get("PYTHONPATH")]))
-        command = [sys.executable, "-m", "cipherlane_tools", *map(str, arguments)]
+        command = list(map(str, arguments))
         with self._logs[0].open("w") as stdout, self._logs[1].open("w") as stderr:
             self.process = subprocess.Popen(
                 host.command(*command, cwd=cwd) if host else command,
                 cwd=cwd,
-                env=os.environ | {"PYTHONPATH": path, "TMPDIR": temp, "PYTHONUTF8": "1"},
+                env=os.environ | env | {"PYTHONPATH": path, "PYTHONUTF8": "1"},
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
@@ -111,7 +113,11 @@ class Command(Results):
 
     def wait_for_results(self, count=1):
         """Waits until the TMC has printed so many lines of results."""
-        return self.wait_until(lambda: self.stdout.count(" m/s\n") >= count)
+        return self.wait_until(lambda: self.results_printed >= count)
+
+    @property
+    def results_printed(self):
+        return self.stdout.count(" m/s\n")
 
     def refusal(self):
         """The one message of a command that ends over bad input."""
@@ -143,6 +149,7 @@ class Cli:
     def __init__(self, folder, temp):
         self.folder = folder
         self.temp = Path(temp)
+        self.env = {"TMPDIR": temp}
         self._commands = []
         self._numbers = itertools.count()
 
@@ -154,13 +161,25 @@ class Cli:
         if out is not None:
             out = self.folder / out
             arguments += ("--out", out)
+        return self.start_program(*CIPHERLANE, *arguments, out=out, host=host)
+
+    def start_program(self, *command, out=None, host=None):
         name = f"command-{len(self._commands)}"
-        self._commands.append(Command(arguments, self.folder, str(self.temp), name, out, host))
+        self._commands.append(Command(command, self.folder, self.env, name, out, host))
         return self._commands[-1]
 
+    def use_ros(self, ros):
+        """Puts the commands in the domain of a `Ros`."""
+        self.env = ros.env | self.env
+
     def start_run(self, scenario, settings=None, *, runtime="sim", role=None, out=None, host=None):
+        """The runtime `launch` is `ros2 launch` by itself, and takes no `settings`."""
+        out = self.folder / (out or f"run-{next(self._numbers)}")
+        if runtime == "launch":
+            assert not settings
+            given = [f"scenario:={scenario}", f"out:={out}", *([f"role:={role}"] if role else [])]
+            return self.start_program(*LAUNCH, *given, out=out, host=host)
         options = ["--runtime", runtime, *(["--role", role] if role else [])]
-        out = out or f"run-{next(self._numbers)}"
         return self.start("run", scenario, *options, settings=settings, out=out, host=host)
 
     def run(self, scenario, settings=None, **options):
@@ -171,6 +190,21 @@ class Cli:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(yaml.safe_dump(scenario, allow_unicode=True), encoding="utf-8")
         return file
+
+    def processes(self):
+        """The command line of all that its commands started and that still runs, by process id."""
+        found = {}
+        for folder in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if f"TMPDIR={self.temp}".encode() in (folder / "environ").read_bytes().split(b"\0"):
+                    found[int(folder.name)] = (folder / "cmdline").read_text().replace("\0", " ")
+        return found
+
+    def wait_until_all_have_left(self):
+        give_up = time.monotonic() + PATIENCE_S
+        while left := self.processes():
+            assert time.monotonic() < give_up, left
+            time.sleep(0.05)
 
     def close(self):
         for command in self._commands:
