@@ -22,6 +22,7 @@ from cipherlane_bringup.actions import (
     VIEWER_ARGUMENTS,
     RunError,
     declare,
+    flag,
     load_tools,
     process_options,
     viewer_reach,
@@ -41,11 +42,10 @@ DELAY_S = 2  # for the marker node to start and be found
 def start(context: Any) -> list[Any]:
     given = context.launch_configurations
     load_tools()
-    if given["loop"].lower() not in ("true", "1", "false", "0"):
-        raise RunError(f"loop:={given['loop']}: is neither true nor false")
+    loop = flag(context, "loop")
     command = ["ros2", "bag", "play", *_input(given["bag"]), "--rate", _rate(given["rate"])]
     command += ["--delay", str(DELAY_S), "--disable-keyboard-controls"]
-    command += ["--loop"] if given["loop"].lower() in ("true", "1") else []
+    command += ["--loop"] if loop else []
     reach = viewer_reach(context)
     warn_of_dds(reach, os.environ)
     player = ExecuteProcess(cmd=command, name="player", **process_options(context, reach))

@@ -35,6 +35,14 @@ def declare(arguments: Mapping[str, tuple[str, str]]) -> list[Any]:
     ]
 
 
+def flag(context: Any, name: str) -> bool:
+    """An argument that is true or false. One that was not declared is false."""
+    value = context.launch_configurations.get(name, "false")
+    if value.lower() not in ("true", "1", "false", "0"):
+        raise RunError(f"{name}:={value}: is neither true nor false")
+    return value.lower() in ("true", "1")
+
+
 def load_tools() -> str:
     """Returns the interpreter for Python nodes. Only after it can the tools be imported."""
     python = adopt_virtual_env()

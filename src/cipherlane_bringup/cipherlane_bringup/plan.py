@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from cipherlane_tools.scenario.workflow import rsus_decrypt
 from cipherlane_traffic import sources
 from cipherlane_traffic.records import TOPICS
 from cipherlane_traffic.sources import topics
@@ -55,7 +56,7 @@ def plan_processes(
         external = [name for name, entry in guest_entries(scenario).items() if entry["external"]]
         return [recorder, *(process for name, process in roles.items() if name not in external)]
     holds_key = None
-    if scenario.get("encryption", {}).get("key_holder") == "rsu":
+    if rsus_decrypt(scenario):
         holds_key = roles[role].executable == "rsu" and len(scenario["rsus"]) == 1
     remappings = own_records(roles[role], [topic.name for topic in TOPICS.values()], holds_key)
     heard = TOPICS["SignalPhases"].name

@@ -26,6 +26,7 @@ from launch.events import Shutdown
 from cipherlane_bringup.actions import (
     RunError,
     declare,
+    flag,
     load_tools,
     node_action,
     process_options,
@@ -74,9 +75,7 @@ def start_run(context: Any, changes: Sequence[str] = ()) -> list[Any]:
     except ValueError as error:
         raise RunError(f"set:={given['set']}: {str(error).lower()}") from error
     overrides += [f"{key}={given[key]}" for key in ("transport", "ros_topics") if given.get(key)]
-    rviz = given.get("rviz", "false")
-    if rviz.lower() not in ("true", "1", "false", "0"):
-        raise RunError(f"rviz:={rviz}: is neither true nor false")
+    with_rviz = flag(context, "rviz")
     shell = dict(os.environ)
     prepared = prepare_run(
         given["scenario"],
@@ -89,7 +88,7 @@ def start_run(context: Any, changes: Sequence[str] = ()) -> list[Any]:
     given[RUN_FOLDER] = str(prepared.out)
     reach = prepared.scenario["ros_topics"]
     warn_of_dds(reach, shell)
-    viewers = [_rviz(reach)] if rviz.lower() in ("true", "1") else []
+    viewers = [_rviz(reach)] if with_rviz else []
     return [*viewers, *_Run(context, prepared, python).actions()]
 
 

@@ -8,14 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from cipherlane_bringup.plan import Process, Scenario, guest_entries, plan_vehicle
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import unused_name
 from cipherlane_traffic import TrafficError, sources
 from cipherlane_traffic.errors import quote
 from cipherlane_traffic.sources import topics
+from cipherlane_traffic.stored import read_resolved
 
 _ENTRY = "{source: topics, name: NAME, external: true}"
 
@@ -78,14 +77,9 @@ def _only_run_going() -> Path:
 
 def _read(file: Path) -> Scenario:
     try:
-        scenario = yaml.safe_load(file.read_bytes())
-    except OSError as error:
-        raise UserError(f"{file}: cannot be read: {error.strerror}") from None
-    except yaml.YAMLError:
-        scenario = None
-    if not isinstance(scenario, dict) or not {"derived", "keys", "traffic"} <= scenario.keys():
-        raise UserError(f"{file}: is not a resolved scenario; give the folder that a run writes")
-    return scenario
+        return read_resolved(file, ("derived", "keys", "traffic"))
+    except TrafficError as error:
+        raise UserError(str(error)) from None
 
 
 def _key_file(scenario: Scenario, name: str) -> Path:
