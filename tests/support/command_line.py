@@ -68,9 +68,12 @@ class Results:
 
 
 class Command(Results):
-    """One command, which leads a process group as one typed into a terminal does."""
+    """One command, which leads a process group as one typed into a terminal does.
 
-    def __init__(self, arguments, cwd, env, name, out, host=None):
+    `host` is one of a `Network`.
+    """
+
+    def __init__(self, arguments, cwd, env, name, out, host=None, stdin=subprocess.DEVNULL):
         super().__init__(out)
         self._logs = cwd / f"{name}.stdout", cwd / f"{name}.stderr"
         path = os.pathsep.join(filter(None, [*map(str, PACKAGES), os.environ.get("PYTHONPATH")]))
@@ -80,7 +83,7 @@ class Command(Results):
                 host.command(*command, cwd=cwd) if host else command,
                 cwd=cwd,
                 env=os.environ | env | {"PYTHONPATH": path, "PYTHONUTF8": "1"},
-                stdin=subprocess.DEVNULL,
+                stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,
                 start_new_session=True,
@@ -153,34 +156,34 @@ class Cli:
         self._commands = []
         self._numbers = itertools.count()
 
-    def start(self, *arguments, settings=None, out=None, host=None):
-        """`settings` become `--set` options, and `out` `--out`. `host` is one of a `Network`."""
+    def start(self, *arguments, settings=None, out=None, **options):
+        """`settings` become `--set` options, and `out` `--out`. The `options` are `Command`'s."""
         for key, value in (settings or {}).items():
             text = value if isinstance(value, str) else json.dumps(value)
             arguments += ("--set", f"{key}={text}")
         if out is not None:
             out = self.folder / out
             arguments += ("--out", out)
-        return self.start_program(*CIPHERLANE, *arguments, out=out, host=host)
+        return self.start_program(*CIPHERLANE, *arguments, out=out, **options)
 
-    def start_program(self, *command, out=None, host=None):
+    def start_program(self, *command, out=None, **options):
         name = f"command-{len(self._commands)}"
-        self._commands.append(Command(command, self.folder, self.env, name, out, host))
+        self._commands.append(Command(command, self.folder, self.env, name, out, **options))
         return self._commands[-1]
 
     def use_ros(self, ros):
         """Puts the commands in the domain of a `Ros`."""
         self.env = ros.env | self.env
 
-    def start_run(self, scenario, settings=None, *, runtime="sim", role=None, out=None, host=None):
+    def start_run(self, scenario, settings=None, *, runtime="sim", role=None, out=None, **options):
         """The runtime `launch` is `ros2 launch` by itself, and takes no `settings`."""
         out = self.folder / (out or f"run-{next(self._numbers)}")
         if runtime == "launch":
             assert not settings
             given = [f"scenario:={scenario}", f"out:={out}", *([f"role:={role}"] if role else [])]
-            return self.start_program(*LAUNCH, *given, out=out, host=host)
-        options = ["--runtime", runtime, *(["--role", role] if role else [])]
-        return self.start("run", scenario, *options, settings=settings, out=out, host=host)
+            return self.start_program(*LAUNCH, *given, out=out, **options)
+        flags = ["--runtime", runtime, *(["--role", role] if role else [])]
+        return self.start("run", scenario, *flags, settings=settings, out=out, **options)
 
     def run(self, scenario, settings=None, **options):
         return self.start_run(scenario, settings, **options).wait()
