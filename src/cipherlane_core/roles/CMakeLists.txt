@@ -13,8 +13,8 @@ cipherlane_library(roles
 
 cipherlane_test(roles
   SOURCES
-    test/applications_test.cpp test/clocks_test.cpp test/limits_test.cpp test/links_test.cpp
-    test/rounds_test.cpp
+    test/applications_test.cpp test/clocks_test.cpp test/faults_test.cpp test/limits_test.cpp
+    test/links_test.cpp test/rounds_test.cpp
   LIBRARIES cipherlane::roles)
 # A program of its own, because it replaces operator new.
 cipherlane_test(roles_memory SOURCES test/memory_test.cpp LIBRARIES cipherlane::roles)

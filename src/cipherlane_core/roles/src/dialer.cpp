@@ -156,10 +156,22 @@ void Dialer::transmit(Time now) {
   const link::Transmission sent = port_.send_open(peer_, link_id_, type, attempt_->request);
   attempt_->traffic.packets += sent.packets;
   attempt_->traffic.bytes += sent.bytes;
+  attempt_->sent_at = now;
   attempt_->retry_at = now + port_.spread(backoff_, backoff_ * 5 / 4);
 }
 
+/// After an outage, a prompt answer shows that the other end is back and that no queue is in the
+/// way. Each packet that the rest of the handshake loses would otherwise cost the longest wait.
+void Dialer::end_backoff_if_prompt(Time now) {
+  const Duration first_wait = port_.tuning.retry_after;
+  if (heard_at_ && now - attempt_->sent_at < first_wait) {
+    backoff_ = first_wait;
+    attempt_->retry_at = std::min(attempt_->retry_at, now + first_wait);
+  }
+}
+
 void Dialer::handle_open(ByteView message, Time now) {
+  end_backoff_if_prompt(now);
   Reader reader(message);
   const Type type = read_type(reader);
   if (type == Type::kReply) {

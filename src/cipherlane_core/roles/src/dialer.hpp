@@ -52,6 +52,7 @@ class Dialer {
     Attempt(Stopwatch& stopwatch, Time now) : started(now), times(stopwatch) {}
 
     Time started;
+    Time sent_at;
     Time retry_at;
     WorkTimes times;
     link::Transmission traffic;
@@ -71,6 +72,7 @@ class Dialer {
   void end_attempt(LinkEvent::Step step, Time now);
   void make_request(Time now);
   void transmit(Time now);
+  void end_backoff_if_prompt(Time now);
   void handle_open(ByteView message, Time now);
   void handle_reply(ByteView reply, Time now);
   std::optional<ByteView> handle_sealed(ByteView packet, Time now);
