@@ -45,7 +45,7 @@ std::string offered_qos(const rclcpp::QoS& qos) {
 class Rosbag final : public recording::BagSink {
  public:
   Rosbag(const std::filesystem::path& folder, const stations::Settings& settings)
-      : settings_(settings) {
+      : folder_(folder), settings_(settings) {
     std::error_code unreadable;
     if (std::filesystem::exists(folder, unreadable)) {
       throw ConfigError("parameter 'bag': " + folder.string() +
@@ -73,12 +73,18 @@ class Rosbag final : public recording::BagSink {
     message->topic_name = topic;
     message->time_stamp = to_ns(time);
     message->serialized_data = rosbag2_storage::make_serialized_message(cdr.data(), cdr.size());
-    writer_.write(message);
+    try {
+      writer_.write(message);
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error("cannot write " + folder_.string() + ": " + error.what() +
+                               "; what was recorded before is kept");
+    }
   }
 
   void close() { writer_.close(); }
 
  private:
+  std::filesystem::path folder_;
   const stations::Settings& settings_;
   rosbag2_cpp::Writer writer_;
 };
