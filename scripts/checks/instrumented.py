@@ -7,12 +7,15 @@ The vendor packages and the messages are those of the ordinary build, and are no
 
 from __future__ import annotations
 
+import platform
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from project import CHECKOUT, JOBS, run_installed
 
+# Before Clang 18, a sanitizer may crash at its start if the kernel randomises addresses widely.
+FIXED_ADDRESSES = ("setarch", platform.machine(), "--addr-no-randomize")
 _LOG_LINES = 40
 
 

@@ -4,19 +4,15 @@
 
 from __future__ import annotations
 
-import platform
 import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from ctest import new_report, run_ctest
-from instrumented import Build, address_build, find_clang
+from instrumented import FIXED_ADDRESSES, Build, address_build, find_clang
 from project import CHECKOUT, run_installed
 from tally import Tally
-
-# Before Clang 18, a sanitizer may crash at its start if the kernel randomises addresses widely.
-_FIXED_ADDRESSES = ("setarch", platform.machine(), "--addr-no-randomize")
 
 _THREADED_UNIT_TESTS = {"core": "he_test", "hosts": "stations_test"}
 """Of these programs, the tests that have `Threads` in their name."""
@@ -74,7 +70,7 @@ def _thread(workspace: Path, clang: str) -> Tally:
 def _test(build: Build, package: str, *options: str) -> Tally:
     folder, name = build.folder(package), f"{build.name}-{package}"
     options = (*options, "--no-tests=error")
-    return run_ctest(build.workspace, folder, name, *options, wrapper=_FIXED_ADDRESSES)
+    return run_ctest(build.workspace, folder, name, *options, wrapper=FIXED_ADDRESSES)
 
 
 def _test_nodes(build: Build) -> Tally:
@@ -89,7 +85,7 @@ def _test_nodes(build: Build) -> Tally:
     )
     report = new_report(build.workspace, "tsan-nodes")
     command = ["bash", "-c", ours_first, str(build.folder("install")), "env", options]
-    command += [*_FIXED_ADDRESSES, "pytest", "--quiet", "-p", "no:cacheprovider"]
+    command += [*FIXED_ADDRESSES, "pytest", "--quiet", "-p", "no:cacheprovider"]
     passed = run_installed(build.workspace, *command, "--junit-xml", report, *_THREADED_NODE_TESTS)
     found = sorted(findings.iterdir())
     for file in found:

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ctest import new_report, run_ctest
+from fuzz import fuzz
 from project import CHECKOUT, JOBS, run, run_installed, sources
 from sanitizers import sanitizers
 from tally import Tally
@@ -82,7 +83,7 @@ STAGES: dict[str, Stage] = {
     "clang-tidy": clang_tidy,
 }
 # Too slow for every change, so they run only when named. Each makes its stage from its options.
-NAMED_ONLY: dict[str, Callable[[list[str]], Stage]] = {"sanitizers": sanitizers}
+NAMED_ONLY: dict[str, Callable[[list[str]], Stage]] = {"sanitizers": sanitizers, "fuzz": fuzz}
 NEED_A_BUILD = {"ctest", "pytest", "clang-tidy", *NAMED_ONLY}
 
 

@@ -23,3 +23,4 @@ cipherlane_test(link
   LIBRARIES cipherlane::link)
 # A program of its own, because it replaces operator new.
 cipherlane_test(link_memory SOURCES test/memory_test.cpp LIBRARIES cipherlane::link)
+cipherlane_fuzz(link LIBRARIES cipherlane::link)

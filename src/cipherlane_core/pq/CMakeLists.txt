@@ -21,3 +21,6 @@ if(BUILD_TESTING)
   get_filename_component(data "${PROJECT_SOURCE_DIR}/../../../shared/data" ABSOLUTE)
   target_compile_definitions(pq_test PRIVATE CIPHERLANE_DEFAULT_DATA="${data}")
 endif()
+
+cipherlane_fuzz(handshake LIBRARIES cipherlane::pq)
+cipherlane_fuzz(key_file LIBRARIES cipherlane::pq)

@@ -18,3 +18,4 @@ cipherlane_test(roles
   LIBRARIES cipherlane::roles)
 # A program of its own, because it replaces operator new.
 cipherlane_test(roles_memory SOURCES test/memory_test.cpp LIBRARIES cipherlane::roles)
+cipherlane_fuzz(roles LIBRARIES cipherlane::roles INCLUDES ../he/src ../link/src)

@@ -8,3 +8,5 @@ cipherlane_library(round_trip
 target_include_directories(cipherlane_round_trip PRIVATE ../roles/src)
 
 cipherlane_test(round_trip SOURCES test/round_trip_test.cpp LIBRARIES cipherlane::round_trip)
+cipherlane_fuzz(round_trip
+  LIBRARIES cipherlane::round_trip INCLUDES ../he/src ../link/src ../roles/fuzz ../roles/src)
