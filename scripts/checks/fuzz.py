@@ -6,7 +6,9 @@ from __future__ import annotations
 
 import argparse
 import re
+import runpy
 import subprocess
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -21,6 +23,7 @@ from tally import Tally
 _PACKAGES = ("core", "hosts", "studies")
 # Inputs are short scripts, some of which take a thousand times as long as others.
 _OPTIONS = ("-max_len=2048", "-len_control=0", "-entropic_scale_per_exec_time=1", "-timeout=120")
+_PYTHON_TARGETS = CHECKOUT / "tests/support/fuzzing"
 _LOG_LINES = 60
 
 
@@ -48,8 +51,27 @@ class Target:
         return [str(program), f"--seeds={corpus}", *_OPTIONS, str(corpus), *kept]
 
 
+@dataclass(frozen=True)
+class PythonTarget:
+    """A program of tests/support/fuzzing. It runs under Atheris, and needs no build."""
+
+    program: str
+    found = "a test of its parser"
+
+    @property
+    def name(self) -> str:
+        return f"python_{self.program}"
+
+    def command(self, _: Build, corpus: Path) -> list[str]:
+        module = [sys.executable, "-m", _PYTHON_TARGETS.name]
+        return ["env", f"--chdir={_PYTHON_TARGETS.parent}", *module, self.program, str(corpus)]
+
+
 def fuzz(words: list[str]) -> Callable[[Path], Tally]:
-    targets = [Target(file) for file in sources(".cpp") if file.match("fuzz/*_fuzz.cpp")]
+    targets: list[Target | PythonTarget] = [
+        *(Target(file) for file in sources(".cpp") if file.match("fuzz/*_fuzz.cpp")),
+        *map(PythonTarget, runpy.run_path(str(_PYTHON_TARGETS / "__init__.py"))["PROGRAMS"]),
+    ]
     parser = argparse.ArgumentParser(prog="cipherlane test fuzz")
     parser.add_argument("--seconds", type=int, default=60, help="for each target (default: 60)")
     parser.add_argument(
@@ -62,14 +84,15 @@ def fuzz(words: list[str]) -> Callable[[Path], Tally]:
     return partial(_fuzz, chosen, options.seconds)
 
 
-def _fuzz(targets: list[Target], seconds: int, workspace: Path) -> Tally:
+def _fuzz(targets: list[Target | PythonTarget], seconds: int, workspace: Path) -> Tally:
     clang = find_clang()
     if clang is None or not _has_libfuzzer(clang):
         print("error: fuzzing needs Clang and libFuzzer, and llvm for names in a stack trace.")
         print("Install them with `sudo apt install clang libclang-rt-dev llvm`.")
         return Tally(failed=1)
     build = address_build(workspace, clang)
-    if not _make(build, targets):
+    compiled = [each for each in targets if isinstance(each, Target)]
+    if compiled and not _make(build, compiled):
         return Tally(failed=1)
     print(f"  running {len(targets)} for {seconds} s each, {JOBS} at a time")
     with ThreadPoolExecutor(JOBS) as pool:
@@ -92,7 +115,7 @@ def _make(build: Build, targets: list[Target]) -> bool:
     return True
 
 
-def _run(build: Build, seconds: int, target: Target) -> Tally:
+def _run(build: Build, seconds: int, target: Target | PythonTarget) -> Tally:
     """The corpus stays in the workspace, so each run goes on from the last."""
     folder = build.workspace / "fuzz" / target.name
     corpus, log = folder / "corpus", folder / "log"
