@@ -19,7 +19,7 @@ jobs:
 
   fuzz:
     uses: ./.github/workflows/stages.yaml
-    with: {name: fuzz, image: "debian:12", stages: fuzz, minutes: 300}
+    with: {name: fuzz, image: "debian:12", stages: fuzz --seconds 600, minutes: 300}
 
   docker:
     runs-on: ubuntu-24.04
