@@ -16,7 +16,7 @@ class _Loader(yaml.SafeLoader):
         """Leaves `<<` to be refused: no run writes it, and nested merges can exhaust memory."""
 
 
-def parse_yaml(text: str | bytes) -> Any | None:
+def parse_yaml(text: str | bytes) -> Any:
     """None if it is malformed."""
     try:
         return yaml.load(text, _Loader)

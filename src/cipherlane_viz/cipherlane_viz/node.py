@@ -69,7 +69,7 @@ class MarkerNode:
 
     def _on_run(self, run: Any) -> None:
         try:
-            scenario: Any = parse_yaml(run.scenario)
+            scenario = parse_yaml(run.scenario)
             scene = Scene(scenario, self._frame == CENTRED_FRAME, self._free_flow_mps)
             markers = Markers(scene, self._frame)
             rsus = markers.rsus()

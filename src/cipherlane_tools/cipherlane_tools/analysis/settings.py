@@ -46,7 +46,7 @@ class Settings:
             if not field.name.startswith("__")
         }
         try:
-            scenario: Any = parse_yaml(info.scenario)
+            scenario = parse_yaml(info.scenario)
             reporting = scenario["reporting"]
             rsus = [Rsu.from_scenario(entry) for entry in scenario["rsus"]]
             if (period_ns := int(scenario["derived"]["period_ns"])) <= 0:

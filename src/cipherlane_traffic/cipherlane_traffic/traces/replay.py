@@ -70,7 +70,7 @@ class Replay:
                 "traffic.path",
             )
         try:
-            scenario: Any = parse_yaml(info.scenario)
+            scenario = parse_yaml(info.scenario)
             rate_hz = float(scenario["reporting"]["rate_hz"])
             if not 1 / MAX_PAUSE_S <= rate_hz <= NS_PER_S:
                 raise ValueError(rate_hz)
