@@ -6,10 +6,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <cmath>
 #include <iterator>
-#include <limits>
-#include <sstream>
 
 #include "cipherlane/records/records.hpp"
 
@@ -39,30 +36,6 @@ std::vector<std::string_view> record_topics(std::string_view role,
        records::Congestion::kTopic, records::Queues::kTopic, records::Heatmap::kTopic,
        records::RegionResult::kTopic, records::GreenWindows::kTopic, records::HardBraking::kTopic});
   return topics;
-}
-
-Duration stale_after(const std::string& scenario) {
-  return from_seconds(YAML::Load(scenario)["reporting"]["stale_after_s"].as<double>());
-}
-
-std::string out_of_range(const std::string& scenario, Point position) {
-  const YAML::Node root = YAML::Load(scenario);
-  double least = std::numeric_limits<double>::infinity();
-  std::string nearest;
-  for (const YAML::Node& rsu : root["rsus"]) {
-    const double distance = std::hypot(rsu["position"][0].as<double>() - position.x,
-                                       rsu["position"][1].as<double>() - position.y);
-    if (distance <= rsu["range_m"].as<double>()) {
-      return "";
-    }
-    if (distance <= least) {
-      least = distance;
-      nearest = rsu["name"].Scalar();
-    }
-  }
-  std::ostringstream text;
-  text << "the nearest RSU, '" << nearest << "', is " << std::round(least) << " m away";
-  return text.str();
 }
 
 }  // namespace cipherlane::nodes

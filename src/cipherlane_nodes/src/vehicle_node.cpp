@@ -8,10 +8,10 @@
 
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/stations/factory.hpp"
+#include "cipherlane/stations/guest.hpp"
 #include "makers.hpp"
 #include "motion.hpp"
 #include "nav_msgs/msg/odometry.hpp"
-#include "scenario.hpp"
 #include "sensor_msgs/msg/nav_sat_fix.hpp"
 
 namespace cipherlane::nodes {
@@ -21,7 +21,7 @@ using namespace std::chrono_literals;
 VehicleNode::VehicleNode(const rclcpp::NodeOptions& options)
     : StationNode("vehicle", options),
       name_(require_text("name", "The vehicle's name: one of the scenario's keys.guests")),
-      stale_after_(stale_after(settings().text)),
+      stale_after_(stations::stale_after(settings())),
       started_(net::unix_now()),
       advised_speed_(create_publisher<std_msgs::msg::Float64>("advised_speed", rclcpp::QoS(1))) {
   dial_every_rsu();
@@ -44,7 +44,7 @@ void VehicleNode::report(const stations::Sample& sample) {
   }
   wake([&] {
     if (!own_health_.trouble.empty()) {
-      const std::string nearest = out_of_range(settings().text, {sample.x, sample.y});
+      const std::string nearest = stations::out_of_range(settings(), sample);
       if (nearest.empty()) {
         RCLCPP_INFO(get_logger(), "reporting from (%.1f, %.1f)", sample.x, sample.y);
       } else {

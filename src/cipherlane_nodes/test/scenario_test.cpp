@@ -44,13 +44,5 @@ TEST(RecordTopics, AnRsuThatHoldsTheKeyAdvertisesResultsAndTheApplicationsThatAr
   EXPECT_EQ(topics("tmc", "{key_holder: rsu}", {"fields", "queues"}), Names{"links"});
 }
 
-TEST(OutOfRange, NamesTheNearestRsuUnlessOneIsInRange) {
-  const std::string scenario =
-      "rsus: [{name: a, position: [0, 0], range_m: 10}, {name: b, position: [100, 0], range_m: "
-      "20}]";
-  EXPECT_EQ(out_of_range(scenario, {85, 0}), "");
-  EXPECT_EQ(out_of_range(scenario, {130, 40}), "the nearest RSU, 'b', is 50 m away");
-}
-
 }  // namespace
 }  // namespace cipherlane::nodes

@@ -79,7 +79,7 @@ def prepare_run(
             keys_dir = cleanup.enter_context(temporary_folder("cipherlane-keys-"))
             derived = plan.derived(Path(keys_dir), runtime)
             make_keys(loaded, derived)
-        if loaded.values["keys"]["guests"]:
+        if loaded.values["keys"]["guests"] and role is None:
             terminal.say(f"The guests' key files are in {keys_dir}")
         resolved = loaded.values | {"derived": derived}
         folder = make_folder(out, loaded.file.stem)

@@ -87,6 +87,16 @@ void fleet(const Arguments& arguments) {
   host.run(*stations::make_fleet(settings, host), waiter);
 }
 
+void vehicle(const Arguments& arguments) {
+  process::Waiter waiter;
+  const Settings settings = settings_of(arguments);
+  const std::string& name = arguments.at("NAME");
+  udp::UdpHost host(settings, udp::Wiring::vehicle(settings, name), bus_of(arguments));
+  const auto station = stations::make_vehicle(settings, name, host);
+  udp::VehicleInput input(STDIN_FILENO, settings, name, *station, host);
+  host.run(*station, input, waiter);
+}
+
 void simulate(const Arguments& arguments) {
   process::Waiter waiter;
   const Settings settings = settings_of(arguments);
@@ -115,6 +125,8 @@ void dispatch(const std::string& name, const std::vector<std::string>& words) {
       {"tmc", "RESOLVED --bus SOCKET", "Run the TMC, and print its results.", tmc},
       {"rsu", "RESOLVED NAME --bus SOCKET", "Run one RSU.", rsu},
       {"fleet", "RESOLVED --bus SOCKET", "Run the vehicles of the traffic on the bus.", fleet},
+      {"vehicle", "RESOLVED NAME --bus SOCKET",
+       "Run one of keys.guests, on lines of X Y SPEED on stdin.", vehicle},
       {"sim", "RESOLVED --bag DIR [--measure]",
        "Run every role in virtual time, on the traffic on stdin. --measure times the work itself.",
        simulate},

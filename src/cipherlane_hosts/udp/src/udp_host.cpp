@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <ctime>
+#include <iomanip>
+#include <sstream>
 
 #include "cipherlane/process/console.hpp"
 
@@ -42,6 +44,12 @@ Wiring Wiring::fleet(const stations::Settings& settings) {
   for (const stations::RsuSettings& rsu : settings.rsus) {
     wiring.dials.push_back(rsu.address);
   }
+  return wiring;
+}
+
+Wiring Wiring::vehicle(const stations::Settings& settings, const std::string& name) {
+  Wiring wiring = fleet(settings);
+  wiring.name = name;
   return wiring;
 }
 
@@ -93,6 +101,12 @@ void UdpHost::run(stations::FleetStation& fleet, process::Waiter& waiter) {
   loop(fleet, waiter, [&](const bus::Frame& frame) { fleet.handle_frame(frame.payload); });
 }
 
+void UdpHost::run(stations::FleetStation& vehicle, VehicleInput& input, process::Waiter& waiter) {
+  input_ = &input;
+  loop(vehicle, waiter, [](const bus::Frame& /*frame*/) {});
+  input_ = nullptr;
+}
+
 void UdpHost::send(Route route, ByteView packet) {
   const bool dialing = route.medium == dialing_medium_;
   const net::Endpoint* const caller = dialing ? nullptr : peers_.address_of(route.peer);
@@ -122,17 +136,24 @@ void UdpHost::record(std::string_view topic, ByteView cdr) {
 
 void UdpHost::log(Level level, std::string_view text) { process::log(level, text); }
 
+void UdpHost::advise(double speed_mps) {
+  std::ostringstream line;
+  line << "advised_speed " << std::fixed << std::setprecision(2) << speed_mps;
+  log(Level::kInfo, line.str());
+}
+
 void UdpHost::loop(stations::Station& station, process::Waiter& waiter,
                    const bus::FrameHandler& handle) {
   std::vector<pollfd> interests;
-  interests.reserve(sockets_.size() + 1);
+  interests.reserve(sockets_.size() + 2);
   for (const net::UdpSocket& socket : sockets_) {
     interests.push_back({socket.fd(), POLLIN, 0});
   }
+  interests.push_back({input_ != nullptr ? input_->fd() : -1, POLLIN, 0});
   interests.emplace_back();  // for the bus
   Time next_report = now() + DropReport::kInterval;
 
-  while (!waiter.stop_requested() && !bus_.ended()) {
+  while (!waiter.stop_requested() && !bus_.ended() && (input_ == nullptr || !input_->ended())) {
     flush_sockets();
     bus_.flush();
     interests.back() = bus_.interest();
@@ -149,6 +170,12 @@ void UdpHost::loop(stations::Station& station, process::Waiter& waiter,
       } else if (interests[i].revents != 0) {
         read_batch(station, i);
       }
+    }
+    if (input_ != nullptr && interests[sockets_.size()].revents != 0) {
+      input_->read();
+    }
+    if (input_ != nullptr) {
+      input_->watch();
     }
     if ((interests.back().revents & ~POLLOUT) != 0) {
       bus_.receive(handle);
@@ -208,6 +235,9 @@ void UdpHost::record_drops() {
   std::vector<const Drops*> sources = {&drops_};
   for (net::UdpSocket& socket : sockets_) {
     sources.push_back(&socket.drops());
+  }
+  if (input_ != nullptr) {
+    sources.push_back(&input_->drops());
   }
   if (const std::optional<records::RoleStatus> status = drop_report_.make(sources)) {
     record(records::RoleStatus::kTopic, records::to_cdr(*status));

@@ -15,12 +15,14 @@
 #include "cipherlane/stations/settings.hpp"
 #include "cipherlane/stations/station.hpp"
 #include "cipherlane/udp/drop_report.hpp"
+#include "cipherlane/udp/vehicle_input.hpp"
 
 namespace cipherlane::udp {
 
 /// Where one role listens and whom it dials. It dials on one medium and listens on the other.
 struct Wiring {
   static Wiring fleet(const stations::Settings& settings);
+  static Wiring vehicle(const stations::Settings& settings, const std::string& name);
   static Wiring rsu(const stations::Settings& settings, std::size_t index);
   static Wiring tmc(const stations::Settings& settings);
 
@@ -42,6 +44,8 @@ class UdpHost final : public stations::Host {
   void run(stations::Station& station, process::Waiter& waiter);
   /// The same, with the traffic frames that come over the bus.
   void run(stations::FleetStation& fleet, process::Waiter& waiter);
+  /// The same for a lone vehicle, which also finishes when its input ends.
+  void run(stations::FleetStation& vehicle, VehicleInput& input, process::Waiter& waiter);
 
   Time now() override { return net::unix_now(); }
   void send(stations::Route route, ByteView packet) override;
@@ -49,6 +53,8 @@ class UdpHost final : public stations::Host {
   void log(stations::Level level, std::string_view text) override;
   Stopwatch& stopwatch() override { return stopwatch_; }
   void switch_processor(std::uint32_t /*vehicle*/) override { flush_if_stale(); }
+  /// Prints "advised_speed 8.30".
+  void advise(double speed_mps) override;
 
  private:
   void loop(stations::Station& station, process::Waiter& waiter, const bus::FrameHandler& handle);
@@ -68,6 +74,7 @@ class UdpHost final : public stations::Host {
   Time oldest_unsent_ = kNever;
   net::Peers peers_;
   bus::Connection bus_;
+  VehicleInput* input_ = nullptr;
   std::optional<recording::FragmentTap> tap_;
   net::ClockStopwatch stopwatch_;
   Drops drops_;
