@@ -25,6 +25,7 @@ def make_run(tmp_path, monkeypatch):
             "traffic": [sources.resolve(EXTERNAL | {"stack": "autoware"}, folder), *others],
             "keys": {"guests": list(guests)},
             "transport": "udp",
+            "ros_topics": "loopback",
             "derived": {"keys_dir": str(folder), "rsus": [{"slug": "a"}]},
         }
         (folder / "scenario.yaml").write_text(yaml.safe_dump(scenario))
@@ -39,6 +40,7 @@ def test_with_no_arguments_it_is_the_external_guest_of_the_run_that_is_going(mak
     process, notes = join_run("", "", {})
     assert process.arguments[:2] == ["--dial", "rsu/a"]
     assert f'scenario:="{run}/scenario.yaml"' in process.arguments
+    assert process.reach == "loopback"
     assert notes == [f"car joins {run}, fed by /localization/kinematic_state"]
 
 
