@@ -96,6 +96,12 @@ def test_a_single_key_holds_within_a_section_that_the_grid_replaces(sweep_file):
     assert (link["mtu"], link["loss"]) == (777, 0.25)
 
 
+def test_a_run_keeps_the_name_under_which_a_release_stored_it(sweep_file):
+    file = sweep_file("scenario: profiles\nrepeats: 1\ngrid: {ros_topics: [loopback, network]}")
+    usual, other = load_sweep(str(file)).runs()
+    assert usual.name == "71ffbe26ed8c9dbd" != other.name
+
+
 def test_the_sweep_that_ships_is_valid():
     assert len(load_sweep("loss").runs()) == 24
 

@@ -34,12 +34,14 @@ from cipherlane_tools.scenario.kinds import (
     show,
 )
 from cipherlane_tools.scenario.overrides import Override, key_path
+from cipherlane_tools.scenario.schema import SCENARIO
 from cipherlane_traffic import sources
 
 FORMAT = 1
 MAX_RUNS = 10_000
 
 _SEEDS = 2**31
+_LATER_KEYS = ("ros_topics",)  # that scenarios have gained since sweeps were first stored
 
 
 class _AsTyped(Kind):
@@ -69,6 +71,8 @@ _SWEEP = Section(
 
 @dataclass(frozen=True)
 class Run:
+    name: str
+    """The same for runs that would do the same."""
     labels: tuple[str, ...]
     """Its value of each axis, as typed."""
     seed: int
@@ -77,13 +81,8 @@ class Run:
     runtime: str
     live: bool
     """Whether it takes traffic from a simulator or a stack, which runs cannot share."""
-    traffic: tuple[str, ...] = ()
+    traffic: tuple[str, ...]
     """Digests of its traffic files."""
-
-    @property
-    def name(self) -> str:
-        """The same for runs that would do the same."""
-        return hashlib.sha256(f"{self.runtime}\n{self.scenario}".encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -167,10 +166,20 @@ def _point(
     seeds = ((scenario["seed"] + repeat) % _SEEDS for repeat in range(given["repeats"]))
     live = any(map(sources.is_live, sources.entries(scenario["traffic"])))
     files = tuple(digests.of(scenario["traffic"]))
+    runtime, repeats = given["runtime"], (scenario | {"seed": seed} for seed in seeds)
     return [
-        Run(labels, seed, format_document(scenario | {"seed": seed}), given["runtime"], live, files)
-        for seed in seeds
+        Run(_name(runtime, each), labels, each["seed"], format_document(each), runtime, live, files)
+        for each in repeats
     ]
+
+
+def _name(runtime: str, scenario: Mapping[str, Any]) -> str:
+    """A later key counts only where it is not at its default, so that stored runs keep theirs."""
+    named = dict(scenario)
+    for key in _LATER_KEYS:
+        if named[key] == SCENARIO.keys[key].default.compute(scenario):
+            del named[key]
+    return hashlib.sha256(f"{runtime}\n{format_document(named)}".encode()).hexdigest()[:16]
 
 
 def _never_ends(scenario: Mapping[str, Any]) -> bool:
