@@ -15,8 +15,9 @@ if [[ ${_cipherlane_ros:?} == on && ($ROS_DISTRO != humble || -z $AMENT_PREFIX_P
   [[ -n $_cipherlane_localhost_only ]] || unset ROS_LOCALHOST_ONLY
 fi
 if [[ -f ${_cipherlane_install:?}/local_setup.bash ]]; then
+  # colcon calls its interpreter unquoted, and the venv's path may have a space.
   # shellcheck source=/dev/null
-  source "$_cipherlane_install/local_setup.bash"
+  COLCON_PYTHON_EXECUTABLE=/usr/bin/python3 source "$_cipherlane_install/local_setup.bash"
 fi
 export VIRTUAL_ENV=${_cipherlane_venv:?}
 export PATH=$VIRTUAL_ENV/bin:${PATH#"$VIRTUAL_ENV/bin:"}

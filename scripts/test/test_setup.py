@@ -177,6 +177,17 @@ def test_runs_do_not_go_to_a_checkout_that_is_gone(machine):
     assert subprocess.check_output(command, env=machine.environment, text=True) == "unset\n"
 
 
+def test_the_build_is_sourced_from_a_cache_with_a_space(machine):
+    machine.environment["CIPHERLANE_CACHE"] = str(machine.root / "my cache")
+    workspace = Path(machine.run("env").stdout.strip()).parent
+    (workspace / "install/local_setup.bash").write_text(  # which, like colcon's, quotes nothing
+        f'python="${{COLCON_PYTHON_EXECUTABLE:-{workspace}/venv/bin/python}}"\n'
+        "$python -c 'print(\"sourced\")'\n"
+    )
+    done = machine.run("demo")
+    assert (done.stdout.splitlines()[0], done.stderr) == ("sourced", "")
+
+
 def test_another_ros_distribution_is_named_and_kept_out_of_the_way(machine):
     del machine.environment["CIPHERLANE_ROS"]
     machine.environment |= {"ROS_DISTRO": "jazzy", "AMENT_PREFIX_PATH": "/opt/ros/jazzy"}
