@@ -20,6 +20,7 @@ from cipherlane_tools.analysis.sections.timing import OUTER_STAGES, latencies_ms
 from cipherlane_tools.analysis.stats import flatten
 from cipherlane_tools.analysis.summary import Analysis
 
+_UNCERTAINTY = "latency_uncertainty_ms.p99"
 # The label of each figure, and its key in a summary.
 _FIGURES = {
     "Sums checked": "sums.checked",
@@ -29,6 +30,7 @@ _FIGURES = {
     "Latency p50, ms": "latency_ms.p50",
     "Latency p99, ms": "latency_ms.p99",
     "Latency max, ms": "latency_ms.max",
+    "Latency p99 is uncertain by, ms": _UNCERTAINTY,
     "Jitter, ms": "jitter_ms",
     "Round trips": "round_trips.trials",
     "Round trip mean, ms": "round_trips.rtt_ms.mean",
@@ -131,7 +133,7 @@ def _figures(runs: Sequence[Column]) -> Block:
     rows = []
     for label, key in _FIGURES.items():
         values = [summary.get(key) for summary in summaries]
-        if any(each is not None for each in values):
+        if any(values) if key == _UNCERTAINTY else any(each is not None for each in values):
             rows.append((label, *(map(wording.percent, values) if key in _SHARES else values)))
     heading = ("Figure", *(run.label for run in runs))
     return Listing("figures", "Figures", [heading, *rows], wide=True)

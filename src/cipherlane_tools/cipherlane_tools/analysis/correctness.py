@@ -48,12 +48,13 @@ def count_outcomes(run: Run) -> Outcomes:
             continue
         decrypter = ("tmc", "tmc") if run.settings.needs_tmc else ("rsu", entry.rsu)
         end_ns = run.recorded_until_ns.get(decrypter)
+        closed_ns = run.clocks.rsu_to_tmc(entry.rsu, entry.closed.closed_ns)
         if entry.closed.withheld:
             outcomes.withheld += 1
         elif entry.sum is not None and not entry.sum.published:
             outcomes.implausible += 1
             outcomes.failed_at[entry.rsu] += 1
-        elif end_ns is None or entry.closed.closed_ns + _IN_FLIGHT_NS > end_ns:
+        elif end_ns is None or closed_ns + _IN_FLIGHT_NS > end_ns:
             outcomes.pending += 1
         else:
             outcomes.lost += 1

@@ -58,11 +58,16 @@ def join_duration_s(run: Run, join: FirstJoin) -> float:
 
     If the join was cut off, or the bags lack those events, it is counted in rounds.
     """
-    events = [event for event in run.link_events if event.dialer and not event.backhaul]
+    events = [
+        (time_ns, event)
+        for event in run.link_events
+        if event.dialer and not event.backhaul
+        if (time_ns := run.clocks.vehicle_to_tmc(event.rsu, event.link, event.time_ns)) is not None
+    ]
     joined_ns: dict[tuple[str, int], int] = {}
-    for event in sorted(events, key=lambda event: event.time_ns):
+    for time_ns, event in sorted(events, key=lambda each: each[0]):
         if event.event == event.JOINED:
-            joined_ns.setdefault((event.rsu, event.link), event.time_ns)
+            joined_ns.setdefault((event.rsu, event.link), time_ns)
     links = {
         (entry.rsu, int(link))
         for entry in run.rounds()
@@ -71,7 +76,7 @@ def join_duration_s(run: Run, join: FirstJoin) -> float:
         for link in sent.link
     }
     if join.complete and links and links <= joined_ns.keys():
-        start_ns: int = min(event.time_ns - event.duration_ns for event in events)
+        start_ns: int = min(time_ns - event.duration_ns for time_ns, event in events)
         return (max(joined_ns[link] for link in links) - start_ns) / 1e9
     rounds = join.end_round - join.first_round
     return run.settings.join_ahead_s + rounds * run.settings.period_ns / 1e9
@@ -119,5 +124,6 @@ def _time_of_round_zero(run: Run, rsu: str, end_ns: int) -> int:
         for entry in run.rounds(scope):
             for sent in entry.sent:
                 if len(sent.sampled_ns):
-                    return int(sent.sampled_ns.min()) - entry.number * period_ns
+                    start_ns = run.clocks.rsu_to_tmc(entry.rsu, int(sent.sampled_ns.min()))
+                    return start_ns - entry.number * period_ns
     return end_ns  # nobody reported anywhere, so no round can be placed before the end

@@ -26,14 +26,17 @@ def judge_deadline(
 ) -> dict[str, Any]:
     """Judges the whole run and each RSU, since a good many would hide a bad one.
 
-    `met` is None if the bags lack a figure, and the others do not already show a miss.
+    `met` is None if the bags lack a figure, and the others do not already show a miss. So it is
+    if the hosts' clocks leave a latency on either side of the limit.
     """
     if trips := summary.get("round_trips"):
         p99_ms, delivered = trips["rtt_ms"]["p99"], None
+        least_ms, margin_ms = p99_ms, 0.0  # a round trip is timed on one clock
         coverage = ratio(trips["answered"], trips["trials"])
     else:
         losses, rounds = summary["losses"], summary["rounds"]
         p99_ms = summary["latency_ms"]["p99"]
+        least_ms, margin_ms = _p99(summary, -1), summary["latency_uncertainty_ms"]["p99"]
         coverage = ratio(losses["counted"], losses["in_range"])
         failed = rounds["lost"] + rounds["implausible"]
         delivered = ratio(rounds["published"], rounds["published"] + failed)
@@ -41,19 +44,29 @@ def judge_deadline(
     missed_at = [
         rsu["name"]
         for rsu in summary["rsus"]
-        if _misses(limit_ms, rsu["latency_ms"]["p99"], rsu["coverage"], rsu["delivered"])
+        if _misses(limit_ms, _p99(rsu, -1), rsu["coverage"], rsu["delivered"])
     ]
-    missed = bool(missed_at) or _misses(limit_ms, p99_ms, coverage, delivered)
+    missed = bool(missed_at) or _misses(limit_ms, least_ms, coverage, delivered)
+    may_miss = any(_misses(limit_ms, _p99(each, +1)) for each in (summary, *summary["rsus"]))
     is_whole = None not in (p99_ms, coverage) and not left_out.unrecorded_rsus
     return {
         "limit_ms": limit_ms,
         "min_coverage": MIN_COVERAGE,
         "p99_ms": p99_ms,
+        "p99_uncertainty_ms": margin_ms,
         "coverage": coverage,
         **left_out._asdict(),
         "missed_at": missed_at,
-        "met": not missed if missed or is_whole else None,
+        "too_close": may_miss and not missed,
+        "met": not missed if missed or (is_whole and not may_miss) else None,
     }
+
+
+def _p99(figures: Mapping[str, Any], side: int) -> float | None:
+    """At one end of its uncertainty. Where that was not measured, it is taken as it is."""
+    p99_ms: float | None = figures["latency_ms"]["p99"]
+    margin_ms: float = figures["latency_uncertainty_ms"]["p99"] or 0
+    return None if p99_ms is None else p99_ms + side * margin_ms
 
 
 def _misses(limit_ms: float, p99_ms: float | None, *shares: float | None) -> bool:

@@ -32,6 +32,7 @@ _ROUNDS = {
     "first_join": "bool",
     "latency_mean_ms": "float64",
     "latency_max_ms": "float64",
+    "latency_uncertainty_ms": "float64",
 }
 _ZONES = {
     "round": "int64",
@@ -39,6 +40,12 @@ _ZONES = {
     "zone": "object",
     "count": "int64",
     "mean_speed_mps": "float64",
+}
+_CLOCKS = {
+    "rsu": "object",
+    "station": "object",
+    "backhaul": "bool",
+    **dict.fromkeys(("time_ns", "least_ns", "most_ns", "offset_ns", "uncertainty_ns"), "int64"),
 }
 _DROPS = {"role": "object", "name": "object", "reason": "object", "count": "int64"}
 _SENT = ["link", "sampled_ns", "packets", "bytes", "encrypt_ns", "serialize_ns", "fragment_ns"]
@@ -69,9 +76,11 @@ class Recording:
         """A row for each RSU and round."""
         in_range = {(each.rsu, each.number): each.in_range for each in self._analysis.coverages}
         latencies = {
-            (rsu, number): (reports.mean(), reports.max())
+            (rsu, number): (reports.mean(), reports.max(), margins.max())
             for rsu, series in self._analysis.latencies.items()
-            for number, reports in zip(series.rounds, series.reports, strict=True)
+            for number, reports, margins in zip(
+                series.rounds, series.reports, series.uncertainties, strict=True
+            )
         }
         rows = [
             (
@@ -84,7 +93,7 @@ class Recording:
                 entry.results is not None,
                 is_right(entry, self._run.settings),
                 entry.number < self._analysis.measured_from,
-                *latencies.get((entry.rsu, entry.number), (np.nan, np.nan)),
+                *latencies.get((entry.rsu, entry.number), [np.nan] * 3),
             )
             for entry in self._run.rounds()
         ]
@@ -125,12 +134,19 @@ class Recording:
         frame.insert(4, "counted", frame["arrived_ns"].notna())
         frame.insert(5, "first_join", frame["round"] < self._analysis.measured_from)
         frame.insert(6, "latency_ms", frame["latency_ns"].astype("float64") / 1e6)
+        margin_ns = frame["latency_uncertainty_ns"].astype("float64")
+        frame["latency_uncertainty_ms"] = margin_ns / 1e6
         return self._timed(frame)
 
     @cached_property
     def handshakes(self) -> pd.DataFrame:
         """A row for each attempt, as the vehicle saw it."""
         return pd.DataFrame(handshake_table(self._run))
+
+    @cached_property
+    def clocks(self) -> pd.DataFrame:
+        """A row for each reading of another host's clock."""
+        return _typed(list(self._run.clocks.rows()), _CLOCKS)
 
     @cached_property
     def drops(self) -> pd.DataFrame:

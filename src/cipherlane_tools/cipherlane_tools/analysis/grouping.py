@@ -13,7 +13,7 @@ from cipherlane_tools.errors import UserError
 
 _ONCE_A_ROUND = ("RsuRound", "ZoneResults", "RoundTrip", "RoundTripWork")
 _TIMED = (*_ONCE_A_ROUND, "TrafficClock", "ReportsSent", "RoleStatus")
-_CLOCKS_APART_NS = 5_000_000_000  # more than this, and two hosts would not have linked
+_CLOCKS_APART_S = 5.0  # or handshake.freshness_s: any more, and two hosts would not have linked
 
 
 class _Outline:
@@ -73,7 +73,8 @@ def _difference(group: Sequence[_Outline], new: _Outline) -> str | None:
 
     if new.last_round < 0:
         apart_ns = min(max(e.start_ns - new.end_ns, new.start_ns - e.end_ns) for e in group)
-        if apart_ns > _CLOCKS_APART_NS:
+        window_s = settings.scenario.get("handshake", {}).get("freshness_s", 0)
+        if apart_ns > max(_CLOCKS_APART_S, window_s) * 1e9:
             return f"they were recorded {apart_ns / 1e9:g} s apart"
     # Rounds are numbered by the time of day, so a later run of one scenario has later rounds.
     elif (gap := new.first_round - max(each.last_round for each in group)) > 1:

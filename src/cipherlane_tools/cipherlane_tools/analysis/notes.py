@@ -17,7 +17,7 @@ def write_notes(run: Run, summary: Mapping[str, Any]) -> list[str]:
         notes.append("Latencies and durations are modelled by the simulation, not measured.")
     notes += _on_roles(run)
     if not run.settings.is_round_trip:
-        notes += _on_joining(run, summary) + _on_rounds(run, summary)
+        notes += _on_joining(run, summary) + _on_rounds(run, summary) + _on_clocks(summary)
     if full := summary["drops"].get("radio", {}).get("channel_queue_full"):
         notes.append(f"The radio was overloaded: {full:,} packets found its queue full.")
     return notes
@@ -87,6 +87,25 @@ def _on_rounds(run: Run, summary: Mapping[str, Any]) -> list[str]:
         notes.append(f"{clamped:,} speeds were above reporting.max_speed_mps and were sent as it.")
     if untimed := sum(entry.number not in run.traffic_time_s for entry in published):
         notes.append(f"{untimed:,} published rounds have no traffic time; their time_s is empty.")
+    return notes
+
+
+def _on_clocks(summary: Mapping[str, Any]) -> list[str]:
+    notes = []
+    if (
+        summary["latency_ms"]["p50"] is not None
+        and summary["latency_uncertainty_ms"]["p50"] is None
+    ):
+        notes.append(
+            "Latencies are not corrected for the hosts' clocks, or only in part: the bags lack "
+            "clock readings. They are off by as much as the clocks differ."
+        )
+    if steps := sum(each["steps"] for each in summary["clocks"]["offsets"]):
+        notes.append(
+            f"A clock was set, or drifted by more than {summary['clocks']['max_drift_ppm']} ppm: "
+            f"{steps:,} of the readings contradicted the one before. Latencies between the two are "
+            "uncertain by half the difference, and jitter includes it."
+        )
     return notes
 
 

@@ -6,16 +6,20 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 
 from cipherlane_tools.analysis.bags import Entry, RunBag
+from cipherlane_tools.analysis.clocks import Clocks
 from cipherlane_tools.analysis.grouping import group_by_run
 from cipherlane_tools.analysis.run import Record, Run
 from cipherlane_tools.errors import UserError
 from cipherlane_traffic.records import TOPICS
 
 # Not RoundMetrics: that is the recorder's own analysis, which is made anew from these.
-_READ = [kind for kind in TOPICS if kind not in ("RunInfo", "RoundMetrics")]
+_READ = [kind for kind in TOPICS if kind not in ("RunInfo", "RoundMetrics", "ClockReading")]
+_STAMPED = ("ZoneResults", "RsuRound", "ClockReading")
+_STAMPS_COMPARED = 50
 
 
 def read_run(paths: Sequence[Path]) -> Run:
@@ -64,10 +68,13 @@ def _read(bags: Sequence[RunBag]) -> Run:
     settings = min((bag.settings for bag in bags), key=lambda each: each.inferred)
     run = Run(settings, [bag.path.absolute() for bag in bags])
     kinds = [kind for kind in _READ if not (settings.inferred and TOPICS[kind].truth)]
-    end_ns = {bag: bag.run_info[1] if bag.run_info else 0 for bag in bags}
+    readings = (entry.record for _, entry, is_new in _entries(bags, ["ClockReading"]) if is_new)
+    run.clocks = Clocks(settings, readings, len(bags))
+    lead_ns = {bag: _lead_ns(bag, run.clocks) if run.clocks.differ else 0 for bag in bags}
+    end_ns = {bag: bag.run_info[1] - lead_ns[bag] if bag.run_info else 0 for bag in bags}
     roles: set[tuple[RunBag, str, str]] = set()
     for bag, (kind, time_ns, _, record), is_new in _entries(bags, kinds):
-        end_ns[bag] = max(end_ns[bag], time_ns)
+        end_ns[bag] = max(end_ns[bag], time_ns - lead_ns[bag])
         if kind == "RoleStatus":
             roles.add((bag, record.role, record.name))
         elif kind == "RsuRound":
@@ -76,7 +83,7 @@ def _read(bags: Sequence[RunBag]) -> Run:
             roles.add((bag, "tmc", "tmc"))
         try:
             if is_new or kind == "RoleStatus":  # two lives of a role may well say the same
-                run.add(kind, time_ns, record, bag.path)
+                run.add(kind, time_ns - lead_ns[bag], record, bag.path)
         except ValueError as error:
             bag.leave_out(kind, time_ns, str(error))
     for bag, role, name in roles:
@@ -85,3 +92,22 @@ def _read(bags: Sequence[RunBag]) -> Run:
     for bag in bags:
         run.missing += [f"{bag.path}: {each}" if len(bags) > 1 else each for each in bag.missing]
     return run
+
+
+def _lead_ns(bag: RunBag, clocks: Clocks) -> int:
+    """The recorder's clock minus the TMC's, by the records that say when they were made.
+
+    Under DDS these come from any host, so nothing else tells whose clock a recorder has.
+    """
+    leads = []
+    for kind, time_ns, _, record in islice(bag.entries(_STAMPED), _STAMPS_COMPARED):
+        if kind == "ZoneResults":
+            made_ns = record.decrypted_ns
+        elif kind == "RsuRound":
+            made_ns = clocks.rsu_to_tmc(record.rsu, record.closed_ns)
+        elif record.backhaul:
+            made_ns = record.remote_ns
+        else:
+            made_ns = clocks.rsu_to_tmc(record.rsu, record.remote_ns)
+        leads.append(time_ns - made_ns)
+    return min(leads, default=0)

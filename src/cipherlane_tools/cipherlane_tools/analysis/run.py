@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cipherlane_tools.analysis.clocks import Clocks
 from cipherlane_tools.analysis.geometry import Floats
 from cipherlane_tools.analysis.lives import Lives
 from cipherlane_tools.analysis.settings import Settings
@@ -71,11 +72,15 @@ class Round:
 
 
 class Run:
-    """Takes decoded records in any order. `add` raises ValueError for one that makes no sense."""
+    """Takes decoded records in any order. `add` raises ValueError for one that makes no sense.
+
+    The times at which they were recorded must be on one clock: the TMC's, if there is a TMC.
+    """
 
     def __init__(self, settings: Settings, paths: Sequence[Path] = ()) -> None:
         self.settings = settings
         self.paths = paths
+        self.clocks = Clocks(settings)
         self.missing: list[str] = []  # sentences on what is cut, damaged or absent in the bags
         self.snapshots: list[Snapshot] = []  # of evenly spaced rounds
         self.traffic_time_s: dict[int, float] = {}

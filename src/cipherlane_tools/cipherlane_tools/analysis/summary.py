@@ -42,6 +42,7 @@ class Analysis:
     coverages: list[RoundCoverage]  # empty without ground truth
     latencies: dict[str, RsuLatency]
     stages_ms: dict[str, float | None]
+    stages_uncertainty_ms: dict[str, float | None]
 
     @property
     def measured_from(self) -> int:
@@ -54,7 +55,8 @@ def analyse(run: Run) -> Analysis:
     outcomes = count_outcomes(run)
     coverages = list(round_coverages(run)) if has_reports else []
     latencies, stages_ms = latency.measure(run, join.end_round if join else 0)
-    return Analysis(run, join, outcomes, coverages, latencies, stages_ms)
+    margins_ms = {stage: stages_ms.pop(column) for stage, column in latency.UNCERTAIN.items()}
+    return Analysis(run, join, outcomes, coverages, latencies, stages_ms, margins_ms)
 
 
 def summarize(analysis: Analysis, deadline_ms: float = DEADLINE_MS) -> dict[str, Any]:
@@ -74,6 +76,8 @@ def summarize(analysis: Analysis, deadline_ms: float = DEADLINE_MS) -> dict[str,
         },
         **_timeliness(analysis, list(settings.rsus)),
         "stages_ms": analysis.stages_ms,
+        "stages_uncertainty_ms": analysis.stages_uncertainty_ms,
+        "clocks": run.clocks.summarize(),
         "losses": _losses(analysis),
         "uplink": _uplink(run),
         "downlink": {name: run.counter(f"downlink_{name}", "rsu") for name in ("packets", "bytes")},
@@ -166,6 +170,7 @@ def _timeliness(analysis: Analysis, rsus: list[str]) -> dict[str, Any]:
     return {
         "coverage": coverage if analysis.outcomes.checked else None,
         "latency_ms": distribution(np.concatenate([each.all_reports() for each in series])),
+        "latency_uncertainty_ms": latency.uncertainty(series),
         "jitter_ms": mean(jitter),
         "jitter_max_ms": max(jitter, default=None),
         "latency_stddev_ms": float(np.concatenate(deviations).std()) if jitter else None,

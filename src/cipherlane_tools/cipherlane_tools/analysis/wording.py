@@ -5,10 +5,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 MISSING = "n/a"
+_OFFSETS_NAMED = 2
 
 # Each with the share of all rounds up to which a verdict does not mention it.
 _FATES_WITHOUT_RESULT = {"lost": 0.0, "implausible": 0.0, "withheld": 0.01, "pending": 0.01}
@@ -27,6 +28,40 @@ def percent(share: float | None) -> str:
     if share is None:
         return MISSING
     return f"{math.floor(share * 10_000 + 1e-9) / 100:g}%"
+
+
+def plus_or_minus(margin: float) -> str:
+    """Two significant digits, rounded up, so that it stays a bound."""
+    decimals = max(0, 1 - math.floor(math.log10(margin)))
+    return f"± {math.ceil(margin * 10**decimals - 1e-9) / 10**decimals:,.{decimals}f}"
+
+
+def latency(summary: Mapping[str, Any], key: str) -> str:
+    """A figure of `latency_ms`, with its uncertainty if it has any."""
+    margin = summary.get("latency_uncertainty_ms", {}).get(key)  # older summaries have none
+    return figure(summary["latency_ms"][key], _ms(margin))
+
+
+def _ms(margin: float | None) -> str:
+    return f"{plus_or_minus(margin)} ms" if margin else "ms"
+
+
+def clock_pair(offset: Mapping[str, Any]) -> str:
+    """Whose clock minus whose an entry of `clocks.offsets` is."""
+    rsu = f"RSU {offset['rsu']!r}"
+    sender = "fleet" if offset["station"] == "fleet" else f"vehicle {offset['station']!r}"
+    return f"TMC minus {rsu}" if offset["backhaul"] else f"{rsu} minus {sender}"
+
+
+def clock_offset(offset: Mapping[str, Any]) -> str:
+    return f"{offset['offset_ms']:+,.2f} {_ms(offset['uncertainty_ms'])}"
+
+
+def _clocks(offsets: Sequence[Mapping[str, Any]]) -> str:
+    largest = sorted(offsets, key=lambda each: -abs(each["offset_ms"]))[:_OFFSETS_NAMED]
+    named = [f"{clock_pair(each)} {clock_offset(each)}" for each in largest]
+    more = len(offsets) - len(largest)
+    return "; ".join([*named, *([f"{more:,} smaller offsets"] if more else [])])
 
 
 def verdict(summary: Mapping[str, Any]) -> str:
@@ -56,6 +91,8 @@ def verdict(summary: Mapping[str, Any]) -> str:
 def deadline_verdict(summary: Mapping[str, Any]) -> str:
     deadline = summary["deadline"]
     outcome = {True: "met", False: "missed", None: "not judged"}[deadline["met"]]
+    if deadline.get("too_close"):
+        outcome += ", as the clocks' uncertainty reaches across it"
     modelled = " (modelled)" if summary["modelled"] else ""
     share = "unknown" if deadline["coverage"] is None else percent(deadline["coverage"])
     coverage = f"with {share} answered" if "round_trips" in summary else f"at {share} coverage"
@@ -63,17 +100,19 @@ def deadline_verdict(summary: Mapping[str, Any]) -> str:
         outcome += f" after the first {deadline['left_out_s']:g} s"
         if deadline["coverage_with_join"] is not None:
             coverage += f" ({percent(deadline['coverage_with_join'])} from the start)"
-    pooled = f"{_p99(deadline['p99_ms'], deadline['limit_ms'])}{modelled} {coverage}"
+    p99 = _p99(deadline["p99_ms"], deadline["limit_ms"], deadline.get("p99_uncertainty_ms", 0))
+    pooled = f"{p99}{modelled} {coverage}"
     findings = [pooled, *_without_result(summary), *_missed_at(summary)]
     return f"{deadline['limit_ms']:g} ms {outcome}{_scope(summary)}: {', and '.join(findings)}"
 
 
-def _p99(p99_ms: float | None, limit_ms: float) -> str:
+def _p99(p99_ms: float | None, limit_ms: float, margin_ms: float | None) -> str:
     if p99_ms is None:
         return "no latency"
     # Three digits must not put it on the other side of the limit.
     is_clear = (float(figure(p99_ms).replace(",", "")) > limit_ms) == (p99_ms > limit_ms)
-    return f"p99 {figure(p99_ms) if is_clear else f'{p99_ms:,.9g}'} ms"
+    text = f"p99 {figure(p99_ms) if is_clear else f'{p99_ms:,.9g}'} {_ms(margin_ms)}"
+    return text if margin_ms is not None else f"{text} (clocks not corrected)"
 
 
 def _without_result(summary: Mapping[str, Any]) -> Iterator[str]:
@@ -91,7 +130,8 @@ def _missed_at(summary: Mapping[str, Any]) -> Iterator[str]:
     names, rsus = summary["deadline"].get("missed_at", ()), summary["rsus"]
     if 0 < len(names) < len(rsus) - summary["deadline"]["unrecorded_rsus"]:
         rsu = next(each for each in rsus if each["name"] == names[0])
-        p99 = _p99(rsu["latency_ms"]["p99"], summary["deadline"]["limit_ms"])
+        margin_ms = rsu.get("latency_uncertainty_ms", {}).get("p99", 0)
+        p99 = _p99(rsu["latency_ms"]["p99"], summary["deadline"]["limit_ms"], margin_ms)
         figures = f"{p99} at {percent(rsu['coverage'])} coverage"
         if rsu["delivered"] not in (None, 1):
             figures += f", {percent(rsu['delivered'])} of its sums published"
@@ -106,22 +146,24 @@ def headline(summary: Mapping[str, Any]) -> str:
     """A few lines of plain text, on one run or on a comparison."""
     if "runs" in summary:
         return "\n\n".join(f"{run['label']}\n{headline(run)}" for run in summary["runs"])
-    rounds, latency, uplink = summary["rounds"], summary["latency_ms"], summary["uplink"]
-    handshakes = summary["handshakes"]
+    rounds, uplink, handshakes = summary["rounds"], summary["uplink"], summary["handshakes"]
+    offsets = summary.get("clocks", {}).get("offsets")
     modelled = " (modelled)" if summary["modelled"] else ""
     join_s = summary["first_join"]["duration_s"]
     join = "" if join_s is None else f"; first join {figure(join_s, 's')}{modelled}"
     fates = ("published", "withheld", "implausible", "lost", "pending")
-    is_judged = summary.get("deadline", {}).get("met") is not None  # older summaries have none
+    deadline = summary.get("deadline", {})  # older summaries have none
+    is_judged = deadline.get("met") is not None or deadline.get("too_close")
     lines = {
         "Sums": verdict(summary),
         **({"Deadline": deadline_verdict(summary)} if is_judged else {}),
         "Rounds": ", ".join(
             [f"{rounds['total']:,} closed", *(f"{rounds[k]:,} {k}" for k in fates if rounds[k])]
         ),
-        "Latency": f"p50 {figure(latency['p50'], 'ms')}, p99 {figure(latency['p99'], 'ms')}, "
+        "Latency": f"p50 {latency(summary, 'p50')}, p99 {latency(summary, 'p99')}, "
         f"jitter {figure(summary['jitter_ms'], 'ms')}{modelled}, "
         f"at coverage {percent(summary['coverage'])}",
+        **({"Clocks": _clocks(offsets)} if offsets else {}),
         "Uplink": f"{figure(uplink['packets_per_report'])} packets and "
         f"{figure(uplink['bytes_per_report'])} bytes a report, pads and handshakes included",
         "Handshakes": f"{percent(handshakes['success_rate'])} of {handshakes['attempts']:,} "
@@ -133,7 +175,7 @@ def headline(summary: Mapping[str, Any]) -> str:
             f"jitter {figure(trips['jitter_ms'], 'ms')}{modelled}"
         )
     # A line without a single figure says less than the note that explains it.
-    if latency["p50"] is None and summary["coverage"] is None:
+    if summary["latency_ms"]["p50"] is None and summary["coverage"] is None:
         del lines["Latency"]
     if uplink["packets_per_report"] is None:
         del lines["Uplink"]

@@ -15,7 +15,7 @@ from cipherlane_tools.analysis.geometry import Floats
 from cipherlane_tools.analysis.latency import STAGES
 from cipherlane_tools.analysis.series import Series
 from cipherlane_tools.analysis.summary import Analysis
-from cipherlane_tools.analysis.wording import figure, percent
+from cipherlane_tools.analysis.wording import clock_pair, figure, percent, plus_or_minus
 
 # The other stages follow one another, and add up to the latency.
 INNER_STAGES = {"fragment": "transit", "reassemble": "wait", "deserialize": "wait", "add": "wait"}
@@ -45,6 +45,7 @@ def latency_section(analysis: Analysis, summary: Mapping[str, Any], series: Seri
         over_time("jitter", "Jitter", series.jitter(), unit, jitter, join_s),
         _stages(summary),
         _by_rsu(summary),
+        _clocks(summary),
     ]
     intro = (
         "From a vehicle's sample to the decrypted result, for each report that was counted. "
@@ -97,6 +98,9 @@ def _stages(summary: Mapping[str, Any]) -> Block:
         inner = [stage for stage, within in INNER_STAGES.items() if within == outer]
         rows += [(f"{outer}: {stage}", means[stage], "") for stage in inner]
     caption = "Wait runs from a report's arrival until its round closes."
+    for stage, margin in summary["stages_uncertainty_ms"].items():
+        if margin:
+            caption += f" {stage.capitalize()} crosses hosts: {plus_or_minus(margin)} ms."
     return Listing("stages", "Latency by stage", rows, caption, bars=True)
 
 
@@ -113,3 +117,14 @@ def _by_rsu(summary: Mapping[str, Any]) -> Block:
     heading = ("RSU", "Coverage", "p50, ms", "p99, ms", "Max, ms", "Jitter, ms")
     known = summary["latency_ms"]["p50"] is not None or summary["coverage"] is not None
     return Listing("rsus", "By RSU", [heading, *rows], shown=12) if known else None
+
+
+def _clocks(summary: Mapping[str, Any]) -> Block:
+    keys = ("offset_ms", "uncertainty_ms", "change_ms", "readings", "steps")
+    rows = [(clock_pair(each), *map(each.get, keys)) for each in summary["clocks"]["offsets"]]
+    heading = ("Clocks", "Offset, ms", "±, ms", "Change, ms", "Readings", "Steps")
+    caption = (
+        "Latencies are corrected for these offsets. Each is the median over its readings, and "
+        f"between those the clocks may drift by {summary['clocks']['max_drift_ppm']} ppm."
+    )
+    return Listing("clocks", "Clock offsets", [heading, *rows], caption, shown=12) if rows else None
