@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,27 @@ def execute(
     measure: bool = False,
     traffic: runtimes.Traffic | None = None,
 ) -> Outcome:
-    """Makes the folder `out` and the log beside it. The options are those of `runtimes.run_sim`."""
+    """Records a run, and reads its bag."""
+    wall_s, usage = record(scenario, overrides, runtime, out, measure=measure, traffic=traffic)
+    analysis = analyse(read_run([out / "bag"]))
+    return Outcome(analysis, summarize(analysis), wall_s, usage)
+
+
+def record(
+    scenario: Path,
+    overrides: Sequence[str],
+    runtime: str,
+    out: Path,
+    *,
+    measure: bool = False,
+    traffic: runtimes.Traffic | None = None,
+    only: str | None = None,
+) -> tuple[float, Mapping[str, Sequence[Sample]]]:
+    """Makes the folder `out` and the log beside it, and returns an Outcome's `wall_s` and `usage`.
+
+    The options are those of `runtimes.run_sim`. On udp, `only` starts one role with keys that no
+    other host has, which is enough for the suite `none`.
+    """
     out.parent.mkdir(parents=True, exist_ok=True)
     log = out.with_name(f"{out.name}.log")
     failure: UserError | RunError | None = None
@@ -55,14 +75,13 @@ def execute(
                 if runtime == "sim":
                     failure = runtimes.run_sim(prepared, stop, measure=measure, traffic=traffic)
                 else:
-                    failure = runtimes.run_udp(prepared, stop, traffic=traffic)
+                    failure = runtimes.run_udp(replace(prepared, role=only), stop, traffic=traffic)
     wall_s = time.monotonic() - start
     if stop.signal is not None:
         raise SystemExit(128 + stop.signal)
     if failure is not None:
         raise failure
-    analysis = analyse(read_run([out / "bag"]))
-    return Outcome(analysis, summarize(analysis), wall_s, monitor.samples)
+    return wall_s, monitor.samples
 
 
 @contextmanager

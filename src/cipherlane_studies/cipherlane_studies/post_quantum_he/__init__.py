@@ -5,17 +5,32 @@
 
 import argparse
 from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
 
-from cipherlane_studies.post_quantum_he.cases import CIPHERS, FITTED, MEDIA, MOST_VEHICLES, Cipher
+from cipherlane_studies.post_quantum_he.cases import (
+    CIPHERS,
+    FITTED,
+    KEY_PROBE,
+    MEDIA,
+    MOST_VEHICLES,
+    Case,
+    Cipher,
+)
+from cipherlane_studies.post_quantum_he.peer import Address, Peer, await_sender, reach_receiver
 from cipherlane_tools import host, terminal
 from cipherlane_tools.commands import whole_number
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import check_free, make_folder
+from cipherlane_tools.scenario import kinds
 from cipherlane_tools.scenario.schema import SCHEMES
 
 SUMMARY = "time round trips under BFV, BGV and CKKS, beside the published figures"
 
 _MOST_TRIALS = 1000
+_PORT = 19_470  # below those that a run chooses for itself
+_REAL = "real"
+_SHARED_LISTS = ("profiles", "schemes", "vehicles")
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -46,34 +61,113 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     trials.add_argument("--full", action="store_true", help="the paper's 20 trials, and 5 for CKKS")
 
+    hosts = parser.add_argument_group("between two hosts, with the channel model off")
+    side = hosts.add_mutually_exclusive_group()
+    side.add_argument(
+        "--listen",
+        type=_address,
+        metavar="HOST[:PORT]",
+        help=f"be the receiver, at this address of this host (default port: {_PORT})",
+    )
+    side.add_argument(
+        "--connect",
+        type=_address,
+        metavar="HOST[:PORT]",
+        help="be the sender, and write the report; --media names the real link",
+    )
+    hosts.add_argument(
+        "--wait",
+        type=whole_number(0, 86_400),
+        default=60,
+        metavar="SECONDS",
+        help="how long --connect waits for the receiver (default: %(default)s)",
+    )
+
 
 def run(arguments: argparse.Namespace) -> int:
-    # Slow to import, and no other command needs them.
-    from cipherlane_studies.post_quantum_he.measure import KEY_PROBE, Results
-    from cipherlane_studies.post_quantum_he.report import write_results
-
-    cases = _cases(arguments.profiles, arguments.schemes, arguments.media)
-    vehicles = sorted(set(arguments.vehicles))
+    cases = _plan(arguments)
     if arguments.out is not None:
         check_free(arguments.out)
     host.program()
+    if arguments.listen:
+        with closing(await_sender(arguments.listen, _shared(arguments))) as sender:
+            return _receive(sender, cases, arguments.out)
     host.program(KEY_PROBE)
+    if arguments.connect:
+        receiver = reach_receiver(arguments.connect, _shared(arguments), arguments.wait)
+        with closing(receiver):
+            return _measure(cases, arguments.out, receiver)
+    return _measure(cases, arguments.out, None)
 
-    out = make_folder(arguments.out, "post-quantum-he")
+
+def _measure(cases: Sequence[Case], folder: Path | None, receiver: Peer | None) -> int:
+    # Slow to import, and no other command needs them.
+    from cipherlane_studies.post_quantum_he.measure import Results
+    from cipherlane_studies.post_quantum_he.report import write_results
+
+    out = make_folder(folder, "post-quantum-he")
     results = Results.create(out)
     try:
-        for number, (cipher, medium) in enumerate(cases, 1):
-            terminal.say(f"[{number}/{len(cases)}] {cipher.label}, {MEDIA[medium]}")
-            trials = arguments.trials or cipher.trials(full=arguments.full)
-            results.measure(
-                cipher, medium, vehicles, 1 if medium == FITTED else trials, out / "runs"
-            )
+        for number, case in enumerate(cases, 1):
+            terminal.say(f"[{number}/{len(cases)}] {case.cipher.label}, {MEDIA[case.medium]}")
+            results.measure(case, out / "runs", receiver)
     finally:
         if rows := results.rows.rows:
-            write_results(out, results, complete=len(rows) == len(cases) * len(vehicles))
+            write_results(out, results, complete=len(rows) == sum(len(c.vehicles) for c in cases))
     if wrong := sum(row["wrong"] or 0 for row in rows):
         terminal.fail(f"{wrong} trials have a wrong result")
     return 1 if wrong else 0
+
+
+def _receive(sender: Peer, cases: Sequence[Case], folder: Path | None) -> int:
+    from cipherlane_studies.post_quantum_he.two_hosts import receive  # slow to import
+
+    out = make_folder(folder, "post-quantum-he")
+    for number, case in enumerate(cases, 1):
+        terminal.say(f"[{number}/{len(cases)}] {case.cipher.label}")
+        receive(sender, case, out / "runs" / case.name)
+    terminal.say(f"Done: {sender.name} writes the report. This host's logs are in {out}")
+    return 0
+
+
+def _address(text: str) -> Address:
+    has_port = ":" in text.rpartition("]")[2]
+    try:
+        whole = kinds.Address().read(text if has_port else f"{text}:{_PORT}", "")
+    except kinds.BadValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    name, _, port = whole.rpartition(":")
+    return Address(name.strip("[]"), int(port))
+
+
+def _shared(arguments: argparse.Namespace) -> dict[str, str]:
+    """What decides the runs between two hosts."""
+    lists = {name: sorted(set(getattr(arguments, name))) for name in _SHARED_LISTS}
+    unnamed = "as for --full" if arguments.full else "at its default"
+    return {
+        **{f"--{name}": " ".join(map(str, values)) for name, values in lists.items()},
+        "--trials": str(arguments.trials or unnamed),
+    }
+
+
+def _plan(arguments: argparse.Namespace) -> list[Case]:
+    # The medium is only a label between two hosts, and the receiver has no use for it.
+    media = [_REAL] if arguments.listen else [each for each in MEDIA if each in arguments.media]
+    if arguments.connect and sum(each != FITTED for each in media) != 1:
+        raise UserError(
+            "--connect needs --media wifi or --media ethernet, to say what joins the two hosts; "
+            "fitted may be added to either"
+        )
+    vehicles = sorted(set(arguments.vehicles))
+    return [
+        Case(
+            cipher,
+            medium,
+            vehicles,
+            1 if medium == FITTED else arguments.trials or cipher.trials(full=arguments.full),
+        )
+        for cipher, medium in _cases(arguments.profiles, arguments.schemes, media)
+    ]
 
 
 def _cases(
@@ -90,8 +184,8 @@ def _cases(
     cases = [
         (cipher, medium)
         for cipher in ciphers
-        for medium in MEDIA
-        if medium in media and (cipher.profile, medium) != ("none", FITTED)
+        for medium in media
+        if (cipher.profile, medium) != ("none", FITTED)
     ]
     if not cases:
         raise UserError("--media: profile none is one packet, and so has no fitted pacing")

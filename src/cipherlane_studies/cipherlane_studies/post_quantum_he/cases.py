@@ -3,20 +3,25 @@
 
 """What the study runs: each cipher on each medium, as settings of the scenario `round_trip`."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cipherlane_studies.post_quantum_he import published
 from cipherlane_tools.scenario.schema import SCHEMES
 
+KEY_PROBE = "cipherlane_key_sizes"
 MOST_VEHICLES = 200
 FITTED = "fitted"
 MEDIA = {"wifi": "Wi-Fi", "ethernet": "Ethernet", FITTED: "fitted pacing"}
+FRESHNESS_S = 3600
+"""Between two hosts. No figure needs their clocks to agree, so this is the widest allowed."""
 
 _SCHEME_NAMES = {"bfv": "BFV", "bgv": "BGV", "ckks": "CKKS", "ckks-mean": "CKKS mean"}
 _PACKET_OVERHEAD_BYTES = 32  # of a fragment under the suite `none`
 _MTU = published.FRAGMENT_BYTES + _PACKET_OVERHEAD_BYTES
 # Only virtual time waits for a round, and the slowest paced trial fits into one.
 _PERIOD_S = 50
+_WARM_UP_VEHICLES = 2
 
 
 class Cipher(NamedTuple):
@@ -43,8 +48,27 @@ class Cipher(NamedTuple):
 CIPHERS = tuple(Cipher(profile, scheme) for profile in SCHEMES for scheme in SCHEMES[profile])
 
 
-def overrides(cipher: Cipher, medium: str, rounds: int) -> list[str]:
-    link: dict[str, object] = {"preset": medium}
+class Case(NamedTuple):
+    """One run, which gives a row for each number of vehicles."""
+
+    cipher: Cipher
+    medium: str
+    vehicles: Sequence[int]
+    trials: int
+
+    @property
+    def name(self) -> str:
+        return "-".join((*self.cipher, self.medium))
+
+    @property
+    def sizes(self) -> list[int]:
+        """The vehicles in each trial. The first only warms the run up, and is in no row."""
+        return [_WARM_UP_VEHICLES, *(count for count in self.vehicles for _ in range(self.trials))]
+
+
+def overrides(cipher: Cipher, medium: str | None, rounds: int) -> list[str]:
+    """With no medium, the channel model is off: the two ends have a real one between them."""
+    link: dict[str, object] = {"preset": medium or "ideal"}
     if medium == FITTED:
         link = {"preset": "ideal", "pace_mbps": _MTU * 8 / (published.fitted_pace_ms() * 1000)}
     settings = {
@@ -56,6 +80,7 @@ def overrides(cipher: Cipher, medium: str, rounds: int) -> list[str]:
         "encryption.profile": cipher.profile,
         "encryption.scheme": cipher.scheme,
         "handshake.suite": "none",
+        **({} if medium else {"handshake.freshness_s": FRESHNESS_S}),
         "link.mtu": _MTU,
         "link.recovery": "nack",
         **{f"link.{key}": value for key, value in link.items()},

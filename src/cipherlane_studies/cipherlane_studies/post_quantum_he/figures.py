@@ -20,7 +20,7 @@ _COLOURS = {"bfv": "#0072b2", "bgv": "#e69f00", "ckks": "#009e73", "ckks-mean": 
 _GREY = "#8c8c8c"
 
 
-def communication(rows: Sequence[Row], medium: str) -> Figure:
+def communication(rows: Sequence[Row], medium: str, *, modelled: bool = True) -> Figure:
     """Figure 3. A bar is the mean over the numbers of vehicles."""
     ciphers = list(dict.fromkeys(map(cipher_of, rows)))
     measured = [row for row in rows if row["medium"] == medium]
@@ -30,7 +30,7 @@ def communication(rows: Sequence[Row], medium: str) -> Figure:
             _COLOURS["bgv"],
             [(row, row["communication_ms"]) for row in rows if row["medium"] == FITTED],
         ),
-        f"Measured, {MEDIA[medium]} preset": (
+        f"Measured, {MEDIA[medium]}{' preset' if modelled else ''}": (
             _COLOURS["bfv"],
             [(row, row["communication_ms"]) for row in measured],
         ),

@@ -4,24 +4,23 @@
 """One run for each cipher and medium, and from it a row for each number of vehicles."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from cipherlane_studies.post_quantum_he.cases import FITTED, Cipher, overrides
+from cipherlane_studies.post_quantum_he import two_hosts
+from cipherlane_studies.post_quantum_he.cases import FITTED, KEY_PROBE, Case, Cipher, overrides
+from cipherlane_studies.post_quantum_he.peer import Peer
 from cipherlane_studies.post_quantum_he.traffic import back_to_back
 from cipherlane_studies.rows import RowLog
 from cipherlane_studies.runs import execute
 from cipherlane_tools import host
-from cipherlane_tools.analysis import round_trips
+from cipherlane_tools.analysis import analyse, read_run, round_trips, summarize
 from cipherlane_tools.locate import find_scenario
-
-KEY_PROBE = "cipherlane_key_sizes"
 
 Row = Mapping[str, Any]
 
-_WARM_UP_VEHICLES = 2
 _CASE = ("profile", "scheme", "medium", "vehicles")
 _COUNTS = ("trials", "answered", "checked", "wrong")
 _TIMES = ("rtt", *round_trips.STAGES, *round_trips.PARTS)
@@ -37,6 +36,9 @@ class Results:
     parameters: dict[Cipher, Row] = field(default_factory=dict)
     properties: Mapping[str, str] = field(default_factory=dict)
     drops: dict[str, int] = field(default_factory=dict)
+    receiver_properties: Mapping[str, str] | None = None
+    """Of the other host, if there is one."""
+    clock_offsets: list[Row] = field(default_factory=list)
 
     @classmethod
     def create(cls, folder: Path) -> "Results":
@@ -47,34 +49,41 @@ class Results:
             RowLog(folder / "trials.csv", [*_CASE, *each]),
         )
 
-    def measure(
-        self, cipher: Cipher, medium: str, vehicles: Sequence[int], trials: int, folder: Path
-    ) -> None:
-        """The first trial of a run only warms it up, and is in no row."""
-        sizes = [_WARM_UP_VEHICLES, *(count for count in vehicles for _ in range(trials))]
-        outcome = execute(
-            find_scenario("round_trip"),
-            overrides(cipher, medium, len(sizes)),
-            "sim" if medium == FITTED else "udp",
-            folder / f"{cipher.profile}-{cipher.scheme}-{medium}",
-            measure=True,
-            traffic=back_to_back(sizes),
-        )
+    def measure(self, case: Case, folder: Path, receiver: Peer | None = None) -> None:
+        """With a `receiver`, only the sender runs here. Virtual time needs no other host."""
+        cipher, medium, vehicles, trials = case
+        out = folder / case.name
+        if receiver is None or medium == FITTED:
+            outcome = execute(
+                find_scenario("round_trip"),
+                overrides(cipher, medium, len(case.sizes)),
+                "sim" if medium == FITTED else "udp",
+                out,
+                measure=True,
+                traffic=back_to_back(case.sizes),
+            )
+            run, summary = outcome.analysis.run, outcome.summary
+        else:
+            own, theirs = two_hosts.send(receiver, case, out)
+            run = read_run([own, theirs])
+            summary = summarize(analyse(run))
+            self.receiver_properties = read_run([theirs]).settings.properties
+            self.clock_offsets += summary["clocks"]["offsets"]
         if cipher not in self.parameters:
-            self.parameters[cipher] = _parameters(cipher, outcome.summary)
-        self.properties = outcome.summary["properties"]
-        for reasons in outcome.summary["drops"].values():
+            self.parameters[cipher] = _parameters(cipher, summary)
+        self.properties = summary["properties"]
+        for reasons in summary["drops"].values():
             for reason, count in reasons.items():
                 self.drops[reason] = self.drops.get(reason, 0) + count
 
-        table = {name: each[1:] for name, each in round_trips.table(outcome.analysis.run).items()}
+        table = {name: each[1:] for name, each in round_trips.table(run).items()}
         for count in vehicles:
-            case = dict(zip(_CASE, (*cipher, medium, count), strict=True))
+            key = dict(zip(_CASE, (*cipher, medium, count), strict=True))
             chosen = {name: each[table["vehicles"] == count] for name, each in table.items()}
             for values in zip(*(each.tolist() for each in chosen.values()), strict=True):
-                self.trials.add(dict(zip(chosen, values, strict=True)) | case)
+                self.trials.add(dict(zip(chosen, values, strict=True)) | key)
             # A trial that the bag lacks counts as unanswered.
-            self.rows.add(_flatten(round_trips.figures(chosen)) | case | {"trials": trials})
+            self.rows.add(_flatten(round_trips.figures(chosen)) | key | {"trials": trials})
 
 
 def openfhe_key(scheme: str) -> Row:

@@ -12,14 +12,21 @@ from cipherlane_studies.post_quantum_he import figures, published, tables
 from cipherlane_studies.post_quantum_he.cases import CIPHERS, FITTED, MEDIA
 from cipherlane_studies.post_quantum_he.measure import Results, Row
 from cipherlane_tools import terminal
+from cipherlane_tools.analysis import wording
 from cipherlane_tools.analysis.export import cell_text
 
-_METHOD = (
+_ONE_MACHINE = (
     "Machines. The paper joins two computers over real Wi-Fi and Ethernet. Here both ends are "
     "single-threaded processes on one machine, joined by UDP on loopback, and the medium is a "
     "queueing model in the receiver's process: the presets wifi (300 Mbit/s, 187 µs a packet, 1 ms "
     "of delay) and ethernet (1 Gbit/s, 0.05 ms). Neither loses packets. Times are comparable in "
-    "their proportions, not in their size.",
+    "their proportions, not in their size."
+)
+_TWO_HOSTS = (
+    "Machines. As in the paper, the ends are on two hosts, with no channel model between them. "
+    "Each is a single-threaded process. The medium has the name that --media gave it."
+)
+_METHOD = (
     "Pacing. Each end sends at no more than 200 Mbit/s, and a trial starts when the last has "
     "ended. The paper waits about 1.2 round trips on Wi-Fi and 100 ms on Ethernet.",
     "Link. Fragments carry at most 1,400 bytes of payload and no parity, under the handshake suite "
@@ -55,15 +62,13 @@ def write_results(folder: Path, results: Results, *, complete: bool) -> None:
         "profile paper has the published parameters, and compact and stream are Cipherlane's own. "
         "Times are in ms, as mean ± standard deviation, and sizes in bytes."
     )
-    document.text(
-        "Measured on {cpu} ({cpu_count} cores), with OpenFHE {openfhe} and a {build_type} "
-        "build.".format_map(results.properties)
-    )
+    _add_machines(document, results)
+    modelled = results.receiver_properties is None
     _add_parameters(document, results, sizes)
-    _add_times(document, rows)
-    _add_pacing(document, rows)
+    _add_times(document, rows, modelled=modelled)
+    _add_pacing(document, rows, modelled=modelled)
     document.heading("Differences in method")
-    document.items(*_METHOD)
+    document.items(_ONE_MACHINE if modelled else _TWO_HOSTS, *_METHOD)
     if results.drops:
         dropped = ", ".join(f"{name} {count:,}" for name, count in results.drops.items())
         document.text(f"These were dropped, and may have lengthened round trips: {dropped}.")
@@ -72,6 +77,23 @@ def write_results(folder: Path, results: Results, *, complete: bool) -> None:
     terminal.say(f"\n{text_table(_headline(rows), left=2)}\n")
     terminal.say("\n".join(verdict))
     announce([page, folder / "tables", folder / "figures", results.rows.file, results.trials.file])
+
+
+def _add_machines(document: Document, results: Results) -> None:
+    machine = "{cpu} ({cpu_count} cores), with OpenFHE {openfhe} and a {build_type} build"
+    here = machine.format_map(results.properties)
+    if results.receiver_properties is None:
+        document.text(f"Measured on {here}.")
+        return
+    there = machine.format_map(results.receiver_properties)
+    text = (
+        f"Measured between two hosts: the sender on {here}, and the receiver on {there}. Every "
+        "time begins and ends on one host's clock, so none needs correcting."
+    )
+    if results.clock_offsets:
+        best = min(results.clock_offsets, key=lambda each: each["uncertainty_ms"])
+        text += f" The receiver's clock minus the sender's was {wording.clock_offset(best)}."
+    document.text(text)
 
 
 def _add_parameters(document: Document, results: Results, sizes: Sequence[tables.Size]) -> None:
@@ -96,7 +118,7 @@ def _add_parameters(document: Document, results: Results, sizes: Sequence[tables
         )
 
 
-def _add_times(document: Document, rows: Sequence[Row]) -> None:
+def _add_times(document: Document, rows: Sequence[Row], *, modelled: bool) -> None:
     real = next((row["medium"] for row in rows if row["medium"] != FITTED), None)
     if real and len(table := tables.table_4(rows)) > 1:
         document.heading("Table 4: computation")
@@ -118,12 +140,12 @@ def _add_times(document: Document, rows: Sequence[Row]) -> None:
     document.table("table_5_latency", tables.table_5_latency(rows), left=3)
     if real:
         title = f"Figure 3: mean communication latency ({MEDIA[real]})"
-        document.figure("figure_3", title, figures.communication(rows, real))
+        document.figure("figure_3", title, figures.communication(rows, real, modelled=modelled))
         document.heading("Table 5: fragments")
         document.table("table_5_fragments", tables.table_5_fragments(rows), left=3)
 
 
-def _add_pacing(document: Document, rows: Sequence[Row]) -> None:
+def _add_pacing(document: Document, rows: Sequence[Row], *, modelled: bool) -> None:
     if len(table := tables.pacing(rows)) == 1:
         return
     each = published.ms_per_fragment()
@@ -138,8 +160,9 @@ def _add_pacing(document: Document, rows: Sequence[Row]) -> None:
         "paper counts no fragments back: its mean is taken to return one modulus shorter, as ours "
         "does."
     )
+    wifi = "the Wi-Fi preset" if modelled else "Wi-Fi"
     document.text(
-        "The measured columns are what remains without that pause, on the Wi-Fi preset. Summing "
+        f"The measured columns are what remains without that pause, on {wifi}. Summing "
         "leaves out making and reading the other vehicles' ciphertexts, which in a deployment "
         "they would encrypt themselves."
     )

@@ -17,6 +17,11 @@ from cipherlane_traffic.sources import frames
 
 _POLL_NS = 100_000_000
 _PATIENCE_S = 120  # far beyond a trial's deadline
+_LINK_PATIENCE_S = 30
+
+
+class NoLinkError(RunError):
+    """The sender never reached the receiver."""
 
 
 def back_to_back(sizes: Sequence[int]) -> Traffic:
@@ -41,12 +46,15 @@ def back_to_back(sizes: Sequence[int]) -> Traffic:
 
 
 def _wait_for_trials(outlet: Outlet, count: int, over: Callable[[], bool]) -> None:
-    """Until the sender is there and has ended so many. Virtual time keeps its own pace."""
-    give_up = time.monotonic() + _PATIENCE_S
+    """Until the sender has a link and has ended so many. Virtual time keeps its own pace."""
+    give_up = time.monotonic() + (_PATIENCE_S if count else _LINK_PATIENCE_S)
     while isinstance(outlet, BusOutlet) and not over():
         for cdr in outlet.receive_statuses(_POLL_NS):
             status = decode("RoleStatus", cdr)
-            if status and any(c.name == "trials" and c.value >= count for c in status.counters):
+            ended = [c.value for c in status.counters if c.name == "trials"] if status else []
+            if status and ended and (ended[0] >= count if count else status.ready):
                 return
+        if time.monotonic() > give_up and not count:
+            raise NoLinkError(f"the sender has no link after {_LINK_PATIENCE_S} s")
         if time.monotonic() > give_up:
             raise RunError(f"the sender has ended no trial for {_PATIENCE_S} s")
