@@ -92,7 +92,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.listen:
         with closing(await_sender(arguments.listen, _shared(arguments))) as sender:
             return _receive(sender, cases, arguments.out)
-    host.program(KEY_PROBE)
+    if "paper" in arguments.profiles:
+        host.program(KEY_PROBE)
     if arguments.connect:
         receiver = reach_receiver(arguments.connect, _shared(arguments), arguments.wait)
         with closing(receiver):
