@@ -15,7 +15,7 @@ def write_notes(run: Run, summary: Mapping[str, Any]) -> list[str]:
     notes = [f"The recording is incomplete: {each}" for each in run.missing]
     if run.settings.modelled:
         notes.append("Latencies and durations are modelled by the simulation, not measured.")
-    notes += _on_roles(run)
+    notes += _on_roles(run) + _on_restarts(run)
     if not run.settings.is_round_trip:
         notes += _on_joining(run, summary) + _on_rounds(run, summary) + _on_clocks(summary)
     if full := summary["drops"].get("radio", {}).get("channel_queue_full"):
@@ -34,6 +34,16 @@ def _on_roles(run: Run) -> list[str]:
         absent.append("the vehicles")
     hint = "For a run on several hosts, give every host's bag."
     return [f"Nothing was recorded from {', '.join(absent)}. {hint}"] if absent else []
+
+
+def _on_restarts(run: Run) -> list[str]:
+    names = {"fleet": "the fleet", "tmc": "the TMC", "rsu": "RSU {!r}", "vehicle": "vehicle {!r}"}
+    again = [
+        names[role].format(name)
+        for (role, name), lives in sorted(run.lives.items())
+        if role in names and len(lives) > 1
+    ]
+    return [f"Started again during the run: {', '.join(again)}."] if again else []
 
 
 def _on_joining(run: Run, summary: Mapping[str, Any]) -> list[str]:

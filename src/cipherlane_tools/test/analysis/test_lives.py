@@ -27,6 +27,7 @@ def test_totals_add_up_over_the_lives_of_a_role(recording, summary_of, own_bag):
 
     assert summary_of(*bags)["uplink"]["packets"] == 50
     assert summary_of(*bags)["drops"] == {"fleet": {"missed_round": 5}}
+    assert "Started again during the run: the fleet." in summary_of(*bags)["notes"]
     run = read_run(bags)
     assert run.counter("links", "fleet") == 3
     assert [sent for _, sent in run.bytes_sent["fleet", "fleet"]] == [
