@@ -114,7 +114,8 @@ class Install:
         self._monkeypatch = monkeypatch
         for folder in (self.temp, self.config / "scenarios", self.program.parent):
             folder.mkdir(parents=True)
-        self.program.write_text(f"#!{sys.executable} -IS\n{STAND_IN}")
+        python = Path(sys.executable).resolve()  # a venv's path may have a space, and #! cannot
+        self.program.write_text(f"#!{python} -IS\n{STAND_IN}")
         self.program.chmod(0o755)
         (self.config / "scenarios/synthetic.yaml").write_text(MINIMAL)
         rows = {

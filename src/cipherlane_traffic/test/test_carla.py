@@ -196,7 +196,7 @@ def test_a_client_that_hangs_is_ended(connect):
 @pytest.mark.parametrize(
     ("machine", "module", "message"),
     [
-        ("x86_64", None, r"is not installed; .* run `\S+ -m pip install carla==0.9.16`.*sumo"),
+        ("x86_64", None, r"is not installed; .* run `.+ -m pip install carla==0.9.16`.*sumo"),
         ("x86_64", "", "is not installed"),  # a folder named carla, such as the server's
         ("x86_64", "raise ImportError('libtiff.so.5')", r"fails \(libtiff.so.5\)"),
         ("aarch64", None, "is not installed; pip has none for aarch64.*sumo"),
