@@ -35,9 +35,8 @@ std::vector<std::string_view> words_of(std::string_view line) {
 
 template <typename Number>
 bool read(std::string_view word, Number& number) {
-  const char* const end = word.data() + word.size();
-  const std::from_chars_result result = std::from_chars(word.data(), end, number);
-  return result.ec == std::errc() && result.ptr == end && std::isfinite(number);
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  return error == std::errc() && end == word.data() + word.size() && std::isfinite(number);
 }
 
 std::optional<stations::Sample> parse(std::string_view line) {
