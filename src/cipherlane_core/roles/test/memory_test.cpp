@@ -51,6 +51,10 @@ class Churn : public Scene {
     });
     passed_ += vehicles;
     drive(6200, Vehicles{});
+    // Parts of handshakes that timed out are freed when the next one comes.
+    bed.filter = nullptr;
+    drive(1, Vehicles{{"last", west(10)}});
+    drain();
     TearDown();
     bed.log = {};
     return live_bytes;
@@ -65,11 +69,11 @@ TEST_F(Churn, VehiclesThatHaveGoneLeaveNothingBehind) {
   config.handshake.signature = &pq::find_signature("ml-dsa-44");  // the quickest to make keys for
   config.handshake.rotation = 2s;
   config.reporting.fields.assign(62, {"own", 1});  // so that a pad lasts 16 reports
-  start(600);
+  start(602);
   // The first wave fills what has a fixed size, such as the TMC's list of the rounds it has seen.
   const std::size_t warm = heap_after(300);
-  // The smallest block that a vehicle could leave is 24 bytes.
-  EXPECT_LT(heap_after(300), warm + std::size_t{300} * 24);
+  // Half of the smallest block that each vehicle could leave.
+  EXPECT_LT(heap_after(300), warm + std::size_t{300} * 12);
   EXPECT_GT(bed.rsu().counters().at("pads_stored"), 1000U);
   EXPECT_EQ(bed.fleet().counters().at("pseudonyms_reused"), 0U);
 }
