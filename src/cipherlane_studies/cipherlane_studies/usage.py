@@ -25,7 +25,8 @@ class Sample(NamedTuple):
     cpu_s: float
     """User and system time of all threads so far."""
     peak_rss_bytes: int
-    rss_bytes: int
+    data_bytes: int
+    """Resident now, without the pages of files, which the kernel takes back as it likes."""
 
 
 class UsageMonitor:
@@ -65,11 +66,11 @@ def read_sample(pid: int) -> Sample:
     """Raises OSError if the process has ended."""
     ticks = sum(map(int, _stat(pid)[11:13]))
     status = Path(f"/proc/{pid}/status").read_bytes()
-    sizes = re.search(rb"^VmHWM:\s*(\d+) kB\nVmRSS:\s*(\d+) kB", status, re.M)
-    if sizes is None:
+    size = {key: int(kib) * 1024 for key, kib in re.findall(rb"^(\w+):\s*(\d+) kB", status, re.M)}
+    if b"VmHWM" not in size:
         raise ProcessLookupError(pid)
-    peak, now = (int(size) * 1024 for size in sizes.groups())
-    return Sample(time.time(), ticks / os.sysconf("SC_CLK_TCK"), peak, now)
+    data = size[b"RssAnon"] + size[b"RssShmem"]
+    return Sample(time.time(), ticks / os.sysconf("SC_CLK_TCK"), size[b"VmHWM"], data)
 
 
 def _stat(pid: int) -> list[bytes]:

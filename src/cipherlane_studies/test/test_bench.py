@@ -139,7 +139,7 @@ def test_a_childs_peak_memory_outlasts_its_use():
         child.stdout.readline()
         sample = usage.read_sample(child.pid)
         child.communicate(b"\n")
-    assert sample.rss_bytes < 50e6 < sample.peak_rss_bytes < 150e6
+    assert sample.data_bytes < 50e6 < sample.peak_rss_bytes < 150e6
 
 
 def test_a_memory_row_follows_every_process_of_its_run(bench):
@@ -153,7 +153,7 @@ def test_a_memory_row_follows_every_process_of_its_run(bench):
 def test_a_leak_shows_as_growth_and_a_start_or_an_end_does_not():
     def samples(sizes_mb, start_s=0):
         timed = enumerate(sizes_mb, start_s)
-        return [usage.Sample(time, 0, max(sizes_mb) * 1e6, size * 1e6) for time, size in timed]
+        return [usage.Sample(time, 0, 0, size * 1e6) for time, size in timed]
 
     found = memory.memory_by_role(
         {
@@ -163,7 +163,7 @@ def test_a_leak_shows_as_growth_and_a_start_or_an_end_does_not():
         }
     )
     assert {role: (each.growth_mb, each.peak_mb) for role, each in found.items()} == {
-        "launch": (0, 80),
+        "launch": (0, 3),
         "rsu": (20, 39),
         "tmc": (0, 70),
     }

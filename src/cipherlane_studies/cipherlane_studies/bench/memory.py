@@ -29,8 +29,8 @@ def memory_by_role(usage: Mapping[str, Sequence[Sample]]) -> dict[str, Memory]:
     end_s = min((samples[-1].unix_s for samples in usage.values()), default=0)
     found = {}
     for role, samples in sorted(usage.items()):
-        sizes = [s.rss_bytes / BYTES_PER_MB for s in samples if start_s <= s.unix_s <= end_s]
+        sizes = [s.data_bytes / BYTES_PER_MB for s in samples if start_s <= s.unix_s <= end_s]
         if (count := len(sizes)) >= 4:
             quarters = (median(sizes[count * n // 4 : count * (n + 1) // 4]) for n in range(4))
-            found[role] = Memory(tuple(quarters), samples[-1].peak_rss_bytes / BYTES_PER_MB)
+            found[role] = Memory(tuple(quarters), max(sizes))
     return found
