@@ -5,8 +5,15 @@
 
 #include "bits.hpp"
 
+// GCC defines __SANITIZE_THREAD__, and Clang has a feature.
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+#define CIPHERLANE_CLANG_TSAN
+#endif
+#endif
+
 // The loader picks the clone that the processor can run, before ThreadSanitizer is ready for it.
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(CIPHERLANE_CLANG_TSAN)
 #define CIPHERLANE_VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
 #else
 #define CIPHERLANE_VECTOR_CLONES
