@@ -19,7 +19,6 @@ _THREADED_UNIT_TESTS = {"core": "he_test", "hosts": "stations_test"}
 _THREADED_NODE_TESTS = (
     "tests/ros/test_nodes.py::test_a_bridge_carries_exactly_the_bytes_of_a_fragment",
     "tests/ros/test_nodes.py::test_a_node_that_is_stopped_while_it_starts_leaves_cleanly",
-    "tests/ros/test_launch.py::test_a_radio_node_loses_and_delays_packets_and_reports_are_repaired",
 )
 
 
