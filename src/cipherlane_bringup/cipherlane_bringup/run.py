@@ -49,6 +49,7 @@ _ARGUMENTS = {
     "rviz": ("false", "Show the run in RViz"),
 }
 _TRAFFIC = "/cipherlane/traffic"
+_STDERR_KEPT_BYTES = 16384
 # How a process ends when it is asked to before it has set up its signal handlers.
 _INTERRUPTED = (-signal.SIGINT, -signal.SIGTERM)
 
@@ -110,8 +111,8 @@ class _Run:
         from cipherlane_bringup.plan import plan_processes
 
         self._prepared = prepared
-        self._failure: str | None = None
-        self._errors: dict[Any, str] = {}
+        self._first_death: tuple[Any, str] | None = None
+        self._stderr: dict[Any, bytes] = {}
         plan = plan_processes(
             prepared.scenario, prepared.scenario_file, prepared.bag, prepared.role
         )
@@ -133,9 +134,17 @@ class _Run:
         return [*map(RegisterEventHandler, handlers), *self._running]
 
     def _on_stderr(self, event: Any) -> None:
-        """Keeps each process's `error:` line, so that the run's last line can give the cause."""
-        if found := re.search(rb"^error: (.+)", event.text, re.MULTILINE):
-            self._errors.setdefault(event.action, found[1].decode(errors="replace"))
+        """A line may come in pieces, and after its process's exit."""
+        so_far = self._stderr.get(event.action, b"") + event.text
+        self._stderr[event.action] = so_far[-_STDERR_KEPT_BYTES:]
+
+    def _failure(self) -> str | None:
+        """The first process that died, with its own `error:` line."""
+        if self._first_death is None:
+            return None
+        action, death = self._first_death
+        cause = re.search(rb"^error: (.+)", self._stderr.get(action, b""), re.MULTILINE)
+        return f"{death}: {cause[1].decode(errors='replace')}" if cause else death
 
     def _on_exit(self, event: Any, context: Any) -> list[Any]:
         name = self._running.pop(event.action, None)
@@ -145,10 +154,8 @@ class _Run:
             expected = event.returncode in (0, *_INTERRUPTED)
         else:
             expected = event.returncode == 0 and name == _TRAFFIC
-        if not expected and self._failure is None:
-            self._failure = f"{name} died ({_describe(event.returncode)})"
-            if event.action in self._errors:
-                self._failure += f": {self._errors[event.action]}"
+        if not expected and self._first_death is None:
+            self._first_death = event.action, f"{name} died ({_describe(event.returncode)})"
         if not self._running:
             return [OpaqueFunction(function=self._finish)]
         if context.is_shutdown:
@@ -160,14 +167,15 @@ class _Run:
         from cipherlane_tools.finish import finish_run
 
         self._prepared.close()
+        failure = self._failure()
         if not self._prepared.bag.exists():
-            raise RunError(self._failure or "stopped before the recorder had started")
+            raise RunError(failure or "stopped before the recorder had started")
         try:
             wrong = finish_run(self._prepared) != 0
         except UserError as error:
-            raise RunError(self._failure or str(error)) from error
-        if self._failure:
-            raise RunError(self._failure)
+            raise RunError(failure or str(error)) from error
+        if failure:
+            raise RunError(failure)
         if wrong:
             raise RunError("a decrypted sum differs from the plaintext sum")
 
