@@ -17,7 +17,7 @@ from cipherlane_studies.rows import RowLog
 from cipherlane_studies.runs import execute
 from cipherlane_tools import host
 from cipherlane_tools.analysis import analyse, read_run, round_trips, summarize
-from cipherlane_tools.locate import find_scenario
+from cipherlane_tools.locate import ready_scenario
 
 Row = Mapping[str, Any]
 
@@ -55,7 +55,7 @@ class Results:
         out = folder / case.name
         if receiver is None or medium == FITTED:
             outcome = execute(
-                find_scenario("round_trip"),
+                ready_scenario("round_trip"),
                 overrides(cipher, medium, len(case.sizes)),
                 "sim" if medium == FITTED else "udp",
                 out,
