@@ -21,9 +21,31 @@
 namespace cipherlane::stations {
 namespace {
 
+using namespace std::chrono_literals;
+
 constexpr int kScenarioFormat = 1;
 /// Several times what the largest scenario resolves to.
 constexpr std::uintmax_t kLargestScenario = std::uintmax_t{64} << 20U;
+/// In 2223. The keys then end before a Time does.
+constexpr Duration kLatestKeys = 8'000'000'000s;
+
+/// Aliases let a small file stand for an endless one. A run writes none.
+void check_expansion(const YAML::Node& root, std::size_t file_bytes) {
+  const std::size_t limit = 2 * file_bytes;
+  std::size_t bytes = 0;
+  for (std::vector<YAML::Node> left = {root}; !left.empty();) {
+    const YAML::Node node = left.back();
+    left.pop_back();
+    for (const auto& entry : node) {
+      left.push_back(node.IsMap() ? entry.second : entry);
+      bytes += 1 + left.back().Scalar().size();
+    }
+    if (bytes > limit) {
+      throw ConfigError("its aliases expand it past " + std::to_string(limit) +
+                        " bytes, which is twice its size");
+    }
+  }
+}
 
 roles::Site read_site(const Field& rsu) {
   roles::Site site{rsu["name"].text(), rsu["position"].point(), rsu["range_m"].positive(), {}};
@@ -50,11 +72,14 @@ roles::Radio read_radio(const Field& link) {
   radio.channel.bit_rate_mbps = link["bit_rate_mbps"].number();
   radio.channel.overhead_us = link["overhead_us"].number();
   radio.channel.queue_packets = link["queue_packets"].as<std::size_t>();
-  radio.channel.mtu = static_cast<std::size_t>(link["mtu"].positive());
+  radio.channel.mtu = link["mtu"].count();
   radio.recovery = link["recovery"].look_up(link::parse_recovery);
   radio.pace_mbps = link["pace_mbps"].number();
-  radio.repair_after = from_seconds(link["repair_after_ms"].number() / 1e3);
-  radio.reassembly_timeout = from_seconds(link["reassembly_timeout_s"].number());
+  radio.repair_after = link["repair_after_ms"].span(1ms);
+  radio.reassembly_timeout = link["reassembly_timeout_s"].span(1s);
+  // A channel checks its ranges. Every role fits its timers to them, also one that has no channel.
+  Drops none;
+  const channel::Channel checked(radio.channel, 0, none);
   return radio;
 }
 
@@ -78,37 +103,34 @@ roles::Config read_config(const Field& root) {
     config.sites.push_back(read_site(rsu));
   }
   const Field reporting = root["reporting"];
-  const Field period_ns = root["derived"]["period_ns"];
-  period_ns.positive();
-  config.reporting.period = Duration(period_ns.as<std::int64_t>());
-  config.reporting.deadline = from_seconds(reporting["deadline_ms"].positive() / 1e3);
+  config.reporting.period = root["derived"]["period_ns"].positive_span(1ns);
+  config.reporting.deadline = reporting["deadline_ms"].positive_span(1ms);
   config.reporting.min_cohort = reporting["min_cohort"].as<std::uint32_t>();
   config.reporting.capacity = reporting["capacity"].as<std::uint32_t>();
   config.reporting.speed_step_mps = reporting["speed_step_mps"].positive();
   config.reporting.max_speed_mps = reporting["max_speed_mps"].positive();
-  config.reporting.stale_after = from_seconds(reporting["stale_after_s"].positive());
+  config.reporting.stale_after = reporting["stale_after_s"].positive_span(1s);
   read_fields(reporting, config.reporting);
   config.profile = root["encryption"]["profile"].look_up(he::parse_profile);
   config.scheme = root["encryption"]["scheme"].look_up(he::parse_scheme);
   const Field handshake = root["handshake"];
   config.handshake.suite = &handshake["suite"].look_up(pq::find_suite);
   config.handshake.signature = &handshake["signature"].look_up(pq::find_signature);
-  config.handshake.freshness = from_seconds(handshake["freshness_s"].positive());
-  config.handshake.rotation = from_seconds(handshake["rotate_s"].positive());
+  config.handshake.freshness = handshake["freshness_s"].positive_span(1s);
+  config.handshake.rotation = handshake["rotate_s"].positive_span(1s);
   config.radio = read_radio(root["link"]);
   return config;
 }
 
 /// The nearest number of rounds, and at least one.
 roles::Round read_interval(const Field& seconds, const roles::Reporting& reporting) {
+  seconds.span(1s);
   return std::max(1LL, std::llround(seconds.positive() / to_seconds(reporting.period)));
 }
 
 roles::Region read_region(const Field& item, const Settings& settings) {
-  roles::Region region{item["name"].text(),
-                       {},
-                       item["capacity"].count(),
-                       from_seconds(item["wait_ms"].positive() / 1e3)};
+  roles::Region region{
+      item["name"].text(), {}, item["capacity"].count(), item["wait_ms"].positive_span(1ms)};
   for (const Field& rsu : item["rsus"].items()) {
     region.sites.push_back(
         rsu.look_up([&](const std::string& name) { return settings.rsu_index(name); }));
@@ -206,9 +228,8 @@ void read(const Field& root, Settings& settings) {
   const Field derived = root["derived"];
   auto roles = std::make_shared<RoleSettings>();
   roles->config = read_config(root);
-  roles->validity.from = Time(std::chrono::seconds(derived["keys_from_s"].as<std::int64_t>()));
-  roles->validity.until =
-      roles->validity.from + from_seconds(root["keys"]["valid_days"].positive() * 24 * 3600);
+  roles->validity.from = Time(derived["keys_from_s"].span(1s, kLatestKeys));
+  roles->validity.until = roles->validity.from + root["keys"]["valid_days"].positive_span(24h);
   for (const Field& guest : root["keys"]["guests"].items()) {
     roles->guests.push_back(guest.text());
   }
@@ -225,7 +246,7 @@ void read(const Field& root, Settings& settings) {
   settings.seed = root["seed"].as<std::uint64_t>();
   settings.period = roles->config.reporting.period;
   settings.deadline = roles->config.reporting.deadline;
-  settings.join_ahead = from_seconds(root["reporting"]["join_ahead_s"].number());
+  settings.join_ahead = root["reporting"]["join_ahead_s"].span(1s);
   settings.transport = root["transport"].text();
   settings.tmc = read_address(derived["tmc"]);
   settings.record_truth = root["record"]["truth"].as<bool>();
@@ -236,7 +257,7 @@ void read(const Field& root, Settings& settings) {
   settings.keys_dir = derived["keys_dir"].text();
   for (const std::string_view work : kWorkNames) {
     const std::string name(work);
-    settings.costs[name] = from_seconds(derived["costs_us"][name].number() / 1e6);
+    settings.costs[name] = derived["costs_us"][name].span(1us);
   }
   if (const auto applications = root.find("applications")) {
     read_applications(*applications, settings, *roles);
@@ -268,7 +289,9 @@ Settings load_settings(const std::filesystem::path& file) {
   Settings settings;
   settings.text = text.str();
   try {
-    read(Field(YAML::Load(settings.text), ""), settings);
+    const YAML::Node root = YAML::Load(settings.text);
+    check_expansion(root, settings.text.size());
+    read(Field(root, ""), settings);
   } catch (const YAML::Exception& error) {
     throw ConfigError(file.string() + ": " + error.what());
   } catch (const ConfigError& error) {

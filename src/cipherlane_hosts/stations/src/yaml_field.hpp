@@ -4,6 +4,7 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "cipherlane/base/error.hpp"
+#include "cipherlane/base/time.hpp"
 #include "cipherlane/roles/site.hpp"
 
 namespace cipherlane::stations {
@@ -60,7 +62,28 @@ class Field {
   }
 
   std::string text() const { return as<std::string>(); }
-  double number() const { return as<double>(); }
+  double number() const {
+    const auto value = as<double>();
+    if (!std::isfinite(value)) {
+      refuse("is " + text() + ", and must be a finite number");
+    }
+    return value;
+  }
+
+  /// A number of `unit`s, from 0 to `longest`. Sums of times stay far from overflow.
+  Duration span(Duration unit, Duration longest = std::chrono::hours(24 * 3650)) const {
+    if (const std::int64_t most = longest / unit; number() < 0 || number() > most) {
+      refuse("is " + text() + ", and must be from 0 to " + std::to_string(most));
+    }
+    return Duration(std::llround(number() * unit.count()));
+  }
+
+  Duration positive_span(Duration unit) const {
+    if (span(unit) == Duration::zero()) {
+      refuse("is " + text() + ", and must be above 0");
+    }
+    return span(unit);
+  }
   double positive() const {
     if (!(number() > 0)) {
       refuse("is " + text() + ", and must be above 0");

@@ -12,6 +12,7 @@
 #include "cipherlane/stations/factory.hpp"
 #include "cipherlane/test_support/errors.hpp"
 #include "cipherlane/test_support/files.hpp"
+#include "cipherlane/test_support/scenario.hpp"
 #include "role_settings.hpp"
 
 namespace cipherlane::stations {
@@ -49,6 +50,15 @@ class Files : public ::testing::Test {
     return settings.keys_dir / "fleet.key";
   }
 
+  /// Loads a resolved scenario in which the first value of `key` is `value`.
+  Settings load_with(const std::string& key, const std::string& value) {
+    std::string text = test_support::resolved_scenario("reports");
+    const std::size_t start = text.find(key + ": ") + key.size() + 2;
+    text.replace(start, text.find('\n', start) - start, value);
+    replace_file(scratch / "scenario.yaml", bytes_of(text), Access::kPrivate);
+    return load_settings(scratch / "scenario.yaml");
+  }
+
   test_support::ScratchFolder scratch;
 };
 
@@ -58,6 +68,29 @@ TEST_F(Files, OneAtItsLimitPassesAndOneByteMoreIsRefusedUnread) {
                       [&] { inspect_key_file(file_of(kLargestKeyFile + 1)); }));
   EXPECT_TRUE(refuses("has 67108865 bytes, and the limit is 67108864",
                       [&] { load_settings(file_of((64 << 20) + 1)); }));
+}
+
+TEST_F(Files, ANumberThatWouldOverflowIsRefusedWithItsLimit) {
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"range_m", ".inf", "rsus.0.range_m is .inf, and must be a finite number"},
+      {"mtu", "1e308", "link.mtu has a value of the wrong type"},
+      {"delay_ms", "1e308", "link.delay_ms: 1e+308 must be from 0 to 60000"},
+      {"bit_rate_mbps", "1e-300", "link.bit_rate_mbps: 1e-300 must be 0 or at least 0.001"},
+      {"deadline_ms", "1e-9", "reporting.deadline_ms is 1e-9, and must be above 0"},
+      {"valid_days", "3651", "keys.valid_days is 3651, and must be from 0 to 3650"},
+      {"keys_from_s", "9e18", "derived.keys_from_s is 9e18, and must be from 0 to 8000000000"}};
+  for (const auto& each : cases) {
+    EXPECT_TRUE(refuses(each[2], [&] { load_with(each[0], each[1]); }));
+  }
+  const pq::Validity longest = load_with("valid_days", "3650").roles->validity;
+  EXPECT_EQ(longest.until - longest.from, 3650 * 24h);
+  EXPECT_EQ(load_with("keys_from_s", "1798194681").roles->validity.from, Time(1'798'194'681s));
+}
+
+TEST_F(Files, AliasesThatExpandAScenarioWithoutEndAreRefused) {
+  EXPECT_TRUE(refuses("its aliases expand it past", [&] { load_with("polygon", "&a [*a, *a]"); }));
+  EXPECT_EQ(load_with("polygon", "[&a [1, 2], *a]").roles->config.sites[0].zones[0].polygon[1].y,
+            2);
 }
 
 TEST_F(Files, OnePseudonymMoreThanFitsIsRefusedBeforeAnyKeyIsWritten) {
