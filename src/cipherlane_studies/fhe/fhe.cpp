@@ -128,10 +128,23 @@ void write_polys(const std::vector<Poly>& polys, Bytes& out) {
   }
 }
 
+std::size_t prime_count(const CryptoContext& context) {
+  return context->GetElementParams()->GetParams().size();
+}
+
+/// The polynomials in each half of a relinearization key.
+std::size_t digit_count(const CryptoContext& context, std::uint32_t digit_bits) {
+  std::size_t digits = 0;
+  for (const auto& prime : context->GetElementParams()->GetParams()) {
+    digits += digit_bits == 0 ? 1 : (prime->GetModulus().GetMSB() + digit_bits - 1) / digit_bits;
+  }
+  return digits;
+}
+
 std::vector<Poly> read_polys(const CryptoContext& context, Reader& reader) {
   const std::size_t count = reader.u16();
   const std::size_t primes = reader.u16();
-  const std::size_t all_primes = context->GetElementParams()->GetParams().size();
+  const std::size_t all_primes = prime_count(context);
   require_fit(count >= 1 && primes >= 1 && primes <= all_primes);
   std::vector<Poly> polys;
   Bytes padded;
@@ -156,6 +169,13 @@ std::vector<Poly> read_polys(const CryptoContext& context, Reader& reader) {
       }
     }
   }
+  return polys;
+}
+
+/// OpenFHE indexes a key by what the parameters say that it has, and checks nothing.
+std::vector<Poly> read_key_polys(const CryptoContext& context, Reader& reader, std::size_t count) {
+  std::vector<Poly> polys = read_polys(context, reader);
+  require_fit(polys.size() == count && polys[0].GetNumOfElements() == prime_count(context));
   return polys;
 }
 
@@ -207,8 +227,7 @@ RelinearizationKey Context::relinearization_key(const SecretKey& key) const {
 Ciphertext Context::encrypt(const PublicKey& key, const Values& values,
                             std::optional<int> levels) const {
   const CryptoContext& context = impl_->context;
-  const std::size_t spent =
-      levels ? context->GetElementParams()->GetParams().size() - 1 - *levels : 0;
+  const std::size_t spent = levels ? prime_count(context) - 1 - *levels : 0;
   const lb::Plaintext plaintext = settings_.scheme == Scheme::kCkks
                                       ? context->MakeCKKSPackedPlaintext(values, 1, spent)
                                       : pack_integers(context, values);
@@ -345,8 +364,13 @@ Ciphertext Context::read_ciphertext(ByteView bytes) const {
       impl_->context, kKeyTag,
       settings_.scheme == Scheme::kCkks ? lb::CKKS_PACKED_ENCODING : lb::PACKED_ENCODING);
   Reader reader(bytes);
-  value->SetElements(read_polys(impl_->context, reader));  // SetLevel needs them.
-  value->SetLevel(reader.u8());
+  std::vector<Poly> polys = read_polys(impl_->context, reader);
+  const std::size_t dropped = prime_count(impl_->context) - polys[0].GetNumOfElements();
+  const std::size_t level = reader.u8();
+  require_fit((polys.size() == 2 || polys.size() == 3) && level == dropped &&
+              (dropped == 0 || settings_.scheme != Scheme::kBfv));
+  value->SetElements(std::move(polys));  // SetLevel needs them.
+  value->SetLevel(level);
   value->SetNoiseScaleDeg(reader.u8());
   const std::uint64_t scale_bits = reader.u64();
   double scale = 0;
@@ -360,7 +384,7 @@ Ciphertext Context::read_ciphertext(ByteView bytes) const {
 PublicKey Context::read_public_key(ByteView bytes) const {
   auto key = std::make_shared<lb::PublicKeyImpl<Poly>>(impl_->context, kKeyTag);
   Reader reader(bytes);
-  key->SetPublicElements(read_polys(impl_->context, reader));
+  key->SetPublicElements(read_key_polys(impl_->context, reader, 2));
   require_fit(reader.done());
   return hold<PublicKeyData>(std::move(key));
 }
@@ -369,8 +393,9 @@ RelinearizationKey Context::read_relinearization_key(ByteView bytes) const {
   auto key = std::make_shared<lb::EvalKeyRelinImpl<Poly>>(impl_->context);
   Reader reader(bytes);
   key->SetKeyTag(kKeyTag);
-  key->SetAVector(read_polys(impl_->context, reader));
-  key->SetBVector(read_polys(impl_->context, reader));
+  const std::size_t digits = digit_count(impl_->context, settings_.digit_bits);
+  key->SetAVector(read_key_polys(impl_->context, reader, digits));
+  key->SetBVector(read_key_polys(impl_->context, reader, digits));
   require_fit(reader.done());
   return hold<RelinearizationKeyData>(std::move(key));
 }

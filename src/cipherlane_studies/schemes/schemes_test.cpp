@@ -77,6 +77,40 @@ TEST(StoredCiphertext, IsReadBackWholeOrRefused) {
   EXPECT_THROW(context.read_ciphertext(bytes), std::runtime_error);
 }
 
+TEST(StoredCiphertext, OfAFinishedProductIsReadBackOnlyAtItsOwnLevel) {
+  for (const fhe::Scheme scheme : {fhe::Scheme::kBfv, fhe::Scheme::kBgv, fhe::Scheme::kCkks}) {
+    const fhe::Context context({scheme, 64, 2, 40, 50, 65537});
+    const fhe::KeyPair keys = context.generate_keys();
+    const fhe::Ciphertext three = context.encrypt(keys.public_key, {3});
+    fhe::Ciphertext nine = context.rescale(context.relinearize(
+        context.relinearization_key(keys.secret_key), context.multiply(three, three)));
+    nine = scheme == fhe::Scheme::kCkks ? context.drop_spare_primes(nine) : nine;
+    Bytes bytes = context.write(nine);
+    EXPECT_NEAR(context.decrypt(keys.secret_key, context.read_ciphertext(bytes), 1)[0], 9, 1e-3);
+    ++bytes[bytes.size() - 10];  // its level
+    EXPECT_THROW(context.read_ciphertext(bytes), std::runtime_error);
+  }
+}
+
+TEST(StoredKey, WithTooFewPolynomialsIsRefused) {
+  for (const std::uint32_t digit_bits : {0, 18, 20}) {
+    fhe::Settings settings = small_bfv();
+    settings.digit_bits = digit_bits;
+    const fhe::Context context(settings);
+    const fhe::KeyPair keys = context.generate_keys();
+    EXPECT_NO_THROW(context.read_relinearization_key(
+        context.write(context.relinearization_key(keys.secret_key))));
+
+    Bytes half = context.write(keys.public_key);
+    half[0] = 1;
+    half.resize(4 + (half.size() - 4) / 2);
+    EXPECT_THROW(context.read_public_key(half), std::runtime_error);
+    Bytes both = half;
+    both.insert(both.end(), half.begin(), half.end());
+    EXPECT_THROW(context.read_relinearization_key(both), std::runtime_error);
+  }
+}
+
 TEST(Paillier, AddsAndNeverRepeatsACiphertext) {
   const Paillier keys(2048);
   EXPECT_EQ(keys.decrypt(keys.combine(keys.encrypt(40000), keys.encrypt(25537))), 65537);
