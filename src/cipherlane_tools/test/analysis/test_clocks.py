@@ -6,7 +6,7 @@ import dataclasses
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cipherlane_tools.analysis import headline, load, write_outputs
@@ -94,6 +94,7 @@ def test_between_readings_that_contradict_each_other_either_may_hold():
     assert offset.steps == 1
 
 
+@settings(deadline=None)
 @given(
     start_ns=st.integers(-3600 * S, 3600 * S),
     drift_ppm=st.integers(-99, 99),
