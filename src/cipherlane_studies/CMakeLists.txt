@@ -30,6 +30,10 @@ foreach(study fhe congestion mobility post_quantum_he schemes)
   add_subdirectory(${study})
 endforeach()
 
+find_package(OpenSSL 3 REQUIRED)
+cipherlane_fuzz(studies SOURCES congestion/classical.cpp INCLUDES congestion
+  LIBRARIES cipherlane_study_fhe cipherlane::pq OpenSSL::Crypto)
+
 # colcon puts this folder on PYTHONPATH.
 install(DIRECTORY ${PROJECT_NAME}
   DESTINATION lib/python${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR}/site-packages

@@ -10,3 +10,5 @@ target_link_libraries(cipherlane_host
 install(TARGETS cipherlane_host DESTINATION bin)
 
 cipherlane_test(app SOURCES test/command_line_test.cpp LIBRARIES cipherlane_command_line cipherlane_test_support)
+cipherlane_fuzz(host
+  LIBRARIES cipherlane_command_line cipherlane::stations cipherlane::udp cipherlane_test_support)

@@ -8,3 +8,11 @@ cipherlane_library(recording
 cipherlane_test(recording
   SOURCES test/bag_writer_test.cpp test/recorder_test.cpp
   LIBRARIES cipherlane::recording cipherlane_test_support yaml-cpp)
+
+cipherlane_fuzz(records LIBRARIES cipherlane::bus cipherlane::recording cipherlane_test_support)
+if(TARGET records_fuzz)
+  file(GLOB types RELATIVE ${CIPHERLANE_MSGS_DIR}/msg ${CIPHERLANE_MSGS_DIR}/msg/*.msg)
+  list(TRANSFORM types REPLACE "\\.msg$" "")
+  list(JOIN types "," types)
+  target_compile_definitions(records_fuzz PRIVATE CIPHERLANE_RECORDS=${types})
+endif()

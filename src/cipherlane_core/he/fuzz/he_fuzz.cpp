@@ -22,31 +22,30 @@ using namespace he;
 
 enum Action : std::uint8_t { kPad, kReport, kFinish, kSum, kTotal, kKey, kCount };
 
-constexpr std::uint32_t kCapacity = 4;
 constexpr std::uint32_t kMaxValue = 300;
 constexpr std::int64_t kValue = 7;
 constexpr std::array<std::size_t, 3> kFieldCounts = {3, 1, kMaxFields};
-constexpr std::array<std::pair<Profile, Scheme>, 10> kMethods = {{
-    {Profile::kNone, Scheme::kBfv},
-    {Profile::kStream, Scheme::kBfv},
-    {Profile::kCompact, Scheme::kBfv},
-    {Profile::kCompact, Scheme::kBgv},
-    {Profile::kCompact, Scheme::kCkks},
-    {Profile::kCompact, Scheme::kCkksMean},
-    {Profile::kPaper, Scheme::kBfv},
-    {Profile::kPaper, Scheme::kBgv},
-    {Profile::kPaper, Scheme::kCkks},
-    {Profile::kPaper, Scheme::kCkksMean},
+constexpr std::array<Spec, 11> kSpecs = {{
+    {Profile::kNone, Scheme::kBfv, 4, kMaxValue},
+    {Profile::kStream, Scheme::kBfv, 4, kMaxValue},
+    {Profile::kCompact, Scheme::kBfv, 4, kMaxValue},
+    {Profile::kCompact, Scheme::kBgv, 4, kMaxValue},
+    {Profile::kCompact, Scheme::kCkks, 4, kMaxValue},
+    {Profile::kCompact, Scheme::kCkksMean, 4, kMaxValue},
+    {Profile::kPaper, Scheme::kBfv, 4, kMaxValue},
+    {Profile::kPaper, Scheme::kBgv, 4, kMaxValue},
+    {Profile::kPaper, Scheme::kCkks, 4, kMaxValue},
+    {Profile::kPaper, Scheme::kCkksMean, 4, kMaxValue},
+    {Profile::kStream, Scheme::kBfv, 5000, kMaxValue},  // Its words have more than 32 bits.
 }};
 
 /// A key pair and one honest message of each kind. Each is made once in a process.
 struct Specimens {
   static const Specimens& of(Step& step) {
-    static std::map<std::tuple<Profile, Scheme, std::size_t>, Specimens> made;
-    const auto [profile, scheme] = step.pick(kMethods);
+    static std::map<std::pair<const Spec*, std::size_t>, Specimens> made;
+    const Spec& spec = step.pick(kSpecs);
     const std::size_t fields = step.pick(kFieldCounts);
-    const Spec spec{profile, scheme, kCapacity, kMaxValue};
-    return made.try_emplace({profile, scheme, fields}, spec, fields).first->second;
+    return made.try_emplace({&spec, fields}, spec, fields).first->second;
   }
 
   Specimens(const Spec& spec, std::size_t field_count) : fields(field_count), context(spec) {
@@ -120,7 +119,7 @@ class Round {
   void add(ByteView report) {
     const std::uint32_t before = sum_.count();
     const bool added = sum_.add(report, pads_, times_, drops_).ok;
-    require(sum_.count() == before + added && sum_.count() <= kCapacity,
+    require(sum_.count() == before + added && sum_.count() <= honest_.context.spec().capacity,
             "a sum counts the reports that it takes, up to its capacity");
     require(drops_[Drop::kOpenFheError] == 0, "OpenFHE is given no report that it cannot read");
   }
@@ -197,11 +196,12 @@ class Round {
 
 std::vector<Bytes> seeds() {
   std::vector<Bytes> all;
-  for (std::uint8_t method = 0; method < kMethods.size(); ++method) {
+  for (std::size_t index = 0; index < kSpecs.size(); ++index) {
+    const auto method = static_cast<std::uint8_t>(index);
     all.push_back(script({{method}, {kPad, 0}, {kReport, 0}, {kFinish}}));
     all.push_back(script({{method}, {kSum, 1, 0}}));
     all.push_back(script({{method}, {kKey, static_cast<std::uint8_t>(method % 2), 0}}));
-    if (kMethods[method].second == Scheme::kBfv) {
+    if (kSpecs[method].scheme == Scheme::kBfv) {
       all.push_back(script({{method}, {kTotal, 1, 0}}));
     }
   }

@@ -219,7 +219,7 @@ class Road {
 
 std::vector<Bytes> seeds() {
   std::vector<Bytes> all;
-  for (std::uint8_t suite = 0; suite < kSuites.size(); ++suite) {
+  for (const std::uint8_t suite : {0, 1, 2}) {
     all.push_back(
         script({{suite, suite}, {kBeacon}, {kRequest}, {kRepeat}, {kReply}, {kResume}, {kReply}}));
   }

@@ -103,6 +103,7 @@ bool reads_certificate(ByteView bytes, const Cast& cast) {
 
 std::vector<Bytes> seeds() {
   std::vector<Bytes> all;
+  all.reserve(kCount);
   for (std::uint8_t source = 0; source < kCount; ++source) {
     all.push_back(script({{source, source, 1}}));
   }
