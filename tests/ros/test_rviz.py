@@ -50,6 +50,19 @@ def test_a_live_run_is_shown_and_outlasts_the_window(ros, window):
     ros.launch_test("markers.py", file="scenario.launch.py", scenario=scenario(ros), rviz="true")
 
 
+@pytest.mark.parametrize("files", [("scenario", "rviz"), ("rviz", "scenario")], ids="-".join)
+def test_a_launch_file_may_include_a_run_and_a_viewer_in_either_order(ros, window, files):
+    window("echo the window is open; exec tail -f /dev/null")
+    folder = "$(find-pkg-share cipherlane_bringup)/launch"
+    includes = "".join(f'<include file="{folder}/{name}.launch.py"/>' for name in files)
+    own = ros.folder / "own.launch.xml"
+    own.write_text(f"<launch>{includes}</launch>")
+    file = scenario(ros, ros_topics="network")
+    both = ros.start("ros2", "launch", own, f"scenario:={file}", f"out:={ros.out}")
+    both.wait_until(lambda: "the window is open" in both.output and "Topics" in both.output)
+    assert "as ROS_LOCALHOST_ONLY is 1" in both.output  # and not for ros_topics: loopback
+
+
 def test_the_played_bag_of_a_killed_recorder_is_shown(ros, window):
     window("exec tail -f /dev/null")
     ros.cli("run", scenario(ros, duration_s=20), "--runtime", "sim", "--out", ros.out).succeed()

@@ -18,8 +18,10 @@ from cipherlane_bringup.environment import adopt_virtual_env, dds_environment, l
 if TYPE_CHECKING:
     from cipherlane_bringup.plan import Process
 
+# Launch files that are included side by side share their arguments, so a default here would also
+# override the scenario of a run.
 VIEWER_ARGUMENTS = {
-    "ros_topics": ("loopback", "How far topics reach: loopback, or network for other machines"),
+    "ros_topics": ("", "loopback, or network for other machines; by default the run's or loopback"),
 }
 
 
@@ -59,7 +61,7 @@ def viewer_reach(context: Any) -> str:
     """The argument of VIEWER_ARGUMENTS, which stands in for a scenario's key."""
     from cipherlane_tools.scenario.network import REACHES
 
-    if (reach := context.launch_configurations["ros_topics"]) not in REACHES:
+    if (reach := context.launch_configurations["ros_topics"] or "loopback") not in REACHES:
         raise RunError(f"ros_topics:={reach}: is not one of {', '.join(REACHES)}")
     return str(reach)
 

@@ -87,18 +87,16 @@ def start_run(context: Any, changes: Sequence[str] = ()) -> list[Any]:
     )
     atexit.register(prepared.close)
     given[RUN_FOLDER] = str(prepared.out)
-    reach = prepared.scenario["ros_topics"]
-    warn_of_dds(reach, shell)
-    viewers = [_rviz(reach)] if with_rviz else []
+    given["ros_topics"] = prepared.scenario["ros_topics"]  # for the viewers that start after it
+    warn_of_dds(given["ros_topics"], shell)
+    viewers = [_rviz()] if with_rviz else []
     return [*viewers, *_Run(context, prepared, python).actions()]
 
 
-def _rviz(reach: str) -> Any:
+def _rviz() -> Any:
     """Closing it does not end the run."""
     file = get_package_share_path("cipherlane_bringup") / "launch/rviz.launch.py"
-    return GroupAction(
-        [IncludeLaunchDescription(str(file), launch_arguments=[("ros_topics", reach)])]
-    )
+    return GroupAction([IncludeLaunchDescription(str(file))])
 
 
 class _Run:
