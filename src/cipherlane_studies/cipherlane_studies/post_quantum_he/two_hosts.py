@@ -16,7 +16,7 @@ from cipherlane_studies.post_quantum_he.peer import Peer
 from cipherlane_studies.post_quantum_he.traffic import NoLinkError, back_to_back
 from cipherlane_studies.runs import record
 from cipherlane_tools.errors import RunError
-from cipherlane_tools.locate import find_scenario
+from cipherlane_tools.locate import ready_scenario
 from cipherlane_tools.runtimes import Traffic
 from cipherlane_traffic.bus import BusOutlet
 from cipherlane_traffic.conductor import Outlet
@@ -67,4 +67,4 @@ def receive(sender: Peer, case: Case, out: Path) -> None:
 def _run(peer: Peer, role: str, case: Case, out: Path, traffic: Traffic) -> None:
     hosts = json.dumps({_RECEIVER: str(peer.receiver)})
     settings = [*overrides(case.cipher, None, len(case.sizes)), f"hosts={hosts}"]
-    record(find_scenario("round_trip"), settings, "udp", out, traffic=traffic, only=role)
+    record(ready_scenario("round_trip"), settings, "udp", out, traffic=traffic, only=role)
