@@ -4,7 +4,6 @@
 #include "cipherlane/udp/udp_host.hpp"
 
 #include <algorithm>
-#include <ctime>
 #include <iomanip>
 #include <sstream>
 
@@ -25,13 +24,6 @@ constexpr Duration kLongestCatchingUp = std::chrono::milliseconds(20);
 constexpr Duration kLeavingTime = std::chrono::seconds(2);
 
 Medium other(Medium medium) { return medium == Medium::kAir ? Medium::kBackhaul : Medium::kAir; }
-
-/// Stands still while other processes have the processor.
-Duration work_done() {
-  timespec spent{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
-  return std::chrono::seconds(spent.tv_sec) + Duration(spent.tv_nsec);
-}
 
 net::Endpoint resolve(const stations::Address& address) {
   return net::Endpoint::resolve(address.host, address.port);
@@ -211,9 +203,10 @@ bool UdpHost::read_batch(stations::Station& station, std::size_t socket) {
 }
 
 void UdpHost::catch_up(stations::Station& station, std::size_t socket) {
-  const Duration enough = work_done() + kLongestCatchingUp;
+  const Duration enough = net::thread_cpu_time() + kLongestCatchingUp;
   std::size_t packets = 0;
-  while (packets < burst_packets_ && read_batch(station, socket) && work_done() < enough) {
+  while (packets < burst_packets_ && read_batch(station, socket) &&
+         net::thread_cpu_time() < enough) {
     packets += net::UdpSocket::kReceiveBatch;
   }
 }

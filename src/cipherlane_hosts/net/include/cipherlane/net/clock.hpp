@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <ctime>
 
 #include "cipherlane/base/stopwatch.hpp"
 #include "cipherlane/base/time.hpp"
@@ -10,6 +11,13 @@
 namespace cipherlane::net {
 
 inline Time unix_now() { return Time(std::chrono::system_clock::now().time_since_epoch()); }
+
+/// The processor time that the calling thread has used.
+inline Duration thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 /// Times work by the monotonic clock.
 class ClockStopwatch final : public Stopwatch {
