@@ -31,10 +31,13 @@ _UNMEASURED = Correction(0, math.nan)
 
 
 class _Pair:
-    """The readings that one station took of one listener's clock. Times are the listener's."""
+    """The readings that one station took of one listener's clock, in the order taken.
+
+    Times are the listener's.
+    """
 
     def __init__(self, readings: Sequence[Reading]) -> None:
-        self.readings = sorted(readings, key=lambda each: each.received_ns)
+        self.readings = readings
         self.offset = Offset((each.remote_ns, _bounds(each)) for each in readings)
         # A vehicle's new estimate holds for the rounds that had not begun by its old one.
         ends = (new.received_ns + old.applied_ns for old, new in itertools.pairwise(self.readings))
@@ -49,15 +52,11 @@ class Clocks:
     they do not. Their times are then taken as they are.
     """
 
-    def __init__(self, settings: Settings, readings: Iterable[Reading] = (), bags: int = 1) -> None:
-        self._apart = set(_apart_by_scenario(settings, bags))
-        grouped: dict[tuple[str, bool, str], list[Reading]] = defaultdict(list)
-        for each in readings:
-            if each.sent_ns <= each.received_ns:
-                grouped[each.rsu, each.backhaul, each.station].append(each)
+    def __init__(self, settings: Settings, by_bag: Sequence[Iterable[Reading]] = ((),)) -> None:
+        self._apart = set(_apart_by_scenario(settings, len(by_bag)))
         self._pairs: dict[tuple[str, bool, str], _Pair] = {}
         self._by_link: dict[tuple[str, int], _Pair | None] = {}
-        for (rsu, backhaul, station), own in sorted(grouped.items()):
+        for (rsu, backhaul, station), own in sorted(_in_order(by_bag).items()):
             pair = None
             if (rsu, backhaul) in self._apart or any(each.applied_ns for each in own):
                 pair = self._pairs[rsu, backhaul, station] = _Pair(own)
@@ -98,7 +97,7 @@ class Clocks:
     def summarize(self) -> dict[str, Any]:
         offsets = []
         for (rsu, backhaul, station), pair in self._pairs.items():
-            bounds = [pair.offset.at(time_ns) for time_ns in pair.offset.times]
+            bounds = pair.offset.bounds
             middles_ms = [each.middle / 1e6 for each in bounds]
             offsets.append(
                 {
@@ -123,6 +122,22 @@ class Clocks:
                 known = pair.offset.at(each.remote_ns)
                 key = (rsu, station, backhaul, each.remote_ns)
                 yield (*key, *_bounds(each), known.middle, known.uncertainty)
+
+
+def _in_order(by_bag: Sequence[Iterable[Reading]]) -> dict[tuple[str, bool, str], list[Reading]]:
+    """By RSU, hop and station. A bag's own order holds, since a clock may have been set back."""
+    timed: list[tuple[int, tuple[str, bool, str], Reading]] = []
+    for readings in by_bag:
+        latest_ns: dict[tuple[str, bool, str], int] = defaultdict(int)
+        for each in readings:
+            if each.sent_ns <= each.received_ns:
+                key = each.rsu, each.backhaul, each.station
+                latest_ns[key] = max(latest_ns[key], each.received_ns)
+                timed.append((latest_ns[key], key, each))
+    grouped = defaultdict(list)
+    for _, key, each in sorted(timed, key=lambda entry: entry[0]):
+        grouped[key].append(each)
+    return grouped
 
 
 def _bounds(reading: Reading) -> Bounds:

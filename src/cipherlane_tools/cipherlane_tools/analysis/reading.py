@@ -68,8 +68,7 @@ def _read(bags: Sequence[RunBag]) -> Run:
     settings = min((bag.settings for bag in bags), key=lambda each: each.inferred)
     run = Run(settings, [bag.path.absolute() for bag in bags])
     kinds = [kind for kind in _READ if not (settings.inferred and TOPICS[kind].truth)]
-    readings = (entry.record for _, entry, is_new in _entries(bags, ["ClockReading"]) if is_new)
-    run.clocks = Clocks(settings, readings, len(bags))
+    run.clocks = Clocks(settings, _clock_readings(bags))
     lead_ns = {bag: _lead_ns(bag, run.clocks) if run.clocks.differ else 0 for bag in bags}
     end_ns = {bag: bag.run_info[1] - lead_ns[bag] if bag.run_info else 0 for bag in bags}
     roles: set[tuple[RunBag, str, str]] = set()
@@ -92,6 +91,14 @@ def _read(bags: Sequence[RunBag]) -> Run:
     for bag in bags:
         run.missing += [f"{bag.path}: {each}" if len(bags) > 1 else each for each in bag.missing]
     return run
+
+
+def _clock_readings(bags: Sequence[RunBag]) -> list[list[Record]]:
+    by_bag: dict[RunBag, list[Record]] = {bag: [] for bag in bags}
+    for bag, entry, is_new in _entries(bags, ["ClockReading"]):
+        if is_new:
+            by_bag[bag].append(entry.record)
+    return list(by_bag.values())
 
 
 def _lead_ns(bag: RunBag, clocks: Clocks) -> int:

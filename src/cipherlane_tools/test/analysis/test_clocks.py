@@ -185,6 +185,25 @@ def test_a_step_is_named_and_widens_only_the_rounds_between_two_readings(recordi
     assert any("A clock was set" in note for note in run.summary["notes"])
 
 
+@pytest.mark.parametrize("pings_ms", [(-1000, 3200), (-1000, 2800, 3200), (-1000, 2800, 6000)])
+def test_a_time_that_the_tmcs_clock_shows_twice_may_have_either_offset(recording, pings_ms):
+    hosts = Hosts(recording, tmc=lambda t: -2 * S * (t > 3 * S), rounds=range(0, 120, 4))
+    hosts.ping("fleet", -1000)
+    for at_ms in (*pings_ms, 6500):
+        hosts.ping("rsu", at_ms)
+    rounds = load(*hosts.write()).rounds
+    assert ((rounds["latency_max_ms"] - 10).abs() <= rounds["latency_uncertainty_ms"]).all()
+    assert rounds["latency_uncertainty_ms"].iloc[-1] < 4
+
+
+def test_the_readings_of_a_fleet_whose_clock_is_set_back_keep_their_order(recording):
+    hosts = Hosts(recording, fleet=lambda t: -2 * S * (t > 3 * S), rounds=range(0, 29, 4))
+    hosts.ping("rsu", -1000)
+    for at_ms in (-1000, 2900, 3100, 3200):
+        hosts.ping("fleet", at_ms)
+    assert set(load(*hosts.write()).rounds["latency_max_ms"]) == {10}
+
+
 @pytest.mark.parametrize(
     ("limit_ms", "met", "words"),
     [
