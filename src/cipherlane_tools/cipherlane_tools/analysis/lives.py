@@ -12,7 +12,7 @@ from typing import Any
 Status = Any  # a RoleStatus
 
 _SENT_COUNTER = {"fleet": "uplink_bytes", "vehicle": "uplink_bytes", "rsu": "downlink_bytes"}
-# Every role has one of these, and only a restart makes it fall.
+# Only a restart makes one of these fall, or a count of drops.
 _RISING = ("uplink_packets", "sums_decrypted", "trials")
 # These say how things stand, and are no totals.
 _LEVELS = ("links", "vehicles", "waiting_to_join", "public_key_bytes")
@@ -22,6 +22,7 @@ _LEVELS = ("links", "vehicles", "waiting_to_join", "public_key_bytes")
 class _Life:
     start_ns: int
     end_ns: int
+    first: Status
     status: Status  # the last
     bytes_sent: list[tuple[int, int]] = field(default_factory=list)
 
@@ -37,12 +38,11 @@ class Lives:
 
     def add(self, bag: Hashable, time_ns: int, status: Status) -> None:
         lives = self._by_bag[bag]
-        if not lives or (
-            time_ns >= lives[-1].end_ns and _rising(status) < _rising(lives[-1].status)
-        ):
-            lives.append(_Life(time_ns, time_ns, status))
+        if not lives or (time_ns >= lives[-1].end_ns and _fell(lives[-1].status, status)):
+            lives.append(_Life(time_ns, time_ns, status, status))
         life = lives[-1]
-        life.start_ns = min(life.start_ns, time_ns)
+        if time_ns < life.start_ns:
+            life.start_ns, life.first = time_ns, status
         if time_ns >= life.end_ns:
             life.end_ns, life.status = time_ns, status
         sent = _SENT_COUNTER.get(status.role)
@@ -66,15 +66,26 @@ class Lives:
         return series
 
     def _distinct(self) -> list[_Life]:
-        """In order. Where several recorders heard one life, the one that heard its end counts."""
+        """In order. What several recorders heard of one life, at once or in turn, is joined."""
         heard = [(bag, life) for bag, lives in self._by_bag.items() for life in lives]
         distinct: list[tuple[Hashable, _Life]] = []
         for bag, life in sorted(heard, key=lambda each: each[1].start_ns):
-            if not distinct or distinct[-1][0] == bag or life.start_ns > distinct[-1][1].end_ns:
+            if not distinct or distinct[-1][0] == bag or not _goes_on(distinct[-1][1], life):
                 distinct.append((bag, life))
-            elif life.end_ns > distinct[-1][1].end_ns:
-                distinct[-1] = bag, life
+            elif life.end_ns > (known := distinct[-1][1]).end_ns:
+                earlier = [each for each in known.bytes_sent if each[0] < life.start_ns]
+                distinct[-1] = bag, replace(life, bytes_sent=earlier + life.bytes_sent)
         return [life for _, life in distinct]
+
+
+def _fell(before: Status, after: Status) -> bool:
+    drops_before, drops_after = (sum(each.value for each in s.drops) for s in (before, after))
+    return _rising(after) < _rising(before) or drops_after < drops_before
+
+
+def _goes_on(known: _Life, later: _Life) -> bool:
+    """Drops cannot tell: a socket has no status until it has some."""
+    return later.start_ns <= known.end_ns or 0 < _rising(known.status) <= _rising(later.first)
 
 
 def _rising(status: Status) -> int:

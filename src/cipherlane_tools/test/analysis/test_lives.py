@@ -50,3 +50,25 @@ def test_lives_that_two_recorders_heard_count_once(recording, summary_of):
     assert (
         summary_of(shorter, recording.write("longer", started_ms=-3000))["uplink"]["packets"] == 50
     )
+
+
+@pytest.mark.parametrize("second_ms", [500, 3000])
+def test_one_life_that_two_recorders_heard_in_turn_counts_once(recording, second_ms):
+    recording.round(0)
+    live(recording, 0, [0, 10, 20])
+    first = recording.write("first")
+    recording.records.clear()
+    later = [10, 20, 30] if second_ms == 500 else [60, 70]
+    live(recording, second_ms, later)
+    run = read_run([first, recording.write("second", started_ms=-1000)])
+    assert run.counter("uplink_packets", "fleet") == later[-1]
+    assert [sent // 10 for _, sent in run.bytes_sent["fleet", "fleet"]] == sorted(
+        {0, 10, 20, *later}
+    )
+
+
+def test_a_role_that_has_only_drops_is_seen_to_start_again(recording, summary_of):
+    recording.round(0)
+    for index, lost in enumerate([0, 4, 9, 0, 2]):
+        recording.status("radio", 500 * index, drops={"channel_loss": lost}, name="main")
+    assert summary_of(recording.write("bag"))["drops"] == {"radio": {"channel_loss": 11}}
