@@ -162,9 +162,14 @@ void Dialer::transmit(Time now) {
 
 /// After an outage, a prompt answer shows that the other end is back and that no queue is in the
 /// way. Each packet that the rest of the handshake loses would otherwise cost the longest wait.
+/// Only for a while: an end that refuses us answers promptly too.
 void Dialer::end_backoff_if_prompt(Time now) {
   const Duration first_wait = port_.tuning.retry_after;
-  if (heard_at_ && now - attempt_->sent_at < first_wait) {
+  if (!heard_at_ || now - attempt_->sent_at >= first_wait) {
+    return;
+  }
+  back_since_ = back_since_.value_or(now);
+  if (now - *back_since_ < kAttemptTimeout) {
     backoff_ = first_wait;
     attempt_->retry_at = std::min(attempt_->retry_at, now + first_wait);
   }
@@ -208,6 +213,7 @@ void Dialer::handle_reply(ByteView reply, Time now) {
   end_attempt(established.resumed ? Step::kResumed : Step::kEstablished, now);
   link_.emplace(Link{port_.make_endpoint(link_id_, established.keys), now, now, now});
   heard_at_ = now;
+  back_since_.reset();
   backoff_ = port_.tuning.retry_after;
   ping(now);
 }

@@ -90,7 +90,8 @@ class Dialer {
   pq::Ticket ticket_;
   std::uint32_t link_id_ = 0;
   Duration backoff_;
-  std::optional<Time> heard_at_;  ///< Over this link or the one before.
+  std::optional<Time> heard_at_;    ///< Over this link or the one before.
+  std::optional<Time> back_since_;  ///< The first prompt answer since that was lost.
   // At most one of these two is set.
   std::optional<Attempt> attempt_;
   std::optional<Link> link_;

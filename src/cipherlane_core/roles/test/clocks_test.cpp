@@ -79,6 +79,18 @@ TEST_F(Clocks, AVehicleWhoseClockIsAheadDoesNotWaitForTheRsuToCatchUp) {
   EXPECT_EQ(last_transit(), Testbed::kFlight);
 }
 
+TEST_F(Clocks, AVehicleThatIsRefusedAfterALostLinkBacksOff) {
+  start_ahead(0s);
+  drive_live(1s);
+  bed.step_fleet_clock(30min);
+  drive_live(20s);
+
+  // An attempt lasts 5.24 s, and the longest wait is 0.8 s.
+  const std::vector<LinkEvent> failed = events(Step::kFailed);
+  ASSERT_GE(failed.size(), 3U);
+  EXPECT_LE(failed.back().retries, 6U);
+}
+
 TEST_F(Clocks, AFleetWhoseFramesComeAfterTheRsusRoundsSaysWhy) {
   config.handshake.freshness = 10s;
   start_ahead(-3s);
