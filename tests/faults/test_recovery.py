@@ -183,8 +183,10 @@ def test_the_report_adds_up_both_lives_of_each_role(ordeals, setup):
 def test_no_key_and_nonce_are_used_twice(ordeals, setup):
     packets = list(ordeals(setup).packets())
     assert len({packet[:3] for packet in packets}) == len(packets)
-    # These bytes of each end's first packet, a ping or a heartbeat, are alike before encryption.
-    firsts = [packet.frame[:2] + packet.frame[7:10] for packet in packets if packet.number == 0]
+    # These bytes of each end's first packet, a ping or a heartbeat, are alike before encryption,
+    # but for the lowest bit of the type.
+    frames = [packet.frame for packet in packets if packet.number == 0]
+    firsts = [(frame[0], frame[1] | 1, frame[7:10]) for frame in frames]
     assert len(set(firsts)) == len(firsts) > 2 * 2 * VEHICLES
 
 

@@ -16,6 +16,7 @@ namespace cipherlane::roles {
 ///
 /// The nonce is the packet's number. A key cannot be seen, but its key stream can: each end's first
 /// packet is a ping or a heartbeat, whose first bytes and whose time's top bytes are always alike.
+/// The two types differ in their lowest bit, which is masked so that one key for both ways shows.
 class NonceTap {
  public:
   void see(const Packet& packet) {
@@ -26,7 +27,8 @@ class NonceTap {
     EXPECT_TRUE(nonces_.emplace(packet.hop, packet.uplink, header.link_id, header.number).second);
     if (header.number == 0) {
       const std::uint8_t* frame = &packet.bytes.at(link::kHeaderSize);
-      EXPECT_TRUE(streams_.insert({frame[0], frame[1], frame[7], frame[8], frame[9]}).second);
+      const auto type = static_cast<std::uint8_t>(frame[1] | 1U);
+      EXPECT_TRUE(streams_.insert({frame[0], type, frame[7], frame[8], frame[9]}).second);
     }
   }
 
