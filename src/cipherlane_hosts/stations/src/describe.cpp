@@ -13,14 +13,13 @@
 #include "cipherlane/round_trip/trial.hpp"
 #include "cipherlane/stations/factory.hpp"
 #include "role_settings.hpp"
-#include "workflow.hpp"
 
 namespace cipherlane::stations {
 namespace {
 
 records::EncryptionInfo encryption_info(const Settings& settings) {
   const roles::Config& config = settings.roles->config;
-  const he::Parameters p = key_holder(settings) == KeyHolder::kSender
+  const he::Parameters p = settings.roles->key_holder == KeyHolder::kSender
                                ? round_trip::he_parameters(config)
                                : config.he_parameters();
   return {p.profile,           p.scheme,    p.ring_dimension,  p.log2_q,
@@ -75,7 +74,7 @@ records::RunInfo make_run_info(const Settings& settings, std::string_view runtim
 std::string describe(const Settings& settings) {
   const records::EncryptionInfo info = encryption_info(settings);
   const roles::Config& config = settings.roles->config;
-  const roles::Footprint footprint = key_holder(settings) == KeyHolder::kSender
+  const roles::Footprint footprint = settings.roles->key_holder == KeyHolder::kSender
                                          ? round_trip::trial_footprint(config)
                                          : roles::footprint(config);
   YAML::Node root;

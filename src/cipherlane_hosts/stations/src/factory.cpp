@@ -4,17 +4,18 @@
 #include "cipherlane/stations/factory.hpp"
 
 #include "reporting.hpp"
+#include "role_settings.hpp"
 #include "workflow.hpp"
 
 namespace cipherlane::stations {
 
 std::unique_ptr<FleetStation> make_fleet(const Settings& settings, Host& host) {
-  return key_holder(settings) == KeyHolder::kSender ? make_sender(settings, host)
-                                                    : make_reporting_fleet(settings, host);
+  return settings.roles->key_holder == KeyHolder::kSender ? make_sender(settings, host)
+                                                          : make_reporting_fleet(settings, host);
 }
 
 std::unique_ptr<Station> make_bare_rsu(const Settings& settings, std::size_t index, Host& host) {
-  switch (key_holder(settings)) {
+  switch (settings.roles->key_holder) {
     case KeyHolder::kSender:
       return make_receiver(settings, index, host);
     case KeyHolder::kRsu:
@@ -26,8 +27,8 @@ std::unique_ptr<Station> make_bare_rsu(const Settings& settings, std::size_t ind
 }
 
 std::unique_ptr<Station> make_tmc(const Settings& settings, Host& host) {
-  return key_holder(settings) == KeyHolder::kTmc ? make_decrypting_tmc(settings, host)
-                                                 : make_idle_tmc(settings, host);
+  return settings.roles->key_holder == KeyHolder::kTmc ? make_decrypting_tmc(settings, host)
+                                                       : make_idle_tmc(settings, host);
 }
 
 }  // namespace cipherlane::stations

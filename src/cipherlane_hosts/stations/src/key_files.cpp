@@ -21,7 +21,6 @@
 #include "cipherlane/stations/factory.hpp"
 #include "files.hpp"
 #include "role_settings.hpp"
-#include "workflow.hpp"
 
 namespace cipherlane::stations {
 namespace {
@@ -206,7 +205,7 @@ void make_keys(const Settings& settings) {
     create_file(dir / file, pq::encode_role_key(key), Access::kPrivate);
   };
   const roles::KeyMaker maker(wanted.config, wanted.validity);
-  const KeyHolder holder = key_holder(settings);
+  const KeyHolder holder = wanted.key_holder;
   const std::vector<std::size_t> for_the_fleet =
       holder == KeyHolder::kSender ? std::vector<std::size_t>{1} : wanted.pseudonyms;
   check_fleet_key_size(settings, maker, for_the_fleet);

@@ -30,8 +30,16 @@ struct Applications {
   std::optional<std::size_t> braking_field;
 };
 
+/// Who holds the HE secret key, which settles what every station does.
+enum class KeyHolder {
+  kTmc,
+  kRsu,     ///< `encryption.key_holder: rsu`
+  kSender,  ///< `workflow: round_trip`
+};
+
 struct RoleSettings {
   roles::Config config;
+  KeyHolder key_holder = KeyHolder::kTmc;
   Applications applications;
 
   // For making keys.

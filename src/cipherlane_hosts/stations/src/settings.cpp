@@ -181,6 +181,25 @@ void read_applications(const Field& section, const Settings& settings, RoleSetti
   }
 }
 
+/// Whether a key that may be absent has the value `other`, and not `usual`.
+bool is_other(const std::optional<Field>& key, const std::string& usual, const std::string& other) {
+  if (!key || key->text() == usual) {
+    return false;
+  }
+  if (key->text() != other) {
+    key->refuse("is '" + key->text() + "', and must be " + usual + " or " + other);
+  }
+  return true;
+}
+
+KeyHolder read_key_holder(const Field& root) {
+  if (is_other(root.find("workflow"), "reports", "round_trip")) {
+    return KeyHolder::kSender;
+  }
+  return is_other(root["encryption"].find("key_holder"), "tmc", "rsu") ? KeyHolder::kRsu
+                                                                       : KeyHolder::kTmc;
+}
+
 bool has_signals(const Field& root) {
   for (const Field& rsu : root["rsus"].items()) {
     for (const Field& zone : rsu["zones"].items()) {
@@ -194,8 +213,7 @@ bool has_signals(const Field& root) {
 
 void find_idle_topics(const Field& root, const RoleSettings& roles, Settings& settings) {
   const Applications& applications = roles.applications;
-  const auto workflow = root.find("workflow");
-  const bool round_trip = workflow && workflow->text() == "round_trip";
+  const bool round_trip = roles.key_holder == KeyHolder::kSender;
   const std::initializer_list<std::pair<std::string_view, bool>> used = {
       {records::FieldResults::kTopic, !roles.config.reporting.fields.empty()},
       {records::Congestion::kTopic, applications.congestion.has_value()},
@@ -228,6 +246,7 @@ void read(const Field& root, Settings& settings) {
   const Field derived = root["derived"];
   auto roles = std::make_shared<RoleSettings>();
   roles->config = read_config(root);
+  roles->key_holder = read_key_holder(root);
   roles->validity.from = Time(derived["keys_from_s"].span(1s, kLatestKeys));
   roles->validity.until = roles->validity.from + root["keys"]["valid_days"].positive_span(24h);
   for (const Field& guest : root["keys"]["guests"].items()) {

@@ -8,18 +8,8 @@
 #include "cipherlane/stations/settings.hpp"
 #include "cipherlane/stations/station.hpp"
 
-/// The stations that take the place of the usual ones, and when. The factory chooses among them.
+/// The stations that take the place of the usual ones. The factory chooses among them.
 namespace cipherlane::stations {
-
-/// Who holds the HE secret key, which settles what every station does.
-enum class KeyHolder {
-  kTmc,
-  kRsu,     ///< `encryption.key_holder: rsu`
-  kSender,  ///< `workflow: round_trip`
-};
-
-/// A resolved scenario that has neither key leaves it with the TMC. Throws ConfigError.
-KeyHolder key_holder(const Settings& settings);
 
 std::unique_ptr<FleetStation> make_sender(const Settings& settings, Host& host);
 std::unique_ptr<Station> make_receiver(const Settings& settings, std::size_t index, Host& host);

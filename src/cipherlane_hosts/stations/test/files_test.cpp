@@ -41,7 +41,6 @@ class Files : public ::testing::Test {
     roles->validity = {Time(1h), Time(2h)};
     roles->pseudonyms = std::move(pseudonyms);
     Settings settings;
-    settings.text = "encryption: {}";
     settings.rsus = {{"a", "a", {}}, {"crossing", "crossing", {}}};
     settings.roles = roles;
     settings.keys_dir = scratch / folder;
@@ -85,6 +84,14 @@ TEST_F(Files, ANumberThatWouldOverflowIsRefusedWithItsLimit) {
   const pq::Validity longest = load_with("valid_days", "3650").roles->validity;
   EXPECT_EQ(longest.until - longest.from, 3650 * 24h);
   EXPECT_EQ(load_with("keys_from_s", "1798194681").roles->validity.from, Time(1'798'194'681s));
+}
+
+TEST_F(Files, TheKeyHolderIsReadWithTheScenario) {
+  EXPECT_EQ(load_with("key_holder", "tmc").roles->key_holder, KeyHolder::kTmc);
+  EXPECT_EQ(load_with("key_holder", "rsu").roles->key_holder, KeyHolder::kRsu);
+  EXPECT_EQ(load_with("workflow", "round_trip").roles->key_holder, KeyHolder::kSender);
+  EXPECT_TRUE(refuses("encryption.key_holder is 'van', and must be tmc or rsu",
+                      [&] { load_with("key_holder", "van"); }));
 }
 
 TEST_F(Files, AliasesThatExpandAScenarioWithoutEndAreRefused) {
