@@ -105,6 +105,7 @@ run_colcon() {
   fi
 
   failed=$(awk '/^Failed +<<< / { print $3; exit }' "$log")
-  [[ -z $failed ]] || log=$workspace/log/latest_build/$failed/stdout_stderr.log
+  local own=$workspace/log/latest_build/$failed/stdout_stderr.log
+  [[ ! -s $own ]] || log=$own
   fail_with_log "$log" "${failed:-colcon} failed to build"
 }
