@@ -1,17 +1,25 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""Gives a command a clock of its own, with libfaketime."""
+"""Gives a command a wall clock of its own."""
 
-import shutil
+import functools
 import subprocess
+import tempfile
+from pathlib import Path
 
-import pytest
+_KEPT = []  # until Python exits
+
+
+@functools.cache
+def _library():
+    # In /tmp, since LD_PRELOAD takes no path with a space.
+    _KEPT.append(tempfile.TemporaryDirectory(prefix="shifted-clock-", dir="/tmp"))
+    library = Path(_KEPT[-1].name, "shifted_clock.so")
+    source = Path(__file__).with_suffix(".c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
+    return library
 
 
 def ahead_by(seconds):
-    """The words to put before a command. Unlike `faketime`, they fork nothing."""
-    if shutil.which("faketime") is None:
-        pytest.skip("faketime is not installed")
-    asked = ["faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD"]
-    library = subprocess.run(asked, capture_output=True, text=True, check=True).stdout.strip()
-    return ["env", f"LD_PRELOAD={library}", f"FAKETIME={seconds:+}", "DONT_FAKE_MONOTONIC=1"]
+    """The words to put before a command."""
+    return ["env", f"LD_PRELOAD={_library()}", f"CLOCK_AHEAD_NS={round(seconds * 10**9)}"]
