@@ -26,6 +26,8 @@ def stored(request, cli):
 def known_part(new, old):
     if isinstance(old, dict):
         return {key: known_part(new[key], value) for key, value in old.items()}
+    if isinstance(old, list):
+        return [known_part(now, then) for now, then in zip(new, old, strict=True)]
     return new
 
 
