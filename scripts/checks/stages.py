@@ -67,7 +67,7 @@ def pytest(workspace: Path) -> Tally:
     report = new_report(workspace, "pytest")
     command = ["pytest", "--quiet", "--durations=5", "-o", f"cache_dir={workspace / 'pytest'}"]
     # Most tests wait for processes. A file stays with one worker, since its tests share runs.
-    command += ["--numprocesses", str(min(JOBS, 4)), "--dist", "loadfile"]
+    command += ["--numprocesses", str(min(JOBS + 1, 4)), "--dist", "loadfile"]
     return Tally.from_junit(report, run_installed(workspace, *command, "--junit-xml", report))
 
 
