@@ -8,6 +8,7 @@ key files for it. The keys protect nothing, and are dated by the simulation's cl
 """
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -19,7 +20,7 @@ ARCHIVES = sorted((Path(__file__).parent / "releases").glob("*.tar.xz"))
 
 @pytest.fixture(params=ARCHIVES, ids=lambda archive: archive.name.removesuffix(".tar.xz"))
 def stored(request, cli):
-    subprocess.run(["tar", "-xf", request.param, "-C", cli.folder], check=True)
+    shutil.unpack_archive(request.param, cli.folder)
     return cli.folder / "run"
 
 
