@@ -44,6 +44,10 @@ remake_venv() {
     place=$(dirname "$venv/lib/${path#"$old/"}")
     [[ ! -e $path || ! -d $place ]] || mv "$path" "$place" || return
   done
+  # CMake would go on installing for the old version, as the interpreter's path is the same.
+  for path in "$old"/python*; do
+    [[ -d $venv/lib/${path##*/} ]] || rm -f "${workspace:?}"/build/*/CMakeCache.txt
+  done
   rm -rf "$old"
 }
 

@@ -47,12 +47,7 @@ def test_the_client_is_installed_only_for_tests_and_never_over_the_user_s(
     assert ("requirements/carla.txt" in (tmp_path / "log/pip.log").read_text()) == asked
 
 
-def test_a_new_environment_keeps_only_the_client_of_the_same_python(tmp_path):
-    venv = tmp_path / "a venv"
-    here = venv / f"lib/python3.{sys.version_info.minor}/site-packages"
-    client = {"carla", "carla.libs", "carla-0.9.15.dist-info"}
-    for name in (*client, "numpy", "../../python3.1/site-packages/carla-0.9.9.dist-info"):
-        (here / name).mkdir(parents=True)
+def remake(venv):
     script = """
 set -eu
 source "$checkout/scripts/venv.sh"
@@ -60,7 +55,26 @@ python() { "$real" "$@" --without-pip; }
 system_python=python
 remake_venv
 """
-    environment = {"checkout": CHECKOUT, "venv": venv, "real": sys.executable}
-    subprocess.run(["bash", "-c", script], env={"PATH": "/usr/bin:/bin", **environment}, check=True)
+    places = {"checkout": CHECKOUT, "venv": venv, "workspace": venv.parent, "real": sys.executable}
+    subprocess.run(["bash", "-c", script], env={"PATH": "/usr/bin:/bin", **places}, check=True)
+
+
+def test_a_new_environment_keeps_only_the_client_of_the_same_python(tmp_path):
+    venv = tmp_path / "a venv"
+    here = venv / f"lib/python3.{sys.version_info.minor}/site-packages"
+    client = {"carla", "carla.libs", "carla-0.9.15.dist-info"}
+    for name in (*client, "numpy", "../../python3.1/site-packages/carla-0.9.9.dist-info"):
+        (here / name).mkdir(parents=True)
+    remake(venv)
     assert set(venv.glob("lib/*/site-packages/*")) == {here / name for name in client}
     assert list(tmp_path.iterdir()) == [venv]
+
+
+@pytest.mark.parametrize(("minor", "kept"), [(sys.version_info.minor, True), (1, False)])
+def test_cmake_looks_anew_at_another_version_of_python(tmp_path, minor, kept):
+    (tmp_path / f"venv/lib/python3.{minor}").mkdir(parents=True)
+    cache = tmp_path / "build/cipherlane_studies/CMakeCache.txt"
+    cache.parent.mkdir(parents=True)
+    cache.touch()
+    remake(tmp_path / "venv")
+    assert cache.exists() == kept
