@@ -13,7 +13,6 @@
 namespace fs = std::filesystem;
 namespace fuzzing = cipherlane::fuzzing;
 using cipherlane::Bytes;
-using cipherlane::ByteView;
 
 #ifdef CIPHERLANE_LIBFUZZER
 
@@ -31,7 +30,7 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
     for (const Bytes& seed : fuzzing::seeds()) {
       fuzzing::require(fuzzing::run(seed), "a seed gets all the way through");
       std::ofstream(folder / ("seed-" + std::to_string(++number)), std::ios::binary)
-          << ByteView(seed).to_text();
+          << cipherlane::ByteView(seed).to_text();
     }
   }
   return 0;
