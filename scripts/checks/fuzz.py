@@ -117,6 +117,9 @@ def _make(build: Build, targets: list[Target]) -> bool:
 
 def _run(build: Build, seconds: int, target: Target | PythonTarget) -> Tally:
     """The corpus stays in the workspace, so each run goes on from the last."""
+    if isinstance(target, PythonTarget) and sys.version_info[:2] == (3, 10):
+        print(f"Skipped {target.name}: the Atheris of Python 3.10 crashes on valid code.")
+        return Tally(skipped=1)
     folder = build.workspace / "fuzz" / target.name
     corpus, log = folder / "corpus", folder / "log"
     corpus.mkdir(parents=True, exist_ok=True)
