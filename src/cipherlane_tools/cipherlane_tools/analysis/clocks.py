@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 import itertools
 import math
 from bisect import bisect_left
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple
 from cipherlane_tools.analysis.offsets import MAX_DRIFT_PPM, Bounds, Offset
 from cipherlane_tools.analysis.settings import Settings
 from cipherlane_tools.analysis.stats import distribution
+from cipherlane_tools.scenario.network import host_of, is_loopback
 
 Reading = Any  # a ClockReading
 
@@ -165,8 +165,5 @@ def _apart_by_scenario(settings: Settings, bags: int) -> Iterator[tuple[str, boo
 
 def _host(address: str) -> str | None:
     """None for loopback."""
-    host = address.rpartition(":")[0].strip("[]")
-    try:
-        return None if ipaddress.ip_address(host).is_loopback else host
-    except ValueError:
-        return None if host == "localhost" else host
+    host = host_of(address)
+    return None if is_loopback(host) else host
