@@ -237,7 +237,8 @@ void Fleet::handle_frame(Round round, const std::vector<std::string>& ids,
 void Fleet::handle_sample(const std::string& id, const Motion& motion, Time now) {
   state_->handle_sample(id, motion, now);
 }
-void Fleet::handle_packet(std::size_t site, ByteView packet, Time now) {
+void Fleet::handle_packet(std::size_t site, ByteView packet, Time now,
+                          std::optional<std::string_view> /*heard_by*/) {
   state_->handle_packet(site, packet, now);
 }
 void Fleet::handle_timeout(Time now) { state_->handle_timeout(now); }

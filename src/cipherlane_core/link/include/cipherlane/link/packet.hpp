@@ -17,6 +17,9 @@ inline constexpr std::size_t kHeaderSize = 12;
 inline constexpr std::size_t kChecksumSize = 4;
 inline constexpr std::size_t kMaxTagSize = 32;
 
+/// The link id of a broadcast. No link has it.
+inline constexpr std::uint32_t kEveryLink = 0;
+
 enum class Kind : std::uint8_t {
   kOpen = 0,    ///< from `split_open`, for an `OpenAssembler`
   kSealed = 1,  ///< from one `Endpoint` to another, with or without a `Protection`

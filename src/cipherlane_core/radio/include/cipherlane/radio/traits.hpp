@@ -23,6 +23,8 @@ struct Traits {
   /// place of `overhead_us` in the length of a slot.
   double slot_overhead_us{};
 
+  bool collides() const { return slot_overhead_us > 0; }
+
   /// For how long `packets` of `bytes` in all hold the air.
   Duration airtime(std::size_t bytes, std::size_t packets = 1) const {
     const double bits_us = bit_rate_mbps > 0 ? 8 * static_cast<double>(bytes) / bit_rate_mbps : 0;

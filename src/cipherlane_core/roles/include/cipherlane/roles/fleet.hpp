@@ -62,6 +62,11 @@ class FleetOutput : public virtual session::Output {
   /// The work and the packets that follow are those of one vehicle, on its visit to one RSU.
   /// The numbers of visits are small and reused.
   virtual void at_work(std::uint32_t /*visit*/, std::string_view /*vehicle*/) {}
+  /// Where a vehicle is from now on, in or out of range. No position means that it has gone, and
+  /// has sent its last packet.
+  virtual void moved(std::string_view /*vehicle*/, std::optional<Point> /*position*/) {}
+  /// Asked for each vehicle near the RSU, about a broadcast that was handed to the whole fleet.
+  virtual bool hears(std::size_t /*site*/, std::string_view /*vehicle*/) { return true; }
 };
 
 /// Gives a new pseudonym for the RSU of this name.
@@ -95,7 +100,9 @@ class Fleet {
   /// Where a live vehicle is now. It holds until it is replaced or stale.
   void handle_sample(const std::string& id, const Motion& motion, Time now);
 
-  void handle_packet(std::size_t site, ByteView packet, Time now);
+  /// A broadcast goes to `heard_by` alone, if a radio has decided who hears it.
+  void handle_packet(std::size_t site, ByteView packet, Time now,
+                     std::optional<std::string_view> heard_by = std::nullopt);
   /// Throws a ConfigError if a vehicle needs a pseudonym and there is none to be had.
   void handle_timeout(Time now);
   Time next_deadline() const;

@@ -17,6 +17,9 @@ namespace cipherlane::session {
 /// Vehicles dial RSUs over the air. RSUs dial the TMC over the backhaul.
 enum class Hop { kAir, kBackhaul };
 
+/// The peer to which a listener sends a broadcast.
+inline constexpr std::uint64_t kEveryPeer = UINT64_MAX;
+
 /// Why a packet or a message was dropped that the link layer had let through.
 struct Drop {
   static constexpr DropReason kUnknownLink = "unknown_link";
