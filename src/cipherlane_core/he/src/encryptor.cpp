@@ -55,6 +55,8 @@ std::optional<Bytes> Encryptor::encrypt(const Values& values, WorkTimes& times) 
 
 bool Encryptor::wants_pad() const { return reporter_->wants_pad(); }
 
+std::size_t Encryptor::reports_left() const { return reporter_->reports_left(); }
+
 Pad Encryptor::make_pad(WorkTimes& times) {
   if (!wants_pad()) {
     throw std::logic_error("no pad is wanted");

@@ -45,6 +45,7 @@ class Reporter {
   /// Appends what `encrypt` has just made.
   virtual void write(Bytes& out) = 0;
 
+  virtual std::size_t reports_left() const { return SIZE_MAX; }
   virtual bool wants_pad() const { return false; }
   virtual PadId write_pad(Bytes& /*out*/) { throw std::logic_error("this profile has no pads"); }
   virtual void acknowledge(PadId /*id*/) {}

@@ -58,6 +58,10 @@ class StreamReporter : public Reporter {
     return !next_ && (!current_ || current_->remaining() <= refill_reports() * code_.fields());
   }
 
+  std::size_t reports_left() const override {
+    return current_ ? current_->remaining() / code_.fields() : 0;
+  }
+
   PadId write_pad(Bytes& out) override {
     Coefficients zero = key_.lattice_key->encrypt_zero();
     const auto modulus = static_cast<double>(key_.method->lattice()->ring().moduli[0]);

@@ -93,8 +93,9 @@ class Endpoint::State {
     times.measure(Work::kFragment, [&] {
       if (receiver_.ready_at() <= now) {
         receiver_.write_next(numbers_seen_.newest(), shared_.frame_out);
+        label_ = 0;
       } else {
-        sender_.write_next(number, now, shared_.frame_out);
+        label_ = sender_.write_next(number, now, shared_.frame_out);
       }
       seal_packet({Kind::kSealed, link_id_, number}, shared_.frame_out, protection_.get(),
                   shared_.packet_out);
@@ -111,6 +112,8 @@ class Endpoint::State {
     return std::min({sending, sender_.expiry(), receiver_.expiry()});
   }
 
+  std::uint8_t label() const { return label_; }
+  std::uint32_t next_number() const { return static_cast<std::uint32_t>(next_number_); }
   std::uint32_t link_id() const { return link_id_; }
   std::size_t queued_bytes() const { return sender_.memory(); }
   bool exhausted() const { return next_number_ > UINT32_MAX; }
@@ -181,6 +184,7 @@ class Endpoint::State {
   std::uint32_t link_id_;
   std::unique_ptr<Protection> protection_;
   std::uint64_t next_number_;
+  std::uint8_t label_ = 0;
   Time now_;  ///< as last told
   Pacer pacer_;
   Sender sender_;
@@ -207,6 +211,8 @@ std::optional<ByteView> Endpoint::poll_packet(Time now, WorkTimes& times) {
   return state_->poll_packet(now, times);
 }
 Time Endpoint::next_deadline() const { return state_->next_deadline(); }
+std::uint8_t Endpoint::label() const { return state_->label(); }
+std::uint32_t Endpoint::next_number() const { return state_->next_number(); }
 std::uint32_t Endpoint::link_id() const { return state_->link_id(); }
 std::size_t Endpoint::queued_bytes() const { return state_->queued_bytes(); }
 bool Endpoint::exhausted() const { return state_->exhausted(); }

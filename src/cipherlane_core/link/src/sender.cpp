@@ -201,7 +201,7 @@ Time Sender::ready_at() const {
   return ready;
 }
 
-void Sender::write_next(std::uint32_t number, Time now, Bytes& out) {
+std::uint8_t Sender::write_next(std::uint32_t number, Time now, Bytes& out) {
   for (Entry& entry : unconfirmed_) {
     Transfer& transfer = *entry.transfer;
     if (transfer.poll_at <= now) {
@@ -209,16 +209,18 @@ void Sender::write_next(std::uint32_t number, Time now, Bytes& out) {
           std::min(2 * transfer.poll_interval, kLongestPollInterval * shared_.config.round_trip);
       transfer.poll_at = now + transfer.poll_interval;
       write_frame(PollFrame{*transfer.id}, out);
-      return;
+      return 0;
     }
   }
   Queue& queue = urgent_.empty() ? bulk_ : urgent_;
+  const std::uint8_t label = queue.front().options.label;
   if (queue.front().transfer) {
     write_fragment(queue, number, now, out);
   } else {
     write_frame(WholeFrame{queue.front().whole}, out);
     remove(queue, queue.begin());
   }
+  return label;
 }
 
 void Sender::write_fragment(Queue& queue, std::uint32_t number, Time now, Bytes& out) {

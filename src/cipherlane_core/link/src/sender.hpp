@@ -62,8 +62,8 @@ class Sender {
 
   /// From when there is a frame to send.
   Time ready_at() const;
-  /// Writes that frame, for the packet with this `number`.
-  void write_next(std::uint32_t number, Time now, Bytes& out);
+  /// Writes that frame, for the packet with this `number`. Gives its label.
+  std::uint8_t write_next(std::uint32_t number, Time now, Bytes& out);
 
   std::size_t memory() const { return memory_; }
 

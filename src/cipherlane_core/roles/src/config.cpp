@@ -9,6 +9,7 @@
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/he/context.hpp"
 #include "cipherlane/he/decryptor.hpp"
+#include "cipherlane/session/turns.hpp"
 #include "messages.hpp"
 
 namespace cipherlane::roles {
@@ -98,7 +99,9 @@ Footprint footprint(const Config& config) {
   result.report = air.plan(kReportOverhead + sizes.report_bytes);
   if (sizes.pad_bytes > 0) {
     result.pad = air.plan(kTypeBytes + sizes.pad_bytes);
+    result.pad_turn = air.airtime(result.pad) + session::answer_time(air, true);
   }
+  result.handshake_turn = air.airtime(air.request) + session::answer_time(air, false);
   return result;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <sstream>
 #include <utility>
 
@@ -20,6 +21,18 @@ using namespace std::chrono_literals;
 constexpr Duration kFurthestFrame = 120s;
 /// After a longer stall, or a step of the clock, the rounds in between are not even counted.
 constexpr Duration kLongestCatchUp = 60s;
+/// For so long before it joins, a vehicle listens. It may hear the beacon that another asked for.
+constexpr double kListensS = 2;
+/// A vehicle keeps its link through a gap in its input this long, or a jitter across the range.
+constexpr Duration kLongestGap = 500ms;
+constexpr double kDrivingMps = 2;
+
+struct Frame {
+  Round round;
+  std::vector<std::string> ids;
+  std::vector<Motion> motions;
+  Duration ahead;  ///< How long before its round the vehicles are where it says.
+};
 
 bool valid(const Motion& motion) {
   return std::isfinite(motion.position.x) && std::isfinite(motion.position.y) &&
@@ -32,7 +45,8 @@ class Fleet::State {
  public:
   State(const Config& config, FleetKeys keys, FleetOutput& output, std::uint64_t seed, Time now)
       : garage_(config, std::move(keys.trust), output, seed),
-        roster_(garage_, std::move(keys.pseudonyms), std::move(keys.issue)) {
+        roster_(garage_, std::move(keys.pseudonyms), std::move(keys.issue),
+                [this](Visit& visit, Time time) { announce(visit, time); }) {
     if (keys.he_key) {
       garage_.key = open_he_key(config, garage_.trust, *keys.he_key, now);
     }
@@ -45,38 +59,23 @@ class Fleet::State {
       garage_.drops.count(Drop::kBadFrame);
       return;
     }
+    // A run starts a little before its first round, with the vehicles waiting in their places.
+    frames_.push_back({round, ids, motions, last_frame_ ? 0s : reporting().join_ahead});
     last_frame_ = round;
     warn_if_behind(round, now);
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      if (!valid(motions[i])) {
-        garage_.drops.count(Drop::kBadSample);
-        continue;
-      }
-      for (std::size_t site = 0; site < sites().size(); ++site) {
-        if (sites()[site].in_range(motions[i].position)) {
-          roster_.visit_of(ids[i], site, now).track.plan(round, motions[i]);
-        }
-      }
-    }
   }
 
   void handle_sample(const std::string& id, const Motion& motion, Time now) {
-    if (!valid(motion)) {
-      garage_.drops.count(Drop::kBadSample);
-      return;
-    }
-    for (std::size_t site = 0; site < sites().size(); ++site) {
-      const auto& by_vehicle = roster_.at(site).by_vehicle;
-      if (sites()[site].in_range(motion.position)) {
-        roster_.visit_of(id, site, now).track.sample(motion, now);
-      } else if (const auto found = by_vehicle.find(id); found != by_vehicle.end()) {
-        found->second->track.leave();
-      }
+    see(id, motion, kNoRound, now);
+    if (now >= forget_at_) {
+      roster_.forget_cars(now);
+      forget_at_ = now + reporting().stale_after;
     }
   }
 
-  void handle_packet(std::size_t site, ByteView packet, Time now) {
-    roster_.handle_packet(site, packet, now);
+  void handle_packet(std::size_t site, ByteView packet, Time now,
+                     std::optional<std::string_view> heard_by) {
+    roster_.handle_packet(site, packet, now, heard_by);
     // Until the RSU's clock was read, rounds went by ours. If that is ahead, and none of them was
     // encoded, there is no need to wait for the RSU to catch up.
     if (Approach& approach = roster_.at(site); !approach.has_reported) {
@@ -86,33 +85,34 @@ class Fleet::State {
   }
 
   void handle_timeout(Time now) {
-    for (std::size_t site = 0; site < sites().size(); ++site) {
-      Approach& approach = roster_.at(site);
-      if (now >= round_due(approach)) {
-        run_round(site, now);
+    for (; now >= frame_due(); frames_.pop_front()) {
+      const Frame& frame = frames_.front();
+      for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+        see(frame.ids[i], frame.motions[i], frame.round, now);
       }
-      if (now >= approach.joins.next_turn()) {
-        roster_.admit(approach, now);
+      roster_.forget_cars(now);
+    }
+    for (std::size_t site = 0; site < sites().size(); ++site) {
+      if (now >= round_due(roster_.at(site))) {
+        run_round(site, now);
       }
     }
     roster_.handle_alarms(now);
   }
 
   Time next_deadline() const {
-    Time deadline = roster_.next_alarm();
+    Time deadline = std::min(roster_.next_alarm(), frame_due());
     for (const Approach& approach : roster_.approaches()) {
-      deadline = std::min({deadline, round_due(approach), approach.joins.next_turn()});
+      deadline = std::min(deadline, round_due(approach));
     }
     return deadline;
   }
 
   Counters counters() const {
     Counters counters = roster_.counters();
-    counters.insert({{"uplink_packets", garage_.port.sent.packets},
-                     {"uplink_bytes", garage_.port.sent.bytes},
-                     {"downlink_packets", garage_.port.received.packets},
-                     {"downlink_bytes", garage_.port.received.bytes},
-                     {"reports_sent", garage_.reports_sent},
+    counters.merge(garage_.port.counters(/*dialer=*/true));
+    counters.insert({{"reports_sent", garage_.reports_sent},
+                     {"reports_without_slot", reports_without_slot_},
                      {"reports_repeated", garage_.reports_repeated},
                      {"pads_sent", garage_.pads_sent},
                      {"speeds_clamped", speeds_clamped_}});
@@ -132,6 +132,75 @@ class Fleet::State {
     return approach.visits.empty()
                ? kNever
                : approach.clock.to_local(reporting().start_of(approach.next_round));
+  }
+
+  /// When the next frame's round starts, on whichever clock is furthest ahead.
+  Time frame_due() const {
+    if (frames_.empty()) {
+      return kNever;
+    }
+    Duration ahead = frames_.front().ahead;
+    for (const Approach& approach : roster_.approaches()) {
+      ahead = std::max(ahead, approach.clock.estimate());
+    }
+    return reporting().start_of(frames_.front().round) - ahead;
+  }
+
+  /// A vehicle learns where it is: in `round`, or with kNoRound from now on.
+  void see(const std::string& id, const Motion& motion, Round round, Time now) {
+    if (!valid(motion)) {
+      garage_.drops.count(Drop::kBadSample);
+      return;
+    }
+    Car& car = roster_.car(id);
+    car.course.see(motion);
+    car.present_until = round == kNoRound ? now + reporting().stale_after : now;
+    garage_.output.moved(car.name, motion.position);
+    const double joins_s = to_seconds(reporting().join_ahead);
+    const double listens_s = joins_s + (garage_.port.tuning.air.transparent ? 0 : kListensS);
+    for (std::size_t site = 0; site < sites().size(); ++site) {
+      const bool inside = sites()[site].in_range(motion.position);
+      const double enters_s = inside ? 0 : car.course.crossing(sites()[site]).enters_s;
+      Visit* visit = car.visit_at(site);
+      if (enters_s <= listens_s) {
+        visit = visit != nullptr ? visit : &start_visit(car, site, round, now);
+        visit->wanted_at = now;
+      } else if (visit == nullptr) {
+        continue;
+      }
+      visit->drives_away = enters_s == Course::kNeverS && motion.speed_mps > kDrivingMps;
+      if (!inside) {
+        visit->track.leave();
+      } else if (round == kNoRound) {
+        visit->track.sample(motion, now);
+      } else {
+        visit->track.plan(round, motion);
+      }
+      if (enters_s <= joins_s && !visit->joining) {
+        const bool begun = round != kNoRound && now >= reporting().start_of(round);
+        visit->appeared_in = inside && begun && joins_within_a_round() ? round : kNoRound;
+        roster_.join(*visit, now);
+      }
+    }
+  }
+
+  Visit& start_visit(Car& car, std::size_t site, Round round, Time now) {
+    Approach& approach = roster_.at(site);
+    if (approach.visits.empty()) {
+      // Never backwards, whatever the clocks do: no round is encoded twice.
+      const Round next = reporting().round_at(approach.clock.to_remote(now)) + 1;
+      approach.next_round = std::max(approach.next_round, std::min(round, next));
+    }
+    return roster_.start_visit(car, site, now);
+  }
+
+  /// Whether it is worth asking the RSU to keep a round open for a vehicle that has just appeared.
+  bool joins_within_a_round() const {
+    const session::Tuning& tuning = garage_.port.tuning;
+    const Duration join = 12 * tuning.delay() + tuning.airtime(tuning.beacon) +
+                          tuning.airtime(tuning.request) +
+                          tuning.air.airtime(garage_.sizes.pad_bytes);
+    return garage_.slots.unseated_reports && join <= reporting().deadline * 2 / 3;
   }
 
   /// Frames are numbered by our clock, and rounds run by the RSU's.
@@ -156,48 +225,90 @@ class Fleet::State {
       approach.next_round = reporting().round_at(approach.clock.to_remote(now));
     }
     const bool missed = now >= round_due(approach) + reporting().deadline;
-    sent_.site = site;
-    sent_.round = approach.next_round++;
-    sent_.in_range = 0;
-    sent_.reports.clear();
+    start_sent(site, approach.next_round++);
     for (Visit* visit : approach.visits) {
-      take_turn(*visit, missed, now);
+      if (visit->gone_at == kNever) {
+        take_turn(*visit, missed, now);
+      }
     }
-    approach.has_reported |= !sent_.reports.empty();
     if (sent_.in_range > 0) {
       garage_.output.round_sent(sent_);
     }
-    roster_.dismiss(approach, now);
+  }
+
+  void start_sent(std::size_t site, Round round) {
+    sent_.site = site;
+    sent_.round = round;
+    sent_.in_range = 0;
+    sent_.reports.clear();
   }
 
   void take_turn(Visit& visit, bool missed, Time now) {
     if (visit.track.expire(now)) {
-      garage_.output.warn(kStaleInput, "vehicle " + visit.vehicle +
+      garage_.output.warn(kStaleInput, "vehicle " + std::string(visit.car.name) +
                                            " has stopped reporting: its input is older than "
                                            "reporting.stale_after_s");
     }
-    const std::optional<Motion>& motion = visit.track.advance(sent_.round);
-    if (motion) {
+    const bool in_range = visit.track.advance(sent_.round).has_value();
+    if (in_range) {
       ++sent_.in_range;
-      visit.present_at = now;
+      visit.wanted_at = now;
+    } else if (has_left(visit, now)) {
+      roster_.leave(visit, sent_.round, now);
+      return;
     }
     if (!visit.reporter) {
       return;
     }
-    garage_.output.at_work(visit.number, visit.vehicle);
-    if (motion && missed) {
-      garage_.drops.count(Drop::kMissedRound);
-    } else if (motion && visit.reporter->ready()) {
-      SentReport& report = sent_.reports.emplace_back(
-          visit.reporter->report(sent_.round, values_of(visit, *motion), now));
-      report.position = motion->position;
-      report.came_from = visit.track.came_from();
-      report.speed_mps = motion->speed_mps;
-      report.notices = &visit.reporter->notices();
+    roster_.wake(visit);
+    if (missed) {
+      if (in_range) {
+        garage_.drops.count(Drop::kMissedRound);
+      }
+    } else if (in_range && visit.reporter->has_slot(sent_.round)) {
+      report(visit, now);
     } else {
-      visit.reporter->skip(sent_.round, roster_.next_present(visit), now);
+      reports_without_slot_ +=
+          in_range && visit.reporter->ready() && visit.reporter->seated() ? 1 : 0;
+      visit.reporter->pass(sent_.round, now);
     }
     roster_.settle(visit, now);
+  }
+
+  /// It keeps its link while its last report may still need repair.
+  bool has_left(const Visit& visit, Time now) const {
+    const Duration grace =
+        visit.drives_away ? reporting().deadline : std::max(reporting().deadline, kLongestGap);
+    return now - visit.wanted_at > grace && !visit.track.pending();
+  }
+
+  void report(Visit& visit, Time now) {
+    const Motion& motion = *visit.track.motion();
+    SentReport& report = sent_.reports.emplace_back(
+        visit.reporter->report(sent_.round, values_of(visit, motion), now));
+    report.position = motion.position;
+    report.came_from = visit.track.came_from();
+    report.speed_mps = motion.speed_mps;
+    report.notices = &visit.reporter->notices();
+    roster_.at(visit.site).has_reported = true;
+    if (Supply& supply = visit.reporter->supply(); supply.runs_low()) {
+      supply.refill(visit.car.course.crossing(sites()[visit.site]).leaves_s, now);
+    }
+  }
+
+  /// A vehicle that can now report says so, with its report if the round has waited for that.
+  void announce(Visit& visit, Time now) {
+    const Approach& approach = roster_.at(visit.site);
+    const Round round = approach.next_round - 1;
+    if (visit.appeared_in == round && visit.track.motion() && visit.reporter->has_slot(round) &&
+        now < approach.clock.to_local(reporting().start_of(round)) + reporting().deadline) {
+      visit.appeared_in = kNoRound;
+      start_sent(visit.site, round);
+      report(visit, now);
+      garage_.output.round_sent(sent_);
+    } else {
+      visit.reporter->pass(round, now);
+    }
   }
 
   he::Values values_of(const Visit& visit, const Motion& motion) {
@@ -219,8 +330,11 @@ class Fleet::State {
 
   Garage garage_;
   Roster roster_;
+  std::deque<Frame> frames_;  ///< Those that no vehicle knows yet.
   std::optional<Round> last_frame_;
+  Time forget_at_;
   SentRound sent_;
+  std::uint64_t reports_without_slot_ = 0;
   std::uint64_t speeds_clamped_ = 0;
   std::uint64_t fields_clamped_ = 0;
 };
@@ -238,8 +352,8 @@ void Fleet::handle_sample(const std::string& id, const Motion& motion, Time now)
   state_->handle_sample(id, motion, now);
 }
 void Fleet::handle_packet(std::size_t site, ByteView packet, Time now,
-                          std::optional<std::string_view> /*heard_by*/) {
-  state_->handle_packet(site, packet, now);
+                          std::optional<std::string_view> heard_by) {
+  state_->handle_packet(site, packet, now, heard_by);
 }
 void Fleet::handle_timeout(Time now) { state_->handle_timeout(now); }
 Time Fleet::next_deadline() const { return state_->next_deadline(); }

@@ -4,6 +4,7 @@
 #include "messages.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <sstream>
 
@@ -113,6 +114,52 @@ std::optional<Status> Status::decode(Type type, Reader& reader) {
     std::generate(status.speed_mmps.begin(), status.speed_mmps.end(), [&] { return reader.u32(); });
   }
   return reader.done() ? std::optional(std::move(status)) : std::nullopt;
+}
+
+Bytes Seating::encode() const {
+  Bytes message;
+  Writer writer = compose(message, Type::kSeating);
+  writer.u32(number).u32(seats).u32(static_cast<std::uint32_t>(moves.size()));
+  for (const Move& move : moves) {
+    writer.u32(move.link).u32(move.seat);
+  }
+  return message;
+}
+
+std::optional<Seating> Seating::decode(Reader& reader) {
+  Seating seating{reader.u32(), reader.u32(), {}};
+  for (std::uint32_t left = reader.u32(); left > 0 && reader.ok(); --left) {
+    seating.moves.push_back({reader.u32(), reader.u32()});
+  }
+  return reader.ok() ? std::optional(std::move(seating)) : std::nullopt;
+}
+
+void Missing::add(std::size_t seat) {
+  bitmap.resize(std::max(bitmap.size(), seat / 8 + 1));
+  bitmap[seat / 8] |= static_cast<std::uint8_t>(1U << (seat % 8));
+}
+
+std::optional<std::size_t> Missing::place_of(std::size_t seat) const {
+  if (seat / 8 >= bitmap.size() || ((bitmap[seat / 8] >> (seat % 8)) & 1U) == 0) {
+    return std::nullopt;
+  }
+  std::size_t before = std::bitset<8>(bitmap[seat / 8] & ((1U << (seat % 8)) - 1)).count();
+  for (std::size_t byte = 0; byte < seat / 8; ++byte) {
+    before += std::bitset<8>(bitmap[byte]).count();
+  }
+  return before;
+}
+
+Bytes Missing::encode() const {
+  Bytes message;
+  compose(message, Type::kMissing).u64(round).u8(copies).raw(bitmap);
+  return message;
+}
+
+std::optional<Missing> Missing::decode(Reader& reader) {
+  Missing missing{reader.u64(), reader.u8(), reader.rest().to_bytes()};
+  const bool valid = reader.ok() && missing.copies >= 1 && missing.copies <= kMostCopies;
+  return valid ? std::optional(std::move(missing)) : std::nullopt;
 }
 
 }  // namespace cipherlane::roles

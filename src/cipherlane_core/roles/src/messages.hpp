@@ -27,7 +27,7 @@ enum class Type : std::uint8_t {
   kPadQuery = 36,
   kPadStored = 37,
   kPadUnknown = 38,
-  kAbsence = 39,
+  kPass = 39,
   kReport = 40,
   kMissing = 41,
   kSum = 42,
@@ -35,7 +35,7 @@ enum class Type : std::uint8_t {
   // Notices, which the applications fill.
   kFirstNotice = 44,
   kLastNotice = 63,
-  kSlot = 80,
+  kSeating = 80,
 };
 
 inline constexpr std::size_t kReportOverhead = kTypeBytes + sizeof(Round);
@@ -75,22 +75,36 @@ struct Status {
   static std::optional<Status> decode(Type type, Reader& reader);
 };
 
-/// A vehicle sends no report in the rounds from `from` up to, and not including, `until`.
-struct Absence {
-  Round from = 0;
-  Round until = kNoRound;
+/// From an RSU to all its vehicles: how many seats there are, and who has got one lately.
+struct Seating {
+  struct Move {
+    std::uint32_t link = 0;
+    std::uint32_t seat = 0;
+  };
 
-  bool covers(Round round) const { return from <= round && round < until; }
-  /// A vehicle only ever starts a later absence or shortens this one, so packets may be reordered.
-  bool supersedes(const Absence& other) const {
-    return from > other.from || (from == other.from && until < other.until);
-  }
-  /// A report ends an absence.
-  void end_by(Round reported) {
-    if (covers(reported)) {
-      until = reported;
-    }
-  }
+  std::uint32_t number = 0;  ///< Counts up, as broadcasts may overtake each other.
+  std::uint32_t seats = 0;
+  std::vector<Move> moves;
+
+  /// A status may follow it.
+  Bytes encode() const;
+  static std::optional<Seating> decode(Reader& reader);
+};
+
+/// From an RSU to all its vehicles: the seats from which it has not heard in a round.
+struct Missing {
+  static constexpr std::uint8_t kMostCopies = 4;
+
+  Round round = 0;
+  std::uint8_t copies = 1;  ///< How often each is to send again.
+  Bytes bitmap{};
+
+  void add(std::size_t seat);
+  /// How many of those that it names come before this seat, if it names it.
+  std::optional<std::size_t> place_of(std::size_t seat) const;
+
+  Bytes encode() const;
+  static std::optional<Missing> decode(Reader& reader);
 };
 
 }  // namespace cipherlane::roles

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "cipherlane/he/sum.hpp"
@@ -15,6 +16,12 @@ namespace cipherlane::roles {
 /// A set that allocates nothing for each element. Rounds fill and empty theirs ten times a second.
 class FlatSet {
  public:
+  FlatSet() = default;
+  /// The values are distinct.
+  explicit FlatSet(std::vector<std::uint64_t> values) : values_(std::move(values)) {
+    std::sort(values_.begin(), values_.end());
+  }
+
   bool contains(std::uint64_t value) const {
     return std::binary_search(values_.begin(), values_.end(), value);
   }
@@ -46,20 +53,30 @@ struct OpenRound {
   std::vector<CountedReport> reports;
   FlatSet counted;  ///< By certificate, so that a new link does not count a vehicle twice.
   FlatSet awaited;  ///< By session.
+  /// By link id: those that have just come in range, and are joining to report.
+  FlatSet newcomers;
+  std::vector<std::uint64_t> seated;  ///< The session on each seat.
   /// A report came that was not announced, so there may be more: wait for the deadline.
   bool surprised = false;
   Time ask_at = kNever;  ///< When to ask for the awaited reports.
   int asked = 0;
   int asked_in_vain = 0;  ///< Since the last report came.
+  Time air_until;         ///< The longest that its repairs keep the air from joins.
 
   /// Loss takes a share of the reports and of the repeats. When nearly all are missing they are
   /// stuck in a queue, and asking for them would only make it longer.
   bool congested() const {
     const std::size_t missing = awaited.values().size();
-    return missing > 4 && (asked_in_vain > 0 || missing > 3 * reports.size());
+    return missing > 4 && missing > 3 * reports.size();
   }
 
-  bool complete() const { return !reports.empty() && awaited.values().empty() && !surprised; }
+  bool holds_air() const {
+    return ask_at != kNever && asked_in_vain <= 2 && !awaited.values().empty();
+  }
+
+  bool complete() const {
+    return !reports.empty() && awaited.values().empty() && newcomers.values().empty() && !surprised;
+  }
 };
 
 }  // namespace cipherlane::roles

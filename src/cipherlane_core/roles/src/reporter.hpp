@@ -1,5 +1,6 @@
 // SPDX-FileCopyrightText: The Cipherlane authors
 // SPDX-License-Identifier: Apache-2.0
+
 #pragma once
 
 #include <cstdint>
@@ -7,116 +8,96 @@
 #include <optional>
 #include <string_view>
 
-#include "cipherlane/he/encryptor.hpp"
-#include "cipherlane/roles/fleet.hpp"
 #include "cipherlane/session/dialer.hpp"
-#include "messages.hpp"
+#include "garage.hpp"
+#include "supply.hpp"
 
 namespace cipherlane::roles {
 
-/// What the vehicles of a fleet share.
-struct Garage {
-  Garage(const Config& fleet_config, pq::Trust fleet_trust, FleetOutput& fleet_output,
-         std::uint64_t seed);
-
-  const Config config;
-  const pq::Trust trust;
-  const std::size_t key_bytes;
-  FleetOutput& output;
-  Drops drops;
-  session::Port port;
-  std::optional<he::PublicKey> key;
-  Time next_key_request;  ///< One vehicle asks at a time.
-  std::uint64_t reports_sent = 0;
-  std::uint64_t reports_repeated = 0;
-  std::uint64_t pads_sent = 0;
-};
-
-/// One vehicle's dealings with one RSU: its link, its pads and its reports.
+/// One vehicle's dealings with one RSU, from its first turn on: its link, its seat and its reports.
+///
+/// Once it can report, it says one thing in each round that gives it a slot: a report, a pass or
+/// its goodbye. So the RSU knows when a round is complete, with no word of the rounds to come.
 class Reporter {
  public:
-  /// `garage`, `vehicle` and `clock` outlive the reporter.
+  /// All references outlive the reporter.
   Reporter(Garage& garage, std::size_t site, std::string_view vehicle, pq::Identity pseudonym,
-           session::ClockOffset& clock, Time now);
+           session::ClockOffset& clock, session::Gate& gate, std::optional<he::PublicKey>& key,
+           Time now);
 
-  /// Starts a link. Call only while `idle()`.
-  void dial(Time now) { dialer_.dial(now); }
+  /// The gate has a turn with nothing to send.
+  void take_turn(Time now);
   void handle_packet(const link::Header& header, ByteView packet, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;
 
-  // For each round in turn, call `report` if the vehicle is in range and `ready()`, else `skip`.
-  // `next` is the next round in which it will be in range, or kNoRound.
-
-  SentReport report(Round round, he::Values values, Time now);
-  void skip(Round round, Round next, Time now);
-  /// Tells the RSU to wait for this vehicle from round `next`, if it is ready and has not said so.
-  void announce(Round next, Time now);
-  void close(Time now) { dialer_.close(now); }
-
-  bool ready() const { return link_ && link_->encryptor && link_->encryptor->ready(); }
-  /// Call only while `ready()`.
-  const Notices& notices() const { return link_->notices; }
-  bool idle() const { return dialer_.idle(); }
+  bool ready() const { return link_ && link_->supply.ready(); }
+  /// It is ready, and the RSU has not been told. A pass or a report does that.
+  bool unannounced() const { return ready() && !link_->announced; }
+  bool has_slot(Round round) const { return ready() && slot_in(round); }
+  bool seated() const { return link_ && link_->seat; }
   bool connected() const { return dialer_.connected(); }
-  std::uint32_t link_id() const { return dialer_.link_id(); }
+
+  // For each round in turn, call one of these three.
+
+  /// Call only if it `has_slot`.
+  SentReport report(Round round, he::Values values, Time now);
+  void pass(Round round, Time now);
+  /// Gives the time after which it has nothing more to say.
+  Time leave(Round round, Time now);
+
+  /// These two are for while it is `ready()`.
+  Supply& supply() { return link_->supply; }
+  const Notices& notices() const { return link_->notices; }
 
  private:
-  struct Upload {
-    he::PadId id;
-    Bytes message;
-    Time query_at;
-    Duration query_wait;
-    Time expires;
-  };
-
-  /// A report of one packet, kept so that a repeat is the same bytes.
-  struct Kept {
+  /// What it has said in a round, so that a repeat is the same bytes.
+  struct Said {
     Round round;
+    std::size_t seat;
     Bytes message;
     Time sent_at;
   };
 
-  /// A report that waits for its slot.
+  /// A report of several packets. It is not given to the link before its slot, as the link would
+  /// start to repair it.
   struct Waiting {
     Round round;
     Bytes message;
-    Time send_at;
+    Time slot;
   };
 
   /// All that dies with a link.
   struct Link {
-    std::uint32_t id = 0;
-    std::optional<Terms> offered;
-    std::optional<he::Encryptor> encryptor;  ///< Once the terms agree.
-    Time work_at = kNever;                   ///< When to ask for the key, or to make a pad.
-    std::optional<Upload> upload;
-    Duration slot_start{};  ///< From the start of a round.
-    Duration slots_end{};
-    std::optional<Waiting> waiting;
-    std::deque<Kept> kept;
-    Absence absence;  ///< As the RSU has been told.
+    std::uint32_t id;
+    Supply supply;
+    bool announced = false;
+    Time announce_at{};  ///< When to say again that it has no seat.
+    std::optional<std::size_t> seat{};
+    std::size_t seats = 0;
+    std::uint32_t seating = 0;  ///< The number of the latest.
+    std::optional<Waiting> waiting{};
+    std::deque<Said> said{};
     Round advised = 0;
-    Notices notices;
+    Notices notices{};
     bool joined = false;
   };
 
   void follow_dialer(Time now);
   bool handle_message(ByteView message, Time now);
-  bool handle_slot(Reader& reader, Time now);
-  bool handle_status(Type type, Reader& reader, Time now);
+  bool handle_broadcast(ByteView message, Time now);
+  bool handle_seating(Reader& reader, Time now);
+  bool handle_missing(Reader& reader, Time now);
   bool handle_notice(Type type, Reader& reader);
-  void handle_key(ByteView certified, Time now);
-  void handle_pad_unknown(he::PadId id, Time now);
-  void handle_missing(Round round, Time now);
-  link::Transmission send_report(Round round, const Bytes& message, Time now, WorkTimes& times);
+  void take_advisory(const Status& status);
+
+  std::optional<Time> slot_in(Round round) const;
+  link::Transmission say(Round round, Time slot, Time now, WorkTimes& times);
+  link::Transmission send(Round round, ByteView message, session::Use use, Time slot, Time now,
+                          WorkTimes& times);
   void send_waiting(Time now);
-  void agree(Time now);
-  void work(Time now);
-  void upload_pad(Time now);
-  void send_absence(Time now);
-  link::SendOptions report_options(Round round) const;
-  const Site& site() const { return garage_.config.sites[site_]; }
+  Time start_of(Round round) const;
+  Time deadline_of(Round round) const;
 
   Garage& garage_;
   session::Port& port_;
@@ -124,6 +105,8 @@ class Reporter {
   std::size_t encrypted_values_;
   std::string_view vehicle_;
   session::ClockOffset& clock_;
+  session::Gate& gate_;
+  std::optional<he::PublicKey>& key_;
   Time joining_since_;
   session::Dialer dialer_;
   std::optional<Link> link_;

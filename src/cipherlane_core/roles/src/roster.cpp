@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "cipherlane/base/error.hpp"
-#include "slots.hpp"
 
 namespace cipherlane::roles {
 namespace {
@@ -16,12 +15,34 @@ namespace {
 /// A link's timer can mean a millisecond's work. Between batches, a round that is due goes first.
 constexpr int kAlarmsAtOnce = 2;
 
+void erase(std::vector<Visit*>& visits, const Visit& visit) {
+  visits.erase(std::find(visits.begin(), visits.end(), &visit));
+}
+
 }  // namespace
 
-Roster::Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, IssuePseudonym issue)
+Visit* Car::visit_at(std::size_t site) const {
+  const auto found = std::find_if(visits.begin(), visits.end(), [&](const Visit* visit) {
+    return visit->site == site && visit->gone_at == kNever;
+  });
+  return found == visits.end() ? nullptr : *found;
+}
+
+Visit::Visit(Garage& garage, Car& its_car, std::size_t its_site, std::uint32_t its_number,
+             std::uint64_t serial, Time now)
+    : car(its_car),
+      site(its_site),
+      number(its_number),
+      track(garage.config.reporting),
+      wanted_at(now),
+      gate(garage.port, site, garage.config.sites[site].name, session::kEveryPeer - serial, now) {}
+
+Roster::Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, IssuePseudonym issue,
+               Announce announce)
     : garage_(garage),
       issue_(std::move(issue)),
-      approaches_(garage.config.sites.size(), Approach(garage.port.tuning)) {
+      announce_(std::move(announce)),
+      approaches_(garage.config.sites.size()) {
   std::map<std::string_view, Approach*> by_name;
   for (std::size_t site = 0; site < approaches_.size(); ++site) {
     by_name[garage.config.sites[site].name] = &approaches_[site];
@@ -34,20 +55,107 @@ Roster::Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, IssuePseudo
   }
 }
 
-void Roster::handle_packet(std::size_t site, ByteView packet, Time now) {
+Car& Roster::car(const std::string& name) {
+  const auto [entry, is_new] = cars_.try_emplace(name);
+  if (is_new) {
+    entry->second.name = entry->first;
+    entry->second.key = garage_.key;
+  }
+  return entry->second;
+}
+
+void Roster::forget_cars(Time now) {
+  for (auto entry = cars_.begin(); entry != cars_.end();) {
+    if (entry->second.present_until < now && entry->second.visits.empty()) {
+      garage_.output.moved(entry->first, std::nullopt);
+      entry = cars_.erase(entry);
+    } else {
+      ++entry;
+    }
+  }
+}
+
+Visit& Roster::start_visit(Car& car, std::size_t site, Time now) {
+  auto number = static_cast<std::uint32_t>(visits_.size());
+  if (!free_numbers_.empty()) {
+    number = free_numbers_.back();
+    free_numbers_.pop_back();
+  }
+  Visit& visit =
+      visits_.try_emplace(number, garage_, car, site, number, visits_made_++, now).first->second;
+  approaches_[site].visits.push_back(&visit);
+  car.visits.push_back(&visit);
+  return visit;
+}
+
+void Roster::join(Visit& visit, Time now) {
+  visit.joining = true;
+  wake(visit);
+  visit.gate.want(garage_.port.tuning.request, now, /*beacon=*/true,
+                  visit.appeared_in == kNoRound ? 0 : visit.appeared_in);
+  settle(visit, now);
+}
+
+void Roster::leave(Visit& visit, Round round, Time now) {
+  wake(visit);
+  visit.gone_at = visit.reporter ? visit.reporter->leave(round, now) : now;
+  settle(visit, now);
+}
+
+void Roster::settle(Visit& visit, Time now) {
+  if (visit.reporter && visit.reporter->unannounced() && visit.gone_at == kNever) {
+    announce_(visit, now);
+  }
+  if (visit.link != visit.gate.link_id()) {
+    unlist(visit);
+    // If another vehicle drew the same id, this attempt hears nothing and the next draws again.
+    if (approaches_[visit.site].by_link.emplace(visit.gate.link_id(), &visit).second) {
+      visit.link = visit.gate.link_id();
+    }
+  }
+  alarms_.set(visit.number, visit.armed,
+              std::min({visit.gone_at, visit.gate.next_deadline(),
+                        visit.reporter ? visit.reporter->next_deadline() : kNever}));
+}
+
+void Roster::handle_packet(std::size_t site, ByteView packet, Time now,
+                           std::optional<std::string_view> heard_by) {
   const auto header = garage_.port.admit(packet);
   if (!header) {
     return;
   }
-  const auto& by_link = approaches_.at(site).by_link;
-  const auto found = by_link.find(header->link_id);
-  if (found == by_link.end()) {
-    garage_.drops.count(session::Drop::kUnknownLink);
+  const Approach& approach = approaches_.at(site);
+  if (header->link_id != link::kEveryLink) {
+    const auto found = approach.by_link.find(header->link_id);
+    if (found == approach.by_link.end() || !found->second->reporter) {
+      garage_.drops.count(session::Drop::kUnknownLink);
+    } else {
+      hand_over(*found->second, *header, packet, now);
+    }
     return;
   }
-  Visit& visit = *found->second;
-  garage_.output.at_work(visit.number, visit.vehicle);
-  visit.reporter->handle_packet(*header, packet, now);
+  const auto car = heard_by ? cars_.find(std::string(*heard_by)) : cars_.end();
+  if (heard_by && car == cars_.end()) {
+    return;
+  }
+  for (Visit* visit : heard_by ? car->second.visits : approach.visits) {
+    const bool wanted = header->kind == link::Kind::kOpen
+                            ? visit->gate.listens()
+                            : visit->reporter && visit->reporter->connected();
+    if (wanted && visit->site == site &&
+        (heard_by || garage_.output.hears(site, visit->car.name))) {
+      hand_over(*visit, *header, packet, now);
+    }
+  }
+}
+
+void Roster::hand_over(Visit& visit, const link::Header& header, ByteView packet, Time now) {
+  wake(visit);
+  if (header.link_id == link::kEveryLink && header.kind == link::Kind::kOpen) {
+    visit.gate.handle_broadcast(packet, now);
+  } else {
+    visit.reporter->handle_packet(header, packet, now);
+  }
   settle(visit, now);
 }
 
@@ -57,84 +165,44 @@ void Roster::handle_alarms(Time now) {
     if (visit == nullptr) {
       break;
     }
-    garage_.output.at_work(visit->number, visit->vehicle);
-    if (visit->reporter) {
-      visit->reporter->handle_timeout(now);
+    if (now >= visit->gone_at) {
+      end(*visit);
+    } else {
+      serve(*visit, now);
     }
-    settle(*visit, now);
   }
+}
+
+void Roster::serve(Visit& visit, Time now) {
+  wake(visit);
+  if (visit.gate.take_turn(now) && visit.gone_at == kNever) {
+    // No sooner, as a vehicle that never gets a turn needs no pseudonym.
+    if (!visit.reporter) {
+      visit.pseudonym = take_pseudonym(visit.site);
+      visit.reporter.emplace(garage_, visit.site, visit.car.name, *visit.pseudonym,
+                             approaches_[visit.site].clock, visit.gate, visit.car.key, now);
+    }
+    visit.reporter->take_turn(now);
+  }
+  visit.gate.handle_timeout(now);
+  if (visit.reporter) {
+    visit.reporter->handle_timeout(now);
+  }
+  settle(visit, now);
 }
 
 Counters Roster::counters() const {
-  const auto links = std::count_if(visits_.begin(), visits_.end(), [](const auto& entry) {
-    return entry.second.reporter && entry.second.reporter->connected();
-  });
-  std::size_t waiting = 0;
-  for (const Approach& approach : approaches_) {
-    waiting += approach.joins.waiting();
+  Counters counters = {{"pseudonyms_reused", pseudonyms_reused_},
+                       {"vehicles", 0},
+                       {"waiting_to_join", 0},
+                       {"links", 0}};
+  for (const auto& [number, visit] : visits_) {
+    if (visit.joining && visit.gone_at == kNever) {
+      ++counters["vehicles"];
+      ++counters[visit.reporter && visit.reporter->connected() ? "links" : "waiting_to_join"];
+    }
   }
-  return {{"pseudonyms_reused", pseudonyms_reused_},
-          {"vehicles", visits_.size()},
-          {"waiting_to_join", waiting},
-          {"links", links}};
-}
-
-/// The first moment from `time` at which a join would not take the air from a round's reports.
-Time Roster::after_reports(const Approach& approach, Time time) const {
-  const session::Tuning& tuning = garage_.port.tuning;
-  const std::size_t vehicles = approach.visits.size();
-  if (tuning.slot > Duration::zero()) {
-    return time + wait_for_gap(reporting(), approach.clock.to_remote(time),
-                               tuning.slot_start(vehicles, vehicles), tuning.handshake_airtime);
-  }
-  const Duration busy =
-      std::min<Duration>(tuning.report_airtime * vehicles, reporting().period / 2);
-  const Round round = reporting().round_at(approach.clock.to_remote(time));
-  return std::max(time, approach.clock.to_local(reporting().start_of(round)) + busy);
-}
-
-Visit& Roster::visit_of(const std::string& vehicle, std::size_t site, Time now) {
-  Approach& approach = approaches_[site];
-  Visit*& known = approach.by_vehicle[vehicle];
-  if (known != nullptr) {
-    return *known;
-  }
-  if (approach.visits.empty()) {
-    // Never backwards, whatever the clocks do: no round is encoded twice.
-    approach.next_round =
-        std::max(approach.next_round, reporting().round_at(approach.clock.to_remote(now)) + 1);
-  }
-  auto number = static_cast<std::uint32_t>(visits_.size());
-  if (!free_numbers_.empty()) {
-    number = free_numbers_.back();
-    free_numbers_.pop_back();
-  }
-  Visit& visit = visits_.try_emplace(number, reporting()).first->second;
-  visit.number = number;
-  visit.site = site;
-  visit.vehicle = vehicle;
-  visit.present_at = now;
-  approach.visits.push_back(&visit);
-  known = &visit;
-  settle(visit, now);
-  return visit;
-}
-
-void Roster::admit(Approach& approach, Time now) {
-  if (const Time clear = after_reports(approach, now); clear > now) {
-    approach.joins.postpone(clear);
-    return;
-  }
-  Visit& visit = visits_.at(approach.joins.open_turn(now));
-  visit.queued = false;
-  garage_.output.at_work(visit.number, visit.vehicle);
-  if (!visit.reporter) {
-    visit.pseudonym = take_pseudonym(visit.site);
-    visit.reporter.emplace(garage_, visit.site, visit.vehicle, *visit.pseudonym, approach.clock,
-                           now);
-  }
-  visit.reporter->dial(now);
-  settle(visit, now);
+  return counters;
 }
 
 pq::Identity Roster::take_pseudonym(std::size_t site) {
@@ -158,28 +226,6 @@ pq::Identity Roster::take_pseudonym(std::size_t site) {
   return pseudonym;
 }
 
-void Roster::settle(Visit& visit, Time now) {
-  JoinQueue& joins = approaches_[visit.site].joins;
-  if (!visit.reporter || visit.reporter->idle()) {
-    if (!std::exchange(visit.queued, true)) {
-      joins.wait(visit.number);
-    }
-    return;
-  }
-  if (visit.reporter->ready()) {
-    joins.end_turn(visit.number);
-  }
-  visit.reporter->announce(next_present(visit), now);
-  if (visit.link != visit.reporter->link_id()) {
-    unlist(visit);
-    // If another vehicle drew the same id, this attempt hears nothing and the next draws again.
-    if (approaches_[visit.site].by_link.emplace(visit.reporter->link_id(), &visit).second) {
-      visit.link = visit.reporter->link_id();
-    }
-  }
-  alarms_.set(visit.number, visit.armed, visit.reporter->next_deadline());
-}
-
 void Roster::unlist(Visit& visit) {
   if (visit.link) {
     approaches_[visit.site].by_link.erase(*visit.link);
@@ -187,29 +233,14 @@ void Roster::unlist(Visit& visit) {
   }
 }
 
-void Roster::dismiss(Approach& approach, Time now) {
-  // A vehicle that has gone keeps its link while its last report may still need repair.
-  const Time gone_before = now - reporting().deadline;
-  const auto gone = std::stable_partition(
-      approach.visits.begin(), approach.visits.end(), [&](const Visit* visit) {
-        return visit->present_at >= gone_before || next_present(*visit) != kNoRound;
-      });
-  std::for_each(gone, approach.visits.end(), [&](Visit* visit) { leave(*visit, now); });
-  approach.visits.erase(gone, approach.visits.end());
-}
-
-void Roster::leave(Visit& visit, Time now) {
+void Roster::end(Visit& visit) {
   Approach& approach = approaches_[visit.site];
-  if (visit.reporter) {
-    garage_.output.at_work(visit.number, visit.vehicle);
-    visit.reporter->close(now);
-    if (!issue_) {
-      approach.pseudonyms.push_back(std::move(*visit.pseudonym));
-    }
+  if (visit.pseudonym && !issue_) {
+    approach.pseudonyms.push_back(std::move(*visit.pseudonym));
   }
   unlist(visit);
-  approach.joins.remove(visit.number);
-  approach.by_vehicle.erase(visit.vehicle);
+  erase(approach.visits, visit);
+  erase(visit.car.visits, visit);
   free_numbers_.push_back(visit.number);
   visits_.erase(free_numbers_.back());
 }

@@ -1,32 +1,53 @@
 // SPDX-FileCopyrightText: The Cipherlane authors
 // SPDX-License-Identifier: Apache-2.0
+
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "cipherlane/session/alarms.hpp"
-#include "join_queue.hpp"
+#include "course.hpp"
 #include "reporter.hpp"
 #include "track.hpp"
 
 namespace cipherlane::roles {
 
-/// One vehicle's stay at one RSU, from when it is known to come until its last round has closed.
-struct Visit {
-  explicit Visit(const Reporting& reporting) : track(reporting) {}
+struct Visit;
 
-  std::uint32_t number = 0;
-  std::size_t site = 0;
-  std::string vehicle;
+/// What a vehicle carries from one RSU to the next.
+struct Car {
+  std::string_view name;
+  Course course;
+  Time present_until;  ///< As far as its input tells.
+  std::optional<he::PublicKey> key;
+  std::vector<Visit*> visits;
+
+  /// Not one that it is leaving.
+  Visit* visit_at(std::size_t site) const;
+};
+
+/// One vehicle's stay at one RSU, from when it starts to listen until its goodbye.
+struct Visit {
+  Visit(Garage& garage, Car& its_car, std::size_t its_site, std::uint32_t its_number,
+        std::uint64_t serial, Time now);
+
+  Car& car;
+  const std::size_t site;
+  const std::uint32_t number;
   Track track;
-  Time present_at;  ///< The last time that it was in range, or known to be coming.
-  bool queued = false;
+  Time wanted_at;            ///< The last time that it was in range, or heading there.
+  bool drives_away = false;  ///< It is out of range, and not only for a jitter or a gap.
+  bool joining = false;
+  Round appeared_in = kNoRound;  ///< The round that it has asked to wait for it.
+  Time gone_at = kNever;         ///< Set by its goodbye.
+  session::Gate gate;
   std::optional<pq::Identity> pseudonym;
   std::optional<Reporter> reporter;
   std::optional<std::uint32_t> link;  ///< The id under which its packets find it.
@@ -35,64 +56,69 @@ struct Visit {
 
 /// The fleet's view of one RSU.
 struct Approach {
-  explicit Approach(const session::Tuning& tuning)
-      : joins(tuning.join_spacing, tuning.most_joins) {}
-
+  /// Each link reads it for itself before its first report. The vehicles have one clock, so it is
+  /// the same for all.
   session::ClockOffset clock;
   Round next_round = 0;
   bool has_reported = false;
-  JoinQueue joins;
   std::deque<pq::Identity> pseudonyms;  ///< The free ones, longest unused first.
   std::size_t unused_pseudonyms = 0;
   std::vector<Visit*> visits;
-  std::unordered_map<std::string, Visit*> by_vehicle;
   std::unordered_map<std::uint32_t, Visit*> by_link;
 };
 
-/// Which vehicles of a fleet are at which RSU, and how they join and leave it: their turns,
-/// pseudonyms, links and timers. The rounds are the fleet's.
+/// Which vehicles of a fleet are at which RSU, with their pseudonyms, packets and timers. The
+/// rounds are the fleet's.
 class Roster {
  public:
+  /// For a vehicle that has just become able to report.
+  using Announce = std::function<void(Visit& visit, Time now)>;
+
   /// `garage` outlives the roster.
-  Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, IssuePseudonym issue);
+  Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, IssuePseudonym issue,
+         Announce announce);
 
   Approach& at(std::size_t site) { return approaches_[site]; }
   const std::vector<Approach>& approaches() const { return approaches_; }
 
-  /// A new visit queues to join.
-  Visit& visit_of(const std::string& vehicle, std::size_t site, Time now);
-  /// Lets the next vehicle in the queue dial. Call it when its turn has come.
-  void admit(Approach& approach, Time now);
-  /// Brings the queue, the RSU, the table of links and the alarm up to date with a visit.
+  Car& car(const std::string& name);
+  /// Forgets those that have no input and no visit left.
+  void forget_cars(Time now);
+
+  Visit& start_visit(Car& car, std::size_t site, Time now);
+  /// Asks for the turn for a handshake.
+  void join(Visit& visit, Time now);
+  /// Says goodbye in this round. The visit ends when that is through.
+  void leave(Visit& visit, Round round, Time now);
+  /// Call it before a vehicle does anything, and `settle` after.
+  void wake(const Visit& visit) { garage_.output.at_work(visit.number, visit.car.name); }
+  /// Brings the RSU, the table of links and the alarm up to date with a visit.
   void settle(Visit& visit, Time now);
-  /// Ends the visits of the vehicles that have gone.
-  void dismiss(Approach& approach, Time now);
 
-  /// The next round in which the vehicle is known to be in range.
-  Round next_present(const Visit& visit) const {
-    return visit.track.next_present(approaches_[visit.site].next_round);
-  }
-
-  void handle_packet(std::size_t site, ByteView packet, Time now);
-  /// Serves a few of the links whose timers are due.
+  void handle_packet(std::size_t site, ByteView packet, Time now,
+                     std::optional<std::string_view> heard_by);
+  /// Serves a few of the vehicles whose timers are due.
   void handle_alarms(Time now);
   Time next_alarm() const { return alarms_.next(); }
 
   Counters counters() const;
 
  private:
-  const Reporting& reporting() const { return garage_.config.reporting; }
-  Time after_reports(const Approach& approach, Time time) const;
+  void hand_over(Visit& visit, const link::Header& header, ByteView packet, Time now);
+  void serve(Visit& visit, Time now);
   pq::Identity take_pseudonym(std::size_t site);
   void unlist(Visit& visit);
-  void leave(Visit& visit, Time now);
+  void end(Visit& visit);
 
   Garage& garage_;
   IssuePseudonym issue_;
+  Announce announce_;
   std::vector<Approach> approaches_;
+  std::unordered_map<std::string, Car> cars_;
   std::unordered_map<std::uint64_t, Visit> visits_;
   std::vector<std::uint32_t> free_numbers_;
   session::Alarms alarms_;
+  std::uint64_t visits_made_ = 0;
   std::uint64_t pseudonyms_reused_ = 0;
 };
 

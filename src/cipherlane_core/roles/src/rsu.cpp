@@ -7,36 +7,34 @@
 #include <map>
 #include <utility>
 
+#include "announcer.hpp"
 #include "cipherlane/roles/tmc.hpp"
 #include "cipherlane/session/dialer.hpp"
 #include "cipherlane/session/listener.hpp"
 #include "he_key.hpp"
 #include "key_holder.hpp"
 #include "open_round.hpp"
-#include "slots.hpp"
+#include "repairs.hpp"
 
 namespace cipherlane::roles {
 namespace {
 
 using namespace std::chrono_literals;
 using session::Session;
+using session::Use;
 
 /// After this many rounds without its report, rounds no longer wait for a vehicle.
 constexpr int kRoundsUntilSilent = 3;
-constexpr int kMostRepairRequests = 8;
 constexpr Duration kSumLifetime = 5s;
-constexpr Duration kNoticeLifetime = 1s;
+/// How often a change of seats is published, where broadcasts can be lost.
+constexpr int kSeatingRepeats = 3;
 
 /// A vehicle with a link.
 struct Member {
   std::uint64_t serial;
   std::uint32_t link;
-  std::size_t slot;
   he::PadStore pads;
-  Absence absence;
   int missed = 0;
-
-  bool expected(Round round) const { return round >= absence.until && missed < kRoundsUntilSilent; }
 };
 
 }  // namespace
@@ -64,17 +62,16 @@ class Rsu::State final : private session::Listener::Handler {
              pq::Initiator(*config.handshake.suite, keys.identity, keys.trust, pq::Kind::kTmc,
                            std::string(kTmcSubject)),
              tmc_clock_),
+        slots_(Slots::of(config)),
+        seats_(config.radio.channel.transparent ? 1 : kSeatingRepeats, slots_.most),
+        announcer_(slots_, seats_, air_, vehicles_),
+        repairs_(config, site, air_.tuning, slots_),
         next_round_(reporting_.round_at(now) + 1) {
     if (!keys.he_secret_key.empty()) {
       key_holder_.emplace(config, keys.he_secret_key, output, drops_);
     }
     vehicles_.prepare(now);
-    // The link layer repairs reports of several packets by itself.
-    const he::Parameters sizes = he::Context(config.he_spec()).parameters(terms_.values);
-    if (air_.tuning.repairs() &&
-        air_.tuning.plan(kReportOverhead + sizes.report_bytes).packets == 1) {
-      repair_after_ = config.radio.repair_after + from_seconds(config.radio.channel.delay_ms / 1e3);
-    }
+    vehicles_.share_medium();
   }
 
   void handle_packet(Hop hop, std::uint64_t peer, ByteView packet, Time now) {
@@ -83,7 +80,7 @@ class Rsu::State final : private session::Listener::Handler {
       close_rounds(now, /*overdue_too=*/false);
     } else if (const auto header = backhaul_.admit(packet)) {
       if (const auto message = tmc_.handle_packet(*header, packet, now)) {
-        handle_tmc_message(*message, now);
+        handle_tmc_message(*message);
       }
     }
   }
@@ -92,11 +89,14 @@ class Rsu::State final : private session::Listener::Handler {
     open_rounds(reporting_.round_at(now), now);
     close_rounds(now, /*overdue_too=*/true);
     for (auto& [number, round] : rounds_) {
-      if (now >= round.ask_at) {
+      if (now >= ask_at(round)) {
         ask_for_reports(number, round, now);
       }
     }
     vehicles_.handle_timeout(now);
+    if (now >= announce_at()) {
+      announcer_.speak(status_, now);
+    }
     tmc_.handle_timeout(now);
     if (must_dial()) {
       tmc_.dial(now);
@@ -107,10 +107,10 @@ class Rsu::State final : private session::Listener::Handler {
     if (must_dial()) {
       return Time();
     }
-    Time deadline = std::min(
-        {reporting_.start_of(next_round_), vehicles_.next_deadline(), tmc_.next_deadline()});
+    Time deadline = std::min({reporting_.start_of(next_round_), announce_at(),
+                              vehicles_.next_deadline(), tmc_.next_deadline()});
     for (const auto& [number, round] : rounds_) {
-      deadline = std::min({deadline, round.deadline, round.ask_at});
+      deadline = std::min({deadline, round.deadline, ask_at(round)});
     }
     return deadline;
   }
@@ -119,14 +119,12 @@ class Rsu::State final : private session::Listener::Handler {
 
   Counters counters() const {
     Counters counters = key_holder_ ? key_holder_->counters() : Counters();
-    counters.insert({{"uplink_packets", air_.received.packets},
-                     {"uplink_bytes", air_.received.bytes},
-                     {"downlink_packets", air_.sent.packets},
-                     {"downlink_bytes", air_.sent.bytes},
-                     {"reports_counted", reports_counted_},
+    counters.merge(air_.counters(/*dialer=*/false));
+    counters.insert({{"reports_counted", reports_counted_},
                      {"rounds_closed", rounds_closed_},
                      {"rounds_withheld", rounds_withheld_},
                      {"pads_stored", pads_stored_},
+                     {"waiting_for_turn", announcer_.waiting()},
                      {"links", vehicles_.size()}});
     return counters;
   }
@@ -137,28 +135,51 @@ class Rsu::State final : private session::Listener::Handler {
   bool must_dial() const { return !key_holder_ && tmc_.idle(); }
 
   bool handle_opened(Session session, const pq::Peer& peer, std::uint32_t link) override {
-    members_.emplace(session, Member{peer.serial, link, slots_.take(), he::PadStore(key_), {}});
+    members_.emplace(session, Member{peer.serial, link, he::PadStore(key_)});
     return true;
   }
 
   void handle_closed(Session session) override {
-    if (const auto gone = members_.extract(session)) {
-      slots_.give_back(gone.mapped().slot);
-    }
+    members_.erase(session);
+    seats_.give_back(session);
     for (auto& [number, round] : rounds_) {
       round.awaited.erase(session);
     }
   }
 
+  /// A vehicle that pings may be in doubt about its seat.
   ByteView status(Session session) override {
-    if (air_.tuning.slot == Duration::zero()) {
-      return status_;
+    seats_.remind(session);
+    return status_;
+  }
+
+  void handle_ask(std::uint32_t link, const session::Ask& ask, bool linked, Time now) override {
+    announcer_.handle_ask(link, ask, linked, now);
+    if (ask.round != 0 && !linked && ask.round <= reporting_.round_at(now) + 1) {
+      open_rounds(ask.round, now);
+      const auto round = rounds_.find(ask.round);
+      if (round != rounds_.end() && round->second.newcomers.values().size() < reporting_.capacity) {
+        round->second.newcomers.insert(link);
+      }
     }
-    compose(slot_and_status_, Type::kSlot)
-        .u32(static_cast<std::uint32_t>(members_.at(session).slot))
-        .u32(static_cast<std::uint32_t>(slots_.size()))
-        .raw(status_);
-    return slot_and_status_;
+  }
+
+  /// Where packets collide, repeats must wait for the turns that have been given.
+  Time ask_at(const OpenRound& round) const {
+    return air_.tuning.air.collides() ? std::max(round.ask_at, announcer_.free_at()) : round.ask_at;
+  }
+
+  Time announce_at() const {
+    Time time = announcer_.next_deadline();
+    for (const auto& [number, round] : rounds_) {
+      time = round.holds_air() ? std::max(time, round.air_until) : time;
+    }
+    return time;
+  }
+
+  /// A vehicle cannot answer before it has heard of its seat.
+  int rounds_until_silent() const {
+    return kRoundsUntilSilent + static_cast<int>(2 * air_.tuning.delay() / reporting_.period);
   }
 
   void handle_message(Session session, const link::Received& received, Time now) override {
@@ -172,10 +193,11 @@ class Rsu::State final : private session::Listener::Handler {
         }
         break;
       }
-      case Type::kAbsence: {
-        const Absence absence{reader.u64(), reader.u64()};
-        if (reader.done() && absence.supersedes(member.absence)) {
-          handle_absence(session, member, absence);
+      case Type::kPass: {
+        const Round round = reader.u64();
+        if (reader.done() && round <= reporting_.round_at(now) + 1) {
+          open_rounds(round, now);
+          attend(session, member, round, now);
         }
         break;
       }
@@ -198,7 +220,7 @@ class Rsu::State final : private session::Listener::Handler {
         if (!vehicles_.busy(session)) {
           compose(air_.scratch, Type::kKey).raw(certified_key_);
           const Time expires = now + air_.tuning.patience(air_.scratch.size());
-          vehicles_.send(session, air_.scratch, {link::Priority::kBulk, expires}, now);
+          vehicles_.send(session, air_.scratch, for_use(Use::kPad, expires), now);
         }
         break;
       default:
@@ -218,8 +240,7 @@ class Rsu::State final : private session::Listener::Handler {
       return;
     }
     open_rounds(number, now);
-    member.missed = 0;
-    member.absence.end_by(number);
+    const bool awaited = attend(session, member, number, now);
     const auto found = rounds_.find(number);
     if (found == rounds_.end()) {
       drops_.count(Drop::kLateReport);
@@ -227,14 +248,12 @@ class Rsu::State final : private session::Listener::Handler {
     }
     OpenRound& round = found->second;
     if (round.counted.contains(member.serial)) {
-      round.awaited.erase(session);
       drops_.count(Drop::kDuplicateReport);
       return;
     }
-    round.surprised |= !round.awaited.erase(session);
-    if (round.ask_at != kNever) {
-      round.ask_at = std::max(round.ask_at, now + air_.tuning.lull);
-      round.asked_in_vain = 0;
+    if (!awaited) {
+      round.surprised = true;
+      seats_.remind(session);
     }
     // The key's own capacity may be a region's.
     if (round.reports.size() >= reporting_.capacity) {
@@ -259,16 +278,30 @@ class Rsu::State final : private session::Listener::Handler {
     }
   }
 
-  void handle_absence(Session session, Member& member, const Absence& absence) {
-    member.absence = absence;
+  /// A vehicle has spoken for a round, and will in each that follows. True if it was awaited.
+  bool attend(Session session, Member& member, Round number, Time now) {
     member.missed = 0;
-    for (auto& [number, round] : rounds_) {
-      if (absence.covers(number)) {
-        round.awaited.erase(session);
-      } else if (member.expected(number) && !round.counted.contains(member.serial)) {
-        round.awaited.insert(session);
+    if (seats_.take(session, member.link) && slots_.unseated_reports) {
+      for (auto later = rounds_.upper_bound(number); later != rounds_.end(); ++later) {
+        later->second.awaited.insert(session);
       }
     }
+    for (auto& [each, round] : rounds_) {
+      if (each < number) {
+        round.newcomers.erase(member.link);
+      }
+    }
+    const auto found = rounds_.find(number);
+    if (found == rounds_.end()) {
+      return false;
+    }
+    OpenRound& round = found->second;
+    const bool newcomer = round.newcomers.erase(member.link);
+    if (!round.awaited.erase(session)) {
+      return newcomer;
+    }
+    repairs_.heard(round, now);
+    return true;
   }
 
   void tell_pad(Session session, Type type, he::PadId id, Time now) {
@@ -283,29 +316,30 @@ class Rsu::State final : private session::Listener::Handler {
       OpenRound& round = rounds_[next_round_];
       const Time start = reporting_.start_of(next_round_);
       round.deadline = start + reporting_.deadline;
-      const Duration slots = air_.tuning.slot_start(slots_.size(), slots_.size());
-      round.ask_at =
-          repair_after_ ? start + std::max(*repair_after_, slots + air_.tuning.slot * 2) : kNever;
-      for (const auto& [session, member] : members_) {
-        if (member.expected(next_round_)) {
-          round.awaited.insert(session);
+      round.seated = seats_.seated();
+      std::vector<Session> awaited =
+          slots_.unseated_reports ? seats_.unseated() : std::vector<Session>();
+      for (std::size_t seat = 0; seat < round.seated.size(); ++seat) {
+        if (round.seated[seat] != Seats::kFree &&
+            slots_.of_seat(seat, round.seated.size(), next_round_)) {
+          awaited.push_back(round.seated[seat]);
         }
       }
-      round.reports.reserve(round.awaited.values().size());
+      round.reports.reserve(awaited.size());
+      round.awaited = FlatSet(std::move(awaited));
+      repairs_.open(round, start);
     }
   }
 
   void ask_for_reports(Round number, OpenRound& round, Time now) {
-    if (round.congested()) {
-      round.ask_at = now + air_.tuning.repair_time;
-      return;
+    if (const auto request = repairs_.ask(number, round, now)) {
+      const radio::Traits& radio = air_.tuning.air;
+      // Where packets collide, a second copy would meet the first repeat.
+      for (int copies = radio.loss > 0 && !radio.collides() ? 2 : 1; copies > 0; --copies) {
+        vehicles_.broadcast(request->missing.encode(), Use::kRepair, now);
+      }
+      announcer_.wait_until(now + request->airtime);
     }
-    for (const Session session : round.awaited.values()) {
-      compose(air_.scratch, Type::kMissing).u64(number);
-      vehicles_.send(session, air_.scratch, {link::Priority::kUrgent, round.deadline}, now);
-    }
-    const Duration wait = air_.tuning.repair_time * std::max(1, round.asked_in_vain++);
-    round.ask_at = ++round.asked < kMostRepairRequests ? now + wait : kNever;
   }
 
   /// Only a timeout closes overdue rounds, so that reports that already wait in the host's queue
@@ -323,7 +357,11 @@ class Rsu::State final : private session::Listener::Handler {
 
   void close(Round number, OpenRound& round, Time now) {
     for (const Session session : round.awaited.values()) {
-      ++members_.at(session).missed;
+      if (++members_.at(session).missed < rounds_until_silent()) {
+        seats_.remind(session);
+      } else {
+        seats_.give_back(session);
+      }
     }
     if (round.reports.empty()) {
       return;
@@ -356,11 +394,13 @@ class Rsu::State final : private session::Listener::Handler {
     }
   }
 
-  void handle_tmc_message(ByteView message, Time now) {
+  void handle_tmc_message(ByteView message) {
     Reader reader(message);
     const Type type = read_type(reader);
     if (is_notice(type)) {
-      pass_on_notice(message, now);
+      if (ready() && vehicles_.size() > 0) {
+        announcer_.add_notice(message);
+      }
       return;
     }
     const auto status = Status::decode(type, reader);
@@ -372,17 +412,6 @@ class Rsu::State final : private session::Listener::Handler {
     } else {
       agreed_link_ = tmc_.link_id();
       status_ = message.to_bytes();
-    }
-  }
-
-  /// To every vehicle, as the RSU does not know which are in a zone. The next makes up for a loss.
-  void pass_on_notice(ByteView message, Time now) {
-    if (!ready()) {
-      return;
-    }
-    for (const auto& [session, member] : members_) {
-      vehicles_.send(session, message, {link::Priority::kUrgent, now + kNoticeLifetime, false},
-                     now);
     }
   }
 
@@ -402,10 +431,11 @@ class Rsu::State final : private session::Listener::Handler {
   session::ClockOffset tmc_clock_;
   session::Dialer tmc_;
   std::optional<std::uint32_t> agreed_link_;
-  std::optional<Duration> repair_after_;
+  const Slots slots_;
+  Seats seats_;
+  Announcer announcer_;
+  const Repairs repairs_;
   std::map<Session, Member> members_;
-  Slots slots_;
-  Bytes slot_and_status_;
   std::map<Round, OpenRound> rounds_;
   Round next_round_;
   std::uint64_t reports_counted_ = 0;

@@ -25,16 +25,13 @@ class Track {
   /// Drops a live sample that is too old, and tells whether there was one.
   bool expire(Time now);
 
-  /// The first round from `next` in which the vehicle is known to be in range, or kNoRound.
-  Round next_present(Round next) const {
-    if (live_) {
-      return next;
-    }
-    return planned_.empty() ? kNoRound : planned_.front().first;
-  }
+  /// Whether it holds a sample for a round to come.
+  bool pending() const { return live_ || !planned_.empty(); }
 
   /// Moves on to `round`. Gives the vehicle's motion in it, if it is in range.
   const std::optional<Motion>& advance(Round round);
+
+  const std::optional<Motion>& motion() const { return motion_; }
 
   // These two are for a round in which the vehicle is in range.
 

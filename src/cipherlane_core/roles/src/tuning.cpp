@@ -4,7 +4,9 @@
 #include <algorithm>
 
 #include "cipherlane/link/endpoint.hpp"
+#include "cipherlane/link/open.hpp"
 #include "cipherlane/pq/aead.hpp"
+#include "cipherlane/pq/certificate.hpp"
 #include "messages.hpp"
 
 namespace cipherlane::roles {
@@ -17,12 +19,11 @@ constexpr std::size_t kMiB = std::size_t{1} << 20U;
 constexpr std::size_t kEnvelopeBytes = 16384;
 /// The backhaul is a wire. It is paced only so that a large sum does not overrun a socket.
 constexpr double kBackhaulPaceMbps = 400;
-/// About twice the processor time that a vehicle takes to join.
-constexpr Duration kLeastJoinSpacing = 3ms;
-
-/// Where the channel loses nothing, a report that is missing is far more often late than lost.
-constexpr Duration kLullWithoutLoss = 15ms;
-constexpr std::size_t kUsualSubjectBytes = 16;
+constexpr Duration kClockInterval = 10s;
+/// Slots need clocks that follow satellites anyway, and each ping takes air that is open to all.
+constexpr Duration kClockIntervalWithCollisions = 60s;
+/// For so long a packet may wait for a call that leaves the air open.
+constexpr Duration kBetweenCalls = 100ms;
 
 /// Of any suite, so that one of another suite is read far enough to be named.
 std::size_t largest_handshake_message() {
@@ -39,8 +40,12 @@ std::size_t largest_handshake_message() {
 session::Tuning tune(const Config& config, Hop hop) {
   const bool air = hop == Hop::kAir;
   const he::Parameters sizes = config.he_parameters();
+  std::size_t longest_name = 0;
+  for (const Site& site : config.sites) {
+    longest_name = std::max(longest_name, std::min(site.name.size(), pq::kMaxSubjectBytes));
+  }
   const pq::MessageSizes handshake =
-      pq::message_sizes(*config.handshake.suite, *config.handshake.signature, kUsualSubjectBytes);
+      pq::message_sizes(*config.handshake.suite, *config.handshake.signature, longest_name);
   const radio::Traits& channel = air ? config.radio.channel : config.backhaul;
   const Duration flight = 2 * from_seconds((channel.delay_ms + channel.jitter_ms) / 1e3);
   const std::size_t peers = air ? config.reporting.capacity : config.sites.size();
@@ -74,32 +79,21 @@ session::Tuning tune(const Config& config, Hop hop) {
   tuning.open.max_reassemblies = 1024;
   tuning.open.reassembly_bytes = 16 * kMiB;
 
-  const auto on_air = [&](std::size_t bytes) {
-    const link::Transmission sent = tuning.plan(bytes);
-    return channel.airtime(sent.bytes, sent.packets);
+  const auto open_message = [&](std::size_t bytes) {
+    link::Transmission total;
+    for (const Bytes& packet : link::split_open(tuning.open, 0, Bytes(kTypeBytes + bytes))) {
+      total = {total.packets + 1, total.bytes + packet.size()};
+    }
+    return total;
   };
-  tuning.report_airtime = on_air(kReportOverhead + sizes.report_bytes);
-  if (channel.slot_overhead_us > 0) {
-    radio::Traits idle = channel;
-    idle.overhead_us = channel.slot_overhead_us;
-    const link::Transmission report = tuning.plan(kReportOverhead + sizes.report_bytes);
-    tuning.slot = idle.airtime(report.bytes, report.packets);
-    // The rest is for the last reports to arrive.
-    tuning.slots_within = std::min(config.reporting.deadline, config.reporting.period) * 9 / 10;
-  }
-  tuning.retry_after = 2 * flight + 2 * on_air(handshake.request) + 60ms;
-  tuning.lull = from_seconds(channel.jitter_ms / 1e3) + 8 * tuning.report_airtime +
-                (channel.loss > 0 ? 2ms : kLullWithoutLoss);
-  tuning.repair_time = flight + tuning.lull;
-  tuning.handshake_airtime = on_air(handshake.beacon) + on_air(handshake.request);
-  tuning.pad_airtime = on_air(sizes.pad_bytes);
-  // The margin is for retries.
-  const Duration join = tuning.handshake_airtime + tuning.pad_airtime;
-  tuning.join_spacing = std::max(kLeastJoinSpacing, join * 3 / 2);
-  // Where packets collide, two vehicles that cannot hear each other would spoil each other's join.
-  tuning.most_joins =
-      tuning.slot > Duration::zero() ? 1 : 6 * tuning.retry_after / tuning.join_spacing + 2;
-
+  tuning.beacon = open_message(handshake.beacon);
+  tuning.request = open_message(handshake.request);
+  tuning.air = channel;
+  tuning.air.mtu = sealed.mtu;
+  tuning.retry_after = 2 * flight + 2 * tuning.airtime(tuning.plan(handshake.request)) + 60ms +
+                       (channel.collides() ? kBetweenCalls : 0ms);
+  tuning.clock_interval = channel.collides() ? kClockIntervalWithCollisions : kClockInterval;
+  tuning.slots_within = config.reporting.deadline;
   for (const double mbps : {sealed.pace_mbps, channel.bit_rate_mbps}) {
     const double rate = mbps * 1e6 / 8;
     if (rate > 0 && (tuning.bytes_per_second == 0 || rate < tuning.bytes_per_second)) {

@@ -35,6 +35,7 @@ inline Config crossing() {
                    {{"west", {{-90, -10}, {0, -10}, {0, 10}, {-90, 10}}},
                     {"east", {{0, -10}, {90, -10}, {90, 10}, {0, 10}}}}}};
   config.reporting = {100ms, 80ms, 1, 50, 0.1, 70, 1s};
+  config.reporting.join_ahead = 1s;
   config.profile = he::Profile::kStream;
   config.handshake = {&pq::find_suite("default"), &pq::find_signature("falcon-512"), 1s, 60s};
   config.radio = {{/*mtu=*/1400}, link::Recovery::kFecNack, 200, 20ms, 5s};

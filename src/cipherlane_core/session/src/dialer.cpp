@@ -7,6 +7,8 @@
 #include <utility>
 #include <variant>
 
+#include "cipherlane/pq/aead.hpp"
+
 namespace cipherlane::session {
 namespace {
 
@@ -18,25 +20,79 @@ constexpr Duration kAttemptTimeout = 5s;
 constexpr Duration kPingWhenUnheard = 1s;
 constexpr Duration kLostWhenUnheard = 2s;
 constexpr Duration kPingWhenIdle = 2s;
-constexpr Duration kClockInterval = 10s;
+/// By how much more than twice the freshness window a heartbeat's time may be off.
+constexpr Duration kClockLeeway = 10s;
+/// An RSU that gives turns is there and has room, so only loss explains the first few retries.
+constexpr std::uint32_t kQuickRetries = 6;
+/// As a packet.
+constexpr std::size_t kResumptionBytes = 109;
 
 }  // namespace
 
 Dialer::Dialer(Port& port, std::uint64_t peer, std::string_view rsu, pq::Initiator initiator,
-               ClockOffset& clock)
+               ClockOffset& clock, Gate* gate)
     : port_(port),
       peer_(peer),
       rsu_(rsu),
       initiator_(std::move(initiator)),
       clock_(clock),
+      gate_(gate),
       backoff_(port.tuning.retry_after) {}
 
 void Dialer::dial(Time now) {
-  // Not from a seed: whoever could predict the ids could follow a vehicle from link to link.
-  link_id_ = static_cast<std::uint32_t>(pq::random_u64());
+  link_id_ = draw_link_id();
   attempt_.emplace(port_.output.stopwatch(), now);
   make_request(now);
   transmit(now);
+}
+
+void Dialer::ask_for_turn(Time now) {
+  const bool resumes = ticket_.usable(now);
+  const bool prepared = (resumes || initiator_.has_beacon(now)) && !(attempt_ && attempt_->refused);
+  gate_->want(resumes ? link::Transmission{1, kResumptionBytes} : port_.tuning.request, now,
+              !prepared);
+  if (attempt_) {
+    attempt_->retry_at = kNever;
+  }
+}
+
+void Dialer::take_turn(Time now) {
+  if (idle()) {
+    link_id_ = gate_->link_id();
+    attempt_.emplace(port_.output.stopwatch(), now);
+  }
+  if (const auto beacon = gate_->take_beacon();
+      beacon && take_beacon(beacon->bytes, beacon->heard_at, now)) {
+    attempt_->traffic.packets += port_.tuning.beacon.packets;
+    attempt_->traffic.bytes += port_.tuning.beacon.bytes;
+    attempt_->refused = false;
+  }
+  if (attempt_->request.empty() || is_stale(now)) {
+    make_request(now);
+  }
+  if (attempt_->request.empty()) {
+    attempt_->retry_at = now + backoff_ / 2;
+  } else {
+    transmit(now);
+  }
+}
+
+std::optional<ByteView> Dialer::handle_broadcast(const link::Header& header, ByteView packet,
+                                                 Time now) {
+  if (!link_ || !link_->broadcasts || header.number < link_->first_broadcast) {
+    return std::nullopt;
+  }
+  WorkTimes times = port_.timer();
+  const auto message = link_->broadcasts->handle_packet(packet, now, times).message;
+  if (!message) {
+    return std::nullopt;
+  }
+  Reader reader(*message);
+  if (read_type(reader) != Type::kHeartbeat) {
+    port_.drops.count(Drop::kMalformedMessage);
+    return std::nullopt;
+  }
+  return handle_heartbeat(reader, false, now);
 }
 
 std::optional<ByteView> Dialer::handle_packet(const link::Header& header, ByteView packet,
@@ -67,22 +123,39 @@ void Dialer::handle_timeout(Time now) {
   if (link_) {
     link_->endpoint.handle_timeout(now);
     WorkTimes times = port_.timer();
-    port_.flush(peer_, link_->endpoint, now, times);
+    flush(now, times);
     if (now >= ping_due()) {
       ping(now);
     }
   } else if (attempt_ && now >= give_up_at()) {
     end_attempt(Step::kFailed, now);
   } else if (attempt_ && now >= attempt_->retry_at) {
-    ++attempt_->retries;
+    retry(now);
+  }
+}
+
+void Dialer::retry(Time now) {
+  if (gate_ != nullptr && gate_->busy()) {
+    attempt_->retry_at = now + backoff_;
+    return;
+  }
+  if (++attempt_->retries > (gate_ != nullptr ? kQuickRetries : 0)) {
     backoff_ = std::max(backoff_, std::min(backoff_ * 3 / 2, kLongestBackoff));
-    // A request that has gone stale is not replaced until a beacon shows that the other end is
-    // there: each new one costs a signature or a step of the ticket.
-    if (now - attempt_->requested_at >= port_.tuning.handshake.freshness / 2) {
-      attempt_->request.clear();
-    }
+  }
+  // A request that has gone stale is not replaced until a beacon or a turn shows that the other end
+  // is there: each new one costs a signature or a step of the ticket.
+  if (is_stale(now)) {
+    attempt_->request.clear();
+  }
+  if (gate_ != nullptr) {
+    ask_for_turn(now);
+  } else {
     transmit(now);
   }
+}
+
+bool Dialer::is_stale(Time now) const {
+  return now - attempt_->requested_at >= port_.tuning.handshake.freshness / 2;
 }
 
 Time Dialer::next_deadline() const {
@@ -96,20 +169,18 @@ Time Dialer::next_deadline() const {
 link::Transmission Dialer::send(ByteView message, const link::SendOptions& options, Time now,
                                 WorkTimes& times) {
   const link::Transmission transmission = link_->endpoint.send(message, options, now);
-  port_.flush(peer_, link_->endpoint, now, times);
+  flush(now, times);
   link_->sent_at = now;
   return transmission;
 }
 
 void Dialer::send_scratch(Time now) {
   WorkTimes times = port_.timer();
-  send(port_.scratch, {}, now, times);
+  send(port_.scratch, for_use(Use::kUpkeep), now, times);
 }
 
-void Dialer::close(Time now) {
+void Dialer::leave(Time now) {
   if (link_) {
-    compose(port_.scratch, Type::kClose);
-    send_scratch(now);
     port_.output.link_event(event(Step::kLeft));
   } else if (attempt_) {
     end_attempt(Step::kAbandoned, now);
@@ -153,11 +224,37 @@ void Dialer::make_request(Time now) {
 
 void Dialer::transmit(Time now) {
   const Type type = attempt_->request.empty() ? Type::kProbe : Type::kRequest;
-  const link::Transmission sent = port_.send_open(peer_, link_id_, type, attempt_->request);
-  attempt_->traffic.packets += sent.packets;
-  attempt_->traffic.bytes += sent.bytes;
-  attempt_->sent_at = now;
-  attempt_->retry_at = now + port_.spread(backoff_, backoff_ * 5 / 4);
+  for (const Bytes& packet : port_.split_open(link_id_, type, attempt_->request)) {
+    ++attempt_->traffic.packets;
+    attempt_->traffic.bytes += packet.size();
+    put(packet, Use::kHandshake, now);
+  }
+  attempt_->sent_at = gate_ != nullptr ? std::max(now, gate_->turn_end()) : now;
+  attempt_->retry_at = attempt_->sent_at + port_.spread(backoff_, backoff_ * 5 / 4);
+}
+
+void Dialer::put(ByteView packet, Use use, Time now) {
+  if (gate_ != nullptr) {
+    gate_->put(packet, use, now);
+  } else {
+    port_.send(peer_, packet, use);
+  }
+}
+
+void Dialer::flush(Time now, WorkTimes& times) {
+  while (const auto packet = link_->endpoint.poll_packet(now, times)) {
+    put(*packet, static_cast<Use>(link_->endpoint.label()), now);
+  }
+}
+
+/// One that was overheard a while ago may have expired since, which is nobody's fault.
+bool Dialer::take_beacon(ByteView beacon, Time heard_at, Time now) {
+  const auto refused = initiator_.handle_beacon(beacon, now, attempt_->times);
+  if (refused && (refused->reason != pq::Refusal::kExpiredBeacon ||
+                  now - heard_at < port_.tuning.handshake.freshness / 2)) {
+    port_.refuse(refused->reason, refused->clock_offset, other_end());
+  }
+  return !refused;
 }
 
 /// After an outage, a prompt answer shows that the other end is back and that no queue is in the
@@ -183,11 +280,7 @@ void Dialer::handle_open(ByteView message, Time now) {
     handle_reply(reader.rest(), now);
   } else if (type != Type::kBeacon) {
     port_.drops.count(Drop::kMalformedMessage);
-  } else if (attempt_->request.empty()) {
-    if (const auto refused = initiator_.handle_beacon(reader.rest(), now, attempt_->times)) {
-      port_.refuse(refused->reason, refused->clock_offset, other_end());
-      return;
-    }
+  } else if (attempt_->request.empty() && take_beacon(reader.rest(), now, now)) {
     make_request(now);
     if (!attempt_->request.empty()) {
       transmit(now);
@@ -205,6 +298,7 @@ void Dialer::handle_reply(ByteView reply, Time now) {
     if (refused->reason == pq::Refusal::kUnknownTicket ||
         refused->reason == pq::Refusal::kUnknownKey) {
       attempt_->request.clear();
+      attempt_->refused = true;
     }
     return;
   }
@@ -215,13 +309,16 @@ void Dialer::handle_reply(ByteView reply, Time now) {
   heard_at_ = now;
   back_since_.reset();
   backoff_ = port_.tuning.retry_after;
+  if (gate_ != nullptr) {
+    gate_->set_linked(true);
+  }
   ping(now);
 }
 
 std::optional<ByteView> Dialer::handle_sealed(ByteView packet, Time now) {
   WorkTimes times = port_.timer();
   const link::Received received = link_->endpoint.handle_packet(packet, now, times);
-  port_.flush(peer_, link_->endpoint, now, times);
+  flush(now, times);
   if (received.authentic) {
     heard_at_ = now;
   }
@@ -229,19 +326,43 @@ std::optional<ByteView> Dialer::handle_sealed(ByteView packet, Time now) {
     return std::nullopt;
   }
   Reader reader(*received.message);
-  if (read_type(reader) != Type::kHeartbeat) {
+  const Type type = read_type(reader);
+  if (type != Type::kHeartbeat && type != Type::kWelcome) {
     return received.message;
   }
+  const std::optional<ByteView> rest = handle_heartbeat(reader, true, now);
+  return rest && type == Type::kWelcome ? handle_welcome(*rest) : rest;
+}
+
+std::optional<ByteView> Dialer::handle_welcome(ByteView welcome) {
+  Reader reader(welcome);
+  const std::uint32_t first = reader.u32();
+  const pq::Secret key(reader.blob().to_bytes());
+  const bool encrypted = port_.tuning.handshake.suite->encrypted();
+  if (!reader.ok() || key.size() != (encrypted ? pq::Aead::kKeyBytes : 0)) {
+    port_.drops.count(Drop::kMalformedMessage);
+    return std::nullopt;
+  }
+  if (!link_->broadcasts) {
+    // It is never polled, so it seals nothing under the key that all share.
+    link_->broadcasts = port_.make_endpoint(link::kEveryLink, {key, key});
+    link_->first_broadcast = first;
+  }
+  return reader.rest();
+}
+
+/// Only one that came over the link itself can be the answer to a ping.
+std::optional<ByteView> Dialer::handle_heartbeat(Reader& reader, bool own, Time now) {
   const Time echo = time_from_ns(reader.i64());
   const Time remote = time_from_ns(reader.i64());
   // A handshake has shown that the clocks are within the freshness window, so a time far outside it
   // is a fault of the other end's, and would throw our rounds off.
-  const Duration far = 2 * port_.tuning.handshake.freshness + kClockInterval;
+  const Duration far = 2 * port_.tuning.handshake.freshness + kClockLeeway;
   if (!reader.ok() || remote < now - far || remote > now + far) {
     port_.drops.count(Drop::kMalformedMessage);
     return std::nullopt;
   }
-  if (echo <= now && echo > now - far) {
+  if (own && echo <= now && echo > now - far) {
     read_clock(echo, remote, now);
   } else if (link_->steps && link_->steps->shows_step(remote, now)) {
     link_->clock_due = now;
@@ -251,7 +372,8 @@ std::optional<ByteView> Dialer::handle_sealed(ByteView packet, Time now) {
 
 void Dialer::read_clock(Time echo, Time remote, Time now) {
   clock_.observe(echo, remote, now);
-  link_->clock_due = now + kClockInterval;
+  link_->clock_due = now + port_.tuning.clock_interval;
+  link_->unanswered_since = kNever;
   link_->steps.emplace(echo, remote, now);
   port_.output.clock_read({port_.tuning.hop, rsu_, link_id_, echo, remote, now, clock_.estimate()});
 }
@@ -260,15 +382,22 @@ void Dialer::ping(Time now) {
   compose(port_.scratch, Type::kPing).i64(to_ns(now));
   send_scratch(now);
   link_->pinged_at = now;
+  link_->unanswered_since = std::min(link_->unanswered_since, now);
 }
 
 Time Dialer::ping_due() const {
   return std::max(
       link_->pinged_at + port_.tuning.retry_after,
-      std::min({*heard_at_ + kPingWhenUnheard, link_->sent_at + kPingWhenIdle, link_->clock_due}));
+      std::min({*heard_at_ + kPingWhenUnheard, link_->sent_at + kPingWhenIdle, link_->clock_due,
+                link_->broadcasts ? link_->unanswered_since : kNever}));
 }
 
-Time Dialer::lost_at() const { return *heard_at_ + kLostWhenUnheard + port_.tuning.retry_after; }
+Time Dialer::lost_at() const {
+  // Broadcasts go on after the other end has forgotten the link, but answers do not.
+  const Time silent =
+      link_->broadcasts ? std::min(*heard_at_, link_->unanswered_since) : *heard_at_;
+  return silent + kLostWhenUnheard + port_.tuning.retry_after;
+}
 
 Time Dialer::give_up_at() const {
   return attempt_->started + kAttemptTimeout + 4 * port_.tuning.retry_after;

@@ -7,13 +7,14 @@
 #include <utility>
 #include <variant>
 
+#include "cipherlane/pq/aead.hpp"
+
 namespace cipherlane::session {
 namespace {
 
 using namespace std::chrono_literals;
 using Step = LinkEvent::Step;
 
-constexpr Duration kHeartbeatInterval = 800ms;
 constexpr Duration kForgetWhenUnheard = 7s;
 
 }  // namespace
@@ -37,22 +38,57 @@ void Listener::handle_packet(std::uint64_t peer, ByteView packet, Time now) {
       handle_sealed(*found->second, peer, packet, now);
     }
   } else if (const auto message = port_.assemble(peer, packet, now)) {
-    Reader reader(*message);
-    const Type type = read_type(reader);
-    if (type == Type::kProbe && reader.done()) {
-      port_.send_open(peer, header->link_id, Type::kBeacon,
-                      responder_.beacon(now, handshake_times_));
-    } else if (type == Type::kRequest) {
-      handle_request(peer, header->link_id, reader.rest(), now);
-    } else {
-      port_.drops.count(Drop::kMalformedMessage);
-    }
+    handle_open(peer, header->link_id, *message, now);
   }
+}
+
+void Listener::handle_open(std::uint64_t peer, std::uint32_t link_id, ByteView message, Time now) {
+  Reader reader(message);
+  const Type type = read_type(reader);
+  const auto ask = type == Type::kAsk && broadcasts_ ? Ask::decode(reader) : std::nullopt;
+  if (link_id == link::kEveryLink) {
+    port_.drops.count(Drop::kUnknownLink);
+  } else if (type == Type::kRequest) {
+    handle_request(peer, link_id, reader.rest(), now);
+  } else if (ask) {
+    handler_.handle_ask(link_id, *ask, by_id_.count(link_id) > 0, now);
+  } else if (type == Type::kProbe && reader.done() && !broadcasts_) {
+    port_.send_open(peer, link_id, Type::kBeacon, responder_.beacon(now, handshake_times_));
+  } else {
+    port_.drops.count(Drop::kMalformedMessage);
+  }
+}
+
+void Listener::share_medium() {
+  if (port_.tuning.handshake.suite->encrypted()) {
+    group_key_ = pq::Secret(pq::random_bytes(pq::Aead::kKeyBytes));
+  }
+  broadcasts_ = port_.make_endpoint(link::kEveryLink, {group_key_, group_key_});
+}
+
+Duration Listener::broadcast(ByteView message, Use use, Time now) {
+  Bytes heartbeat;
+  compose(heartbeat, Type::kHeartbeat).i64(0).i64(to_ns(now)).raw(message);
+  link::SendOptions options = for_use(use, now + kHeartbeatInterval);
+  options.reliable = false;
+  const link::Transmission sent = broadcasts_->send(heartbeat, options, now);
+  WorkTimes times = port_.timer();
+  port_.flush(kEveryPeer, *broadcasts_, now, times);
+  return port_.tuning.airtime(sent);
+}
+
+Duration Listener::broadcast_beacon(Time now) {
+  return port_.tuning.airtime(port_.send_open(kEveryPeer, link::kEveryLink, Type::kBeacon,
+                                              responder_.beacon(now, handshake_times_)));
 }
 
 void Listener::handle_timeout(Time now) {
   if (now >= responder_.next_deadline()) {
     responder_.handle_timeout(now);
+  }
+  if (broadcasts_) {
+    WorkTimes times = port_.timer();
+    port_.flush(kEveryPeer, *broadcasts_, now, times);
   }
   while (Link* link = alarms_.pop(links_, now)) {
     if (now >= forget_at(*link)) {
@@ -69,7 +105,8 @@ void Listener::handle_timeout(Time now) {
 }
 
 Time Listener::next_deadline() const {
-  return std::min(alarms_.next(), responder_.next_deadline());
+  return std::min({alarms_.next(), responder_.next_deadline(),
+                   broadcasts_ ? broadcasts_->next_deadline() : kNever});
 }
 
 void Listener::send(Session session, ByteView message, const link::SendOptions& options, Time now) {
@@ -162,10 +199,15 @@ void Listener::handle_sealed(Link& link, std::uint64_t peer, ByteView packet, Ti
 
 void Listener::heartbeat(Link& link, std::int64_t echo, Time now) {
   const ByteView status = handler_.status(link.session);
-  compose(port_.scratch, Type::kHeartbeat).i64(echo).i64(to_ns(now)).raw(status);
+  Writer writer = compose(port_.scratch, broadcasts_ ? Type::kWelcome : Type::kHeartbeat);
+  writer.i64(echo).i64(to_ns(now));
+  if (broadcasts_) {
+    writer.u32(broadcasts_->next_number()).blob(group_key_);
+  }
+  writer.raw(status);
   link.endpoint.send(port_.scratch, {link::Priority::kUrgent, now + kHeartbeatInterval, false},
                      now);
-  link.heartbeat_at = now + kHeartbeatInterval;
+  link.heartbeat_at = broadcasts_ ? kNever : now + kHeartbeatInterval;
 }
 
 void Listener::flush(Link& link, Time now) {

@@ -51,17 +51,26 @@ std::optional<ByteView> Port::assemble(std::uint64_t peer, ByteView packet, Time
   return assembler_.handle_packet(peer, packet, now);
 }
 
-link::Transmission Port::send_open(std::uint64_t peer, std::uint32_t link, Type type,
-                                   ByteView body) {
+void Port::send(std::uint64_t peer, ByteView packet, Use use) {
+  ++sent.packets;
+  sent.bytes += packet.size();
+  airtime_[static_cast<std::size_t>(use)] += tuning.air.airtime(packet.size());
+  output.send(tuning.hop, peer, packet);
+}
+
+std::vector<Bytes> Port::split_open(std::uint32_t link, Type type, ByteView body) {
   compose(scratch, type).raw(body);
+  return link::split_open(tuning.open, link, scratch);
+}
+
+link::Transmission Port::send_open(std::uint64_t peer, std::uint32_t link, Type type, ByteView body,
+                                   Use use) {
   link::Transmission total;
-  for (const Bytes& packet : link::split_open(tuning.open, link, scratch)) {
+  for (const Bytes& packet : split_open(link, type, body)) {
     ++total.packets;
     total.bytes += packet.size();
-    output.send(tuning.hop, peer, packet);
+    send(peer, packet, use);
   }
-  sent.packets += total.packets;
-  sent.bytes += total.bytes;
   return total;
 }
 
@@ -72,9 +81,7 @@ link::Endpoint Port::make_endpoint(std::uint32_t link, const pq::SessionKeys& ke
 
 void Port::flush(std::uint64_t peer, link::Endpoint& endpoint, Time now, WorkTimes& times) {
   while (const auto packet = endpoint.poll_packet(now, times)) {
-    ++sent.packets;
-    sent.bytes += packet->size();
-    output.send(tuning.hop, peer, *packet);
+    send(peer, *packet, static_cast<Use>(endpoint.label()));
   }
 }
 
@@ -104,6 +111,25 @@ void Port::refuse(pq::Refusal reason, std::optional<Duration> clock_offset,
 
 Duration Port::spread(Duration least, Duration most) {
   return least + Duration(random_() % static_cast<std::uint64_t>((most - least).count() + 1));
+}
+
+Counters Port::counters(bool dialer) const {
+  const link::Transmission& up = dialer ? sent : received;
+  const link::Transmission& down = dialer ? received : sent;
+  Counters counters = {{"uplink_packets", up.packets},
+                       {"uplink_bytes", up.bytes},
+                       {"downlink_packets", down.packets},
+                       {"downlink_bytes", down.bytes}};
+  for (std::size_t use = 0; use < airtime_.size(); ++use) {
+    if (airtime_[use] > Duration::zero()) {
+      counters[kAirtimeCounters[use]] += airtime_[use] / std::chrono::microseconds(1);
+    }
+  }
+  return counters;
+}
+
+std::uint32_t draw_link_id() {
+  return static_cast<std::uint32_t>(pq::random_u64() % UINT32_MAX) + 1;
 }
 
 Bytes handshake_context(std::uint32_t link) {

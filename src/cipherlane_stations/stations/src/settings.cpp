@@ -127,6 +127,7 @@ roles::Config read_config(const Field& root) {
   config.reporting.speed_step_mps = reporting["speed_step_mps"].positive();
   config.reporting.max_speed_mps = reporting["max_speed_mps"].positive();
   config.reporting.stale_after = reporting["stale_after_s"].positive_span(1s);
+  config.reporting.join_ahead = reporting["join_ahead_s"].span(1s);
   read_fields(reporting, config.reporting);
   config.profile = root["encryption"]["profile"].look_up(he::parse_profile);
   config.scheme = root["encryption"]["scheme"].look_up(he::parse_scheme);

@@ -47,6 +47,8 @@ class Encryptor {
 
   /// Whether the pad in use is running out, with no other waiting or on its way.
   bool wants_pad() const;
+  /// How many more reports the pad in use can give.
+  std::size_t reports_left() const;
   /// Call only when `wants_pad()`; otherwise it throws std::logic_error.
   Pad make_pad(WorkTimes& times);
   /// The RSU has stored this pad. Other ids and repeats are ignored.

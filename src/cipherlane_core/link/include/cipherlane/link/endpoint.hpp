@@ -42,6 +42,7 @@ struct SendOptions {
   Priority priority = Priority::kUrgent;  ///< a bulk message waits while an urgent one can go
   Time expires = kNever;                  ///< nothing of the message is sent from then on
   bool reliable = true;                   ///< false: parity at most, and no repair on request
+  std::uint8_t label = 0;                 ///< the caller's own, for `Endpoint::label`
 };
 
 struct Received {
@@ -82,6 +83,10 @@ class Endpoint {
   std::optional<ByteView> poll_packet(Time now, WorkTimes& times);
 
   Time next_deadline() const;
+  /// That of the message in the packet that was polled last, or 0 for a poll or an answer.
+  std::uint8_t label() const;
+  /// That of the next packet.
+  std::uint32_t next_number() const;
   std::uint32_t link_id() const;
   /// The memory of messages that wait to be sent or confirmed.
   std::size_t queued_bytes() const;

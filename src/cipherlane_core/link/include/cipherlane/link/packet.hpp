@@ -12,7 +12,7 @@
 namespace cipherlane::link {
 
 // docs/reference/wire-format/packets.md specifies the bytes.
-inline constexpr std::uint8_t kWireVersion = 1;
+inline constexpr std::uint8_t kWireVersion = 2;
 inline constexpr std::size_t kHeaderSize = 12;
 inline constexpr std::size_t kChecksumSize = 4;
 inline constexpr std::size_t kMaxTagSize = 32;

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -54,6 +55,7 @@ struct Reporting {
   double stopped_below_mps = 0;         ///< For the field `kStopped`.
   double hard_braking_mps2 = 0;         ///< For the field `kHardBraking`.
   std::optional<double> abrupt_mps2{};  ///< A harder stop is not braking.
+  Duration join_ahead{};  ///< A vehicle joins when its velocity brings it in range within this.
 
   std::optional<std::size_t> field_index(std::string_view name) const;
 
@@ -105,10 +107,37 @@ struct Config {
 /// The limits and timers that suit a hop's radio and messages.
 session::Tuning tune(const Config& config, Hop hop);
 
+/// How the reports of a round share the air around one RSU.
+///
+/// Each vehicle that reports has a seat, and the seats are numbered from 0. Its slot is its seat,
+/// unless there are more seats than slots. Then the slots move on over the seats from round to
+/// round, so that all vehicles are heard equally often.
+struct Slots {
+  Duration length{};
+  std::size_t most = 0;  ///< In one round.
+  /// Only each so-manieth round has slots. It is above 1 if a cohort's reports outlast a period.
+  Round stride = 1;
+  Duration span{};  ///< Of that many rounds.
+  /// A vehicle with no seat yet may report at the start of a round, as that disturbs nobody.
+  bool unseated_reports = false;
+
+  static Slots of(const Config& config);
+
+  std::optional<std::size_t> of_seat(std::size_t seat, std::size_t seats, Round round) const;
+  /// From the start of a round.
+  Duration start(std::size_t slot) const { return length * static_cast<std::int64_t>(slot); }
+  Duration end(std::size_t seats) const { return start(std::min(seats, most)); }
+  /// Whatever happens, the rest of a span is for joins.
+  Duration latest_end() const { return span * 4 / 5; }
+};
+
 /// The first transmission of a report and of a pad, at the site with the most zones.
 struct Footprint {
   link::Transmission report;
   link::Transmission pad;
+  /// The air of the turns in which a vehicle sends a pad, and its handshake.
+  Duration pad_turn{};
+  Duration handshake_turn{};
 };
 
 Footprint footprint(const Config& config);

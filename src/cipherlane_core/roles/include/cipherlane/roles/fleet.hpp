@@ -76,14 +76,15 @@ struct FleetKeys {
   pq::Trust trust;
   /// Each is for the one RSU that it names, and serves one vehicle at a time.
   std::vector<pq::Identity> pseudonyms;
-  /// The certified HE public key. Without it, the first vehicle asks its RSU.
+  /// The certified HE public key. Without it, each vehicle asks its first RSU.
   std::optional<Bytes> he_key;
   /// For when `pseudonyms` are used up. Without it, those of vehicles that have left serve again.
   IssuePseudonym issue{};
 };
 
 /// The vehicle role, for one vehicle or thousands. Each has its own pseudonym, link and pads at
-/// every RSU that it passes; they share only the clock and the TMC's public key.
+/// every RSU that it passes. It knows only its own past, what it has heard and what came with its
+/// certificates.
 ///
 /// After any call, call `handle_timeout` at `next_deadline()`, which may already be past.
 class Fleet {
@@ -93,8 +94,8 @@ class Fleet {
   ~Fleet();
 
   /// Where vehicles will be in `round`; `ids` and `motions` run in parallel. Give rounds in order
-  /// and before they start. A vehicle joins an RSU as soon as a frame puts it in range, so with
-  /// enough notice it is counted from its first round there.
+  /// and before they start. The vehicles learn it when the round starts. Only those of the first
+  /// frame are in their places `Reporting::join_ahead` sooner.
   void handle_frame(Round round, const std::vector<std::string>& ids,
                     const std::vector<Motion>& motions, Time now);
   /// Where a live vehicle is now. It holds until it is replaced or stale.

@@ -43,6 +43,10 @@ class StepWatch {
 
   bool shows_step(Time remote, Time received) {
     const Duration seen = remote - received;
+    if (seen_ && std::chrono::abs(remote - seen_at_) < kApart) {
+      return seen > most_;
+    }
+    seen_at_ = remote;
     const std::optional<Duration> before = std::exchange(seen_, seen);
     return seen > most_ || (seen < least_ && before && std::chrono::abs(seen - *before) < kAlike);
   }
@@ -52,9 +56,13 @@ class StepWatch {
   static constexpr Duration kSmallestStep = std::chrono::milliseconds(100);
   static constexpr Duration kAlike = std::chrono::milliseconds(2);
 
+  /// Two that were sent together are held up alike.
+  static constexpr Duration kApart = std::chrono::milliseconds(500);
+
   Duration least_;
   Duration most_;
   std::optional<Duration> seen_;
+  Time seen_at_;
 };
 
 }  // namespace cipherlane::session

@@ -3,14 +3,18 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
 #include "cipherlane/pq/responder.hpp"
 #include "cipherlane/session/alarms.hpp"
+#include "cipherlane/session/call.hpp"
 #include "cipherlane/session/port.hpp"
 
 namespace cipherlane::session {
+
+inline constexpr Duration kHeartbeatInterval = std::chrono::milliseconds(800);
 
 /// Numbers a listener's links in the order in which they came. Never used twice.
 using Session = std::uint64_t;
@@ -18,7 +22,8 @@ using Session = std::uint64_t;
 /// The end of many links that is dialed: an RSU's for vehicles, the TMC's for RSUs.
 ///
 /// It answers handshakes, keeps one link for each certificate, sends heartbeats and forgets those
-/// that fall silent.
+/// that fall silent. On a medium that many share, its role broadcasts in place of the heartbeats,
+/// and gives turns in place of answering probes.
 class Listener {
  public:
   /// The role above. It may call `send` from inside `handle_message`.
@@ -31,12 +36,21 @@ class Listener {
     virtual void handle_message(Session session, const link::Received& received, Time now) = 0;
     /// The message that rides on this session's heartbeats.
     virtual ByteView status(Session session) = 0;
+    /// Only after `share_medium`.
+    virtual void handle_ask(std::uint32_t /*link*/, const Ask& /*ask*/, bool /*linked*/,
+                            Time /*now*/) {}
   };
 
   Listener(Port& port, pq::Responder responder, Handler& handler);
 
   /// Makes the KEM keys now, and not while the first dialer waits.
   void prepare(Time now) { responder_.beacon(now, handshake_times_); }
+
+  /// Makes the group key, which each dialer then gets with the answer to its pings.
+  void share_medium();
+  /// Sends one copy for all, under the group key. Gives its airtime, as the next does.
+  Duration broadcast(ByteView message, Use use, Time now);
+  Duration broadcast_beacon(Time now);
 
   void handle_packet(std::uint64_t peer, ByteView packet, Time now);
   void handle_timeout(Time now);
@@ -60,6 +74,7 @@ class Listener {
     Time armed = kNever;
   };
 
+  void handle_open(std::uint64_t peer, std::uint32_t link_id, ByteView message, Time now);
   void handle_request(std::uint64_t peer, std::uint32_t link_id, ByteView request, Time now);
   bool open(std::uint64_t peer, std::uint32_t link_id, const pq::Responder::Accepted& accepted,
             Time now);
@@ -80,6 +95,8 @@ class Listener {
   std::unordered_map<std::uint32_t, Link*> by_id_;
   std::unordered_map<std::uint64_t, Link*> by_serial_;
   Alarms alarms_;
+  pq::Secret group_key_;
+  std::optional<link::Endpoint> broadcasts_;
 };
 
 }  // namespace cipherlane::session

@@ -19,10 +19,14 @@ enum class Type : std::uint8_t {
   kBeacon = 2,
   kRequest = 3,
   kReply = 4,
+  // Open: turns on a shared medium.
+  kAsk = 5,
+  kCall = 6,
   // Sealed: the upkeep of any link.
   kPing = 16,
   kHeartbeat = 17,
   kClose = 18,
+  kWelcome = 19,
 };
 
 inline constexpr std::size_t kTypeBytes = 1;

@@ -2,10 +2,12 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <random>
 #include <string>
+#include <vector>
 
 #include "cipherlane/link/endpoint.hpp"
 #include "cipherlane/link/open.hpp"
@@ -14,6 +16,7 @@
 #include "cipherlane/session/messages.hpp"
 #include "cipherlane/session/output.hpp"
 #include "cipherlane/session/tuning.hpp"
+#include "cipherlane/session/use.hpp"
 
 namespace cipherlane::session {
 
@@ -27,7 +30,10 @@ class Port {
   std::optional<link::Header> admit(ByteView packet);
   /// The open message that `packet` completes.
   std::optional<ByteView> assemble(std::uint64_t peer, ByteView packet, Time now);
-  link::Transmission send_open(std::uint64_t peer, std::uint32_t link, Type type, ByteView body);
+  void send(std::uint64_t peer, ByteView packet, Use use);
+  std::vector<Bytes> split_open(std::uint32_t link, Type type, ByteView body);
+  link::Transmission send_open(std::uint64_t peer, std::uint32_t link, Type type, ByteView body,
+                               Use use = Use::kHandshake);
 
   link::Endpoint make_endpoint(std::uint32_t link, const pq::SessionKeys& keys);
   /// Sends what pacing allows.
@@ -42,6 +48,9 @@ class Port {
   /// For work whose time is modelled and not reported.
   WorkTimes timer() { return WorkTimes(output.stopwatch()); }
 
+  /// The packets and bytes of both directions, and the airtime of each use that was sent.
+  Counters counters(bool dialer) const;
+
   const Tuning tuning;
   Output& output;
   Drops& drops;
@@ -51,10 +60,14 @@ class Port {
   Bytes scratch;
 
  private:
+  std::array<Duration, kAirtimeCounters.size()> airtime_{};
   link::Context context_;
   link::OpenAssembler assembler_;
   std::mt19937_64 random_;
 };
+
+/// Not from a seed: whoever could predict the ids could follow a vehicle from link to link.
+std::uint32_t draw_link_id();
 
 /// A handshake is bound to its link id, so that it cannot be replayed under another.
 Bytes handshake_context(std::uint32_t link);

@@ -2,11 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 
 #include "cipherlane/link/endpoint.hpp"
 #include "cipherlane/pq/suite.hpp"
+#include "cipherlane/radio/traits.hpp"
 #include "cipherlane/session/output.hpp"
 
 namespace cipherlane::session {
@@ -28,29 +28,23 @@ struct Tuning {
   std::size_t max_links = 0;
   /// The first wait for an answer to a handshake message or a question.
   Duration retry_after{};
-  /// From asking for a report to its arrival.
-  Duration repair_time{};
-  /// After this long without a report, the rest are not merely queued behind the last.
-  Duration lull{};
-  Duration report_airtime{};
-  Duration handshake_airtime{};
-  Duration pad_airtime{};
-  /// Between the reports of two vehicles. Zero where they may all send at once.
-  Duration slot{};
-  /// The part of a round over which slots are spread.
-  Duration slots_within{};
-  /// Between the vehicles of a crowd that reaches one RSU at once.
-  Duration join_spacing{};
-  std::size_t most_joins = 0;  ///< that are under way at once
+  /// Between two readings of the other end's clock.
+  Duration clock_interval{};
+  link::Transmission beacon;
+  link::Transmission request;
   /// Of one sender; 0 for no limit.
   double bytes_per_second = 0;
+  /// The medium, as its radio describes it.
+  radio::Traits air;
+  /// The longest that the slots of a round may keep an RSU from calling.
+  Duration slots_within{};
 
-  /// From the start of a round. More slots than fit are made shorter.
-  Duration slot_start(std::size_t index, std::size_t slots) const {
-    const Duration length =
-        std::min<Duration>(slot, slots_within / std::max<std::size_t>(slots, 1));
-    return length * static_cast<std::int64_t>(index);
+  Duration airtime(const link::Transmission& sent) const {
+    return air.airtime(sent.bytes, sent.packets);
   }
+  /// Of a packet such as a ping or an answer to one.
+  Duration small_airtime() const { return air.airtime(50); }
+  Duration delay() const { return from_seconds(air.delay_ms / 1e3); }
 
   bool repairs() const {
     return sealed.recovery == link::Recovery::kNack || sealed.recovery == link::Recovery::kFecNack;

@@ -1,0 +1,42 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "cipherlane/he/context.hpp"
+#include "cipherlane/roles/fleet.hpp"
+#include "cipherlane/session/port.hpp"
+#include "messages.hpp"
+
+namespace cipherlane::roles {
+
+/// What the vehicles of a fleet share: what each was given with its certificates, and the totals.
+struct Garage {
+  Garage(const Config& fleet_config, pq::Trust fleet_trust, FleetOutput& fleet_output,
+         std::uint64_t seed)
+      : config(fleet_config),
+        trust(std::move(fleet_trust)),
+        sizes(config.he_parameters()),
+        slots(Slots::of(config)),
+        output(fleet_output),
+        port(tune(config, Hop::kAir), output, drops, seed) {}
+
+  const Config config;
+  const pq::Trust trust;
+  const he::Parameters sizes;
+  const Slots slots;
+  FleetOutput& output;
+  Drops drops;
+  session::Port port;
+  std::optional<he::PublicKey> key;
+
+  std::uint64_t reports_sent = 0;
+  std::uint64_t reports_repeated = 0;
+  std::uint64_t pads_sent = 0;
+};
+
+}  // namespace cipherlane::roles

@@ -1,0 +1,58 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "cipherlane/session/listener.hpp"
+#include "messages.hpp"
+
+namespace cipherlane::roles {
+
+/// Who sits where at one RSU. Seats follow the order of joining and leaving alone, so they say
+/// nothing of where a vehicle is. A change holds from when it is published.
+class Seats {
+ public:
+  static constexpr session::Session kFree = UINT64_MAX;
+
+  /// A change is published `repeats` times. `slots` is the most that a round has.
+  Seats(int repeats, std::size_t slots) : repeats_(repeats), slots_(slots) {}
+
+  /// False if it has a seat already, or is about to get one.
+  bool take(session::Session session, std::uint32_t link);
+  void give_back(session::Session session);
+  /// Publishes its seat again, as it may not have heard.
+  void remind(session::Session session);
+
+  bool has_news() const { return changed_ || !news_.empty(); }
+  /// Seats the newcomers, and moves the last into any gaps that are left.
+  Seating publish();
+
+  /// By seat. Where there are more than slots, a few at the end may be free.
+  const std::vector<session::Session>& seated() const { return seated_; }
+  const std::vector<session::Session>& unseated() const { return unseated_; }
+
+ private:
+  struct Place {
+    std::uint32_t link = 0;
+    std::optional<std::uint32_t> seat;
+  };
+
+  void put(session::Session session, std::size_t seat);
+  void trim();
+
+  int repeats_;
+  std::size_t slots_;
+  std::map<session::Session, Place> places_;
+  std::vector<session::Session> seated_;
+  std::vector<session::Session> unseated_;
+  std::map<session::Session, int> news_;  ///< How often each is still to be published.
+  bool changed_ = false;
+  std::uint32_t published_ = 0;
+};
+
+}  // namespace cipherlane::roles

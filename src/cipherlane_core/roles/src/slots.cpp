@@ -1,0 +1,47 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include <algorithm>
+
+#include "cipherlane/roles/config.hpp"
+
+namespace cipherlane::roles {
+
+Slots Slots::of(const Config& config) {
+  const Reporting& reporting = config.reporting;
+  const link::Transmission report = footprint(config).report;
+  radio::Traits air = config.radio.channel;
+  if (air.collides()) {
+    air.overhead_us = air.slot_overhead_us;
+  }
+  Slots slots{air.airtime(report.bytes, report.packets), SIZE_MAX, 1, reporting.period};
+  slots.unseated_reports = !air.collides() && 16 * slots.length <= reporting.period;
+  if (slots.length == Duration::zero()) {
+    return slots;
+  }
+  // The last reports need time to arrive, and the lost ones room to be sent again.
+  const Duration in_time = std::max(reporting.deadline * 19 / 20 - from_seconds(air.delay_ms / 1e3),
+                                    reporting.deadline / 4);
+  for (;; slots.span = reporting.period * ++slots.stride) {
+    const double fit = to_seconds(std::min(in_time, slots.latest_end())) *
+                       (1 - std::min(air.loss, 0.5)) / to_seconds(slots.length);
+    slots.most = std::max<std::size_t>(1, static_cast<std::size_t>(fit));
+    if (fit >= reporting.min_cohort || slots.latest_end() >= in_time) {
+      slots.unseated_reports &= slots.stride == 1;
+      return slots;
+    }
+  }
+}
+
+std::optional<std::size_t> Slots::of_seat(std::size_t seat, std::size_t seats, Round round) const {
+  if (round % stride != 0) {
+    return std::nullopt;
+  }
+  if (seats <= most) {
+    return seat;
+  }
+  const std::size_t slot = (seat + seats - round / stride % seats * most % seats) % seats;
+  return slot < most ? std::optional(slot) : std::nullopt;
+}
+
+}  // namespace cipherlane::roles

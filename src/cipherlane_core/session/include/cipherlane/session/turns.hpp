@@ -1,0 +1,66 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "cipherlane/session/call.hpp"
+#include "cipherlane/session/tuning.hpp"
+
+namespace cipherlane::session {
+
+/// After the last packet of a turn come the small ones that it sets off, in both directions.
+Duration answer_time(const Tuning& tuning, bool linked);
+
+/// The queue of the dialers that wait for a turn. `Gate` is the other end.
+class Turns {
+ public:
+  /// `tuning` outlives it.
+  explicit Turns(const Tuning& tuning) : tuning_(tuning) {}
+
+  /// One that asks again keeps its place. False if the queue is full.
+  bool add(std::uint32_t link, const Ask& ask, bool linked, Time now);
+  std::size_t size() const { return waiting_.size(); }
+
+  /// Whether someone has asked for the beacon since the last time.
+  bool take_beacon_wish();
+
+  /// About what the turns of the next call will take.
+  std::size_t call_bytes() const;
+  /// The shortest time in which a call can give a turn.
+  Duration least_room() const;
+
+  struct Shared {
+    Call call;
+    Duration taken;  ///< Until the last turn is over.
+  };
+  /// Shares out the `room` after a call. `free_share` is how much of the air is left for turns in
+  /// the long run, which tells those who get none how long they will wait.
+  Shared share_out(Duration room, double free_share, Time now);
+
+ private:
+  struct Waiting {
+    std::uint32_t link = 0;
+    Ask ask;
+    bool linked = false;
+    bool begun = false;  ///< Some of its packets have had a turn.
+    bool answered = false;
+    Time since;
+    Time asked_at;
+  };
+
+  std::vector<Waiting*> in_order(Time now);
+  Duration length(const Waiting& waiting) const;
+  Duration least_open() const;
+
+  const Tuning& tuning_;
+  std::map<std::uint64_t, Waiting> waiting_;  ///< In the order of their first asks.
+  std::map<std::uint32_t, std::uint64_t> places_;
+  std::uint64_t next_place_ = 0;
+  bool wants_beacon_ = false;
+};
+
+}  // namespace cipherlane::session
