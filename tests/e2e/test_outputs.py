@@ -110,7 +110,7 @@ def test_the_recorded_fragments_add_up_to_the_uplink_figures(runs):
 def test_recorded_fragments_are_packets_within_the_mtu(runs, runtime):
     messages = runs[runtime].messages
     packets = [bytes(fragment.data) for fragment in messages[UPLINK] + messages[DOWNLINK]]
-    assert {packet[:3] for packet in packets} == {b"CL\x01"}
+    assert {packet[:3] for packet in packets} == {b"CL\x02"}
     assert max(map(len, packets)) <= 1400
 
 

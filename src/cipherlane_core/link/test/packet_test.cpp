@@ -33,7 +33,7 @@ std::string refusal(const Config& config) {
 TEST(Format, AOnePacketMessageHasTheDocumentedBytes) {
   End end(test_config(), 0, 5);
   EXPECT_EQ(hex(end.send(bytes_of("hello").to_bytes()).at(0)),
-            "434c010104030201050000000068656c6c6f59edb16f");
+            "434c020104030201050000000068656c6c6faa8d497c");
 }
 
 TEST(Format, ParityOfTwoBlocksHasTheDocumentedBytes) {
@@ -47,8 +47,8 @@ TEST(Format, ParityOfTwoBlocksHasTheDocumentedBytes) {
   ASSERT_EQ(packets.size(), 168U);
   const ByteView last = packets.back();
   EXPECT_EQ(hex(last.subview(0, 36)),
-            "434c0100040302010000000001003bc3b2fd307500008011a70000006b1290c15b69e628");
-  EXPECT_EQ(hex(last.subview(last.size() - 4)), "0d43c6a6");
+            "434c0200040302010000000001003bc3b2fd307500008011a70000006b1290c15b69e628");
+  EXPECT_EQ(hex(last.subview(last.size() - 4)), "5f1b8edb");
 }
 
 TEST(Format, RepairFramesHaveTheDocumentedBytes) {

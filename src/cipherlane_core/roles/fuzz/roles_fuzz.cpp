@@ -39,7 +39,8 @@ Config config_of(Step& setup) {
   // At the largest MTU even a pad or a key is one packet, and so can be forged as a whole.
   const std::size_t mtu = setup.flag() ? 1400 : 65000;
   config.radio = {{mtu}, link::Recovery::kFecNack, 0, 20ms, 5s};
-  config.radio.channel.slot_overhead_us = config.regions.empty() ? 0 : 1000;
+  config.radio.channel.slot_overhead_us = config.radio.channel.overhead_us = setup.flag() ? 300 : 0;
+  config.reporting.join_ahead = 1s;
   return config;
 }
 
@@ -148,10 +149,24 @@ std::vector<Bytes> seeds() {
   };
   const Bytes plain = {0, 0};
   const Bytes wide = {0, 1};
-  const Bytes stream = {1, 0, 0, 0, 1};  // and the fleet has to ask for the key
+  const Bytes stream = {1, 0, 0, 0, 0, 1};  // and the fleet has to ask for the key
+  const Bytes slotted = {0, 0, 0, 0, 1};
   const Bytes encrypted = {0, 0, 1};
+  // Where packets collide, a join takes some rounds.
+  const auto joining = [&](Way way, auto type) {
+    const auto byte = static_cast<std::uint8_t>(type);
+    return script({slotted,
+                   {kTamper, Tamperer::kForgeMessage, way, byte, 0},
+                   {kDrive, 7, 2},
+                   {kDrive, 7, 2}});
+  };
   return {
-      forging(plain, kFromVehicle, session::Type::kProbe),
+      forging(plain, kToTmc, session::Type::kProbe),
+      forging(plain, kFromVehicle, session::Type::kAsk),
+      forging(plain, kToVehicle, session::Type::kCall),
+      joining(kFromVehicle, session::Type::kAsk),
+      joining(kToVehicle, session::Type::kCall),
+      forging(plain, kToVehicle, session::Type::kWelcome),
       forging(plain, kToVehicle, session::Type::kBeacon),
       forging(plain, kFromVehicle, session::Type::kRequest),
       forging(plain, kToTmc, session::Type::kRequest),
@@ -163,10 +178,16 @@ std::vector<Bytes> seeds() {
       forging(wide, kFromTmc, Type::kWideStatus),
       forging(wide, kFromTmc, Type::kFirstNotice),
       forging(wide, kToVehicle, Type::kFirstNotice),
-      forging(plain, kFromVehicle, Type::kAbsence),
+      forging(plain, kFromVehicle, Type::kPass),
       forging(wide, kFromVehicle, Type::kReport),
       forging(wide, kToTmc, Type::kSum),
-      forging(wide, kToVehicle, Type::kSlot),
+      forging(wide, kToVehicle, Type::kSeating),
+      joining(kToVehicle, Type::kSeating),
+      script({plain,
+              {kTamper, Tamperer::kLose, kFromVehicle, static_cast<std::uint8_t>(Type::kReport), 0},
+              {kTamper, Tamperer::kForgeMessage, kToVehicle,
+               static_cast<std::uint8_t>(Type::kMissing), 0},
+              {kDrive, 7, 2}}),
       forging(stream, kToVehicle, Type::kKey),
       forging(stream, kFromVehicle, Type::kPad),
       forging(stream, kToVehicle, Type::kPadStored),

@@ -9,6 +9,7 @@
 
 #include "cipherlane/fuzzing/target.hpp"
 #include "cipherlane/he/context.hpp"
+#include "cipherlane/session/messages.hpp"
 #include "envelope.hpp"
 #include "frames.hpp"
 #include "sealing.hpp"
@@ -41,7 +42,7 @@ class Tamperer {
     const auto* whole = parsed ? std::get_if<link::WholeFrame>(&*parsed) : nullptr;
     const auto order = std::find_if(orders_.begin(), orders_.end(), [&](const Order& each) {
       return each.packets > 0 && each.way == way &&
-             (each.type == 0 || (whole && Reader(whole->message).u8() == each.type));
+             (each.type == 0 || (whole && holds(whole->message, each.type)));
     });
     if (order == orders_.end()) {
       return true;
@@ -71,6 +72,13 @@ class Tamperer {
     unsigned packets;
     Step edits;
   };
+
+  /// What an RSU broadcasts is inside a heartbeat, after its type and two times.
+  static bool holds(ByteView message, std::uint8_t type) {
+    const std::uint8_t outer = Reader(message).u8();
+    return outer == type || (outer == static_cast<std::uint8_t>(session::Type::kHeartbeat) &&
+                             Reader(message.subview(17)).u8() == type);
+  }
 
   Bytes forge(ByteView original, Step& edits) const {
     Bytes message = edits.edit(original);

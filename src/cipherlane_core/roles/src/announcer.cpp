@@ -29,6 +29,13 @@ void Announcer::handle_ask(std::uint32_t link, const session::Ask& ask, bool lin
   }
 }
 
+void Announcer::add_notice(ByteView notice) {
+  const auto round_of = [](ByteView each) { return Reader(each.subview(kTypeBytes)).u64(); };
+  if (Bytes& kept = notices_[notice[0]]; round_of(notice) >= round_of(kept)) {
+    kept = notice.to_bytes();
+  }
+}
+
 Time Announcer::seating_due() const {
   if (listener_.size() == 0) {
     return kNever;

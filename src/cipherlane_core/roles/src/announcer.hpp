@@ -21,8 +21,8 @@ class Announcer {
       : slots_(slots), seats_(seats), port_(port), listener_(listener), turns_(port.tuning) {}
 
   void handle_ask(std::uint32_t link, const session::Ask& ask, bool linked, Time now);
-  /// It replaces any of its type that has not gone out yet.
-  void add_notice(ByteView notice) { notices_[notice[0]] = notice.to_bytes(); }
+  /// Of those of one type that have not gone out yet, it keeps that of the latest round.
+  void add_notice(ByteView notice);
   /// Something else has the air until then.
   void wait_until(Time time) { free_at_ = std::max(free_at_, time); }
 

@@ -139,10 +139,10 @@ std::optional<Time> Reporter::slot_in(Round round) const {
 /// Sends the message in the port's `scratch`.
 link::Transmission Reporter::say(Round round, Time slot, Time now, WorkTimes& times) {
   link_->announced = true;
-  const Bytes& message = port_.scratch;
+  Bytes message = port_.scratch;
   if (now < slot) {
     if (const link::Transmission planned = port_.tuning.plan(message.size()); planned.packets > 1) {
-      link_->waiting = {round, message, slot};
+      link_->waiting = {round, std::move(message), slot};
       return planned;
     }
   }
@@ -152,7 +152,7 @@ link::Transmission Reporter::say(Round round, Time slot, Time now, WorkTimes& ti
     said.pop_front();
   }
   if (sent.packets == 1 && link_->seat && port_.tuning.repairs()) {
-    said.push_back({round, *link_->seat, message, std::max(now, slot)});
+    said.push_back({round, *link_->seat, std::move(message), std::max(now, slot)});
   }
   return sent;
 }

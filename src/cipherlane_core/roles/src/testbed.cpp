@@ -102,7 +102,7 @@ void Testbed::deliver(const Packet& packet) {
       rsu_->handle_packet(packet.hop, 0, packet.bytes, now_);
     }
   } else if (air && fleet_) {
-    fleet_->handle_packet(0, packet.bytes, fleet_now());
+    fleet_->handle_packet(0, packet.bytes, fleet_now(), packet.heard_by);
   } else if (!air && tmc_) {
     tmc_->handle_packet(0, packet.bytes, now_);
   }

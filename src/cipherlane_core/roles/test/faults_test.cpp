@@ -222,7 +222,7 @@ TEST_F(Faults, AfterALongOutageLostRequestsDoNotEachCostTheLongestWait) {
   std::map<std::uint32_t, int> lost;
   bed.filter = [&, carry = bed.filter](Packet& packet) {
     const bool request = packet.hop == Hop::kAir && packet.uplink && !sealed(packet) &&
-                         type_of<session::Type>(packet) != session::Type::kProbe;
+                         type_of<session::Type>(packet) != session::Type::kAsk;
     Drops drops;
     return carry(packet) && !(request && lost[link::peek(packet.bytes, drops)->link_id]++ < 3);
   };

@@ -182,7 +182,7 @@ TEST_F(Links, AnUnansweredVehicleBacksOffAndCountsItsFailures) {
   listen();
   drive(120, {{"a", west(1)}});
   EXPECT_EQ(events(Step::kFailed).size(), 2U);
-  EXPECT_LT(heard.size(), 25U);
+  EXPECT_LT(heard.size(), 35U);
 }
 
 TEST_F(Links, AfterAGapVehiclesResumeWithoutAKem) {

@@ -287,12 +287,12 @@ TEST_F(Repair, AReportThatComesTwiceCountsOnce) {
 }
 
 TEST_F(Repair, TheRsuAllowsForTheChannelsDelayBeforeItAsks) {
-  config.radio.channel.delay_ms = 40;
+  config.radio.channel.delay_ms = 15;
   start();
   withhold(Type::kReport, 1);
   drive(kRoundsAhead, {{"a", west(10)}});
   withhold(Type::kMissing, 2);
-  bed.run_for(55ms);
+  bed.run_for(30ms);
   EXPECT_EQ(held.size(), 1U);
   bed.run_for(10ms);
   EXPECT_EQ(held.size(), 2U);

@@ -51,12 +51,17 @@ inline bool sealed(const Packet& packet) {
   return header && header->kind == link::Kind::kSealed;
 }
 
-/// The type of a one-packet message that is open, or sealed under the suite `none`.
+inline bool is_broadcast(const Packet& packet) {
+  return Reader(ByteView(packet.bytes).subview(4)).u32() == link::kEveryLink;
+}
+
+/// The type of a one-packet message that is open, or sealed under the suite `none`. For a sealed
+/// broadcast it is that of the message inside its heartbeat.
 template <typename AnyType = Type>
 std::optional<AnyType> type_of(const Packet& packet) {
   const bool whole = packet.bytes[link::kHeaderSize] == 0;
-  return whole ? std::optional(static_cast<AnyType>(packet.bytes[link::kHeaderSize + 1]))
-               : std::nullopt;
+  const std::size_t at = link::kHeaderSize + 1 + (sealed(packet) && is_broadcast(packet) ? 17 : 0);
+  return whole ? std::optional(static_cast<AnyType>(packet.bytes[at])) : std::nullopt;
 }
 
 /// Runs the three roles on traffic that a test describes round by round.
@@ -99,8 +104,8 @@ class Scene : public ::testing::Test {
   void drive(int rounds, const Vehicles& vehicles) {
     drive(rounds, [&](int) { return vehicles; });
   }
-  /// Lets the frames that were published play out.
-  void drain() { drive(kRoundsAhead + 5, Vehicles{}); }
+  /// Lets the frames that were published play out, and their vehicles leave.
+  void drain() { drive(kRoundsAhead + 8, Vehicles{}); }
 
   Round round_of(int frame) const {
     return config.reporting.round_at(kStart) + kRoundsAhead + frame;

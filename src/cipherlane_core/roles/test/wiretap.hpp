@@ -15,8 +15,8 @@ namespace cipherlane::roles {
 /// Fails the test if two sealed packets share a key and a nonce.
 ///
 /// The nonce is the packet's number. A key cannot be seen, but its key stream can: each end's first
-/// packet is a ping or a heartbeat, whose first bytes and whose time's top bytes are always alike.
-/// The two types differ in their lowest bit, which is masked so that one key for both ways shows.
+/// packet is a ping or its answer, whose first bytes and whose time's top bytes are always alike.
+/// The types differ in their lowest bits, which are masked so that one key for both ways shows.
 class NonceTap {
  public:
   void see(const Packet& packet) {
@@ -24,10 +24,17 @@ class NonceTap {
     if (header.kind != link::Kind::kSealed) {
       return;
     }
+    if (header.link_id == link::kEveryLink) {
+      // Each broadcast starts with the same ten bytes, so they show its key stream.
+      EXPECT_TRUE(streams_of_broadcasts_
+                      .insert(ByteView(packet.bytes).subview(link::kHeaderSize, 10).to_bytes())
+                      .second);
+      return;
+    }
     EXPECT_TRUE(nonces_.emplace(packet.hop, packet.uplink, header.link_id, header.number).second);
     if (header.number == 0) {
       const std::uint8_t* frame = &packet.bytes.at(link::kHeaderSize);
-      const auto type = static_cast<std::uint8_t>(frame[1] | 1U);
+      const auto type = static_cast<std::uint8_t>(frame[1] | 3U);
       EXPECT_TRUE(streams_.insert({frame[0], type, frame[7], frame[8], frame[9]}).second);
     }
   }
@@ -38,6 +45,7 @@ class NonceTap {
   Drops drops_;
   std::set<std::tuple<Hop, bool, std::uint32_t, std::uint32_t>> nonces_;
   std::set<Bytes> streams_;
+  std::set<Bytes> streams_of_broadcasts_;
 };
 
 /// Fails the test if two pads are alike, or two reports share a coefficient. It reads the air, so

@@ -71,7 +71,7 @@ void Dialer::take_turn(Time now) {
     make_request(now);
   }
   if (attempt_->request.empty()) {
-    attempt_->retry_at = now + backoff_ / 2;
+    attempt_->retry_at = now + backoff_;
   } else {
     transmit(now);
   }

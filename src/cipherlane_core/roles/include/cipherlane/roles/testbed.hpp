@@ -26,6 +26,8 @@ class Testbed {
     Hop hop = Hop::kAir;
     bool uplink = true;
     Bytes bytes;
+    /// The one vehicle that hears a broadcast, where not all do.
+    std::optional<std::string> heard_by{};
   };
 
   /// All that the roles gave back. The views in it are emptied, as they would not last.

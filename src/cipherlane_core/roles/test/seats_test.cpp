@@ -1,0 +1,101 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#include "seats.hpp"
+
+#include "cipherlane/session/turns.hpp"
+#include "scene.hpp"
+
+namespace cipherlane::roles {
+namespace {
+
+using Sessions = std::vector<session::Session>;
+
+TEST(Seats, NewcomersFillGapsFirstAndThenTheLastMoveUp) {
+  Seats seats(1, 100);
+  for (std::uint32_t i = 1; i <= 5; ++i) {
+    seats.take(i, i);
+  }
+  seats.publish();
+  seats.give_back(1);
+  seats.give_back(3);
+  seats.take(6, 6);
+
+  EXPECT_EQ(seats.publish().moves.size(), 2U);
+  EXPECT_EQ(seats.seated(), (Sessions{6, 2, 5, 4}));
+  EXPECT_FALSE(seats.has_news());
+}
+
+TEST(Seats, AChangeIsRepeatedAndAgainForOneThatMayHaveMissedIt) {
+  Seats seats(2, 100);
+  seats.take(1, 7);
+  EXPECT_EQ(seats.publish().moves.size(), 1U);
+  EXPECT_EQ(seats.publish().moves.size(), 1U);
+  EXPECT_EQ(seats.publish().moves.size(), 0U);
+  seats.remind(1);
+  EXPECT_EQ(seats.publish().moves.at(0).link, 7U);
+}
+
+TEST(Missing, GivesEachSeatThatItNamesAPlace) {
+  Missing missing;
+  for (const std::size_t seat : {17, 0, 9, 10}) {
+    missing.add(seat);
+  }
+  EXPECT_EQ(missing.bitmap, (Bytes{0x01, 0x06, 0x02}));
+  EXPECT_EQ(missing.place_of(10), 2U);
+  EXPECT_EQ(missing.place_of(17), 3U);
+  EXPECT_EQ(missing.place_of(8), std::nullopt);
+  EXPECT_EQ(missing.place_of(24), std::nullopt);
+}
+
+class Queue : public ::testing::Test {
+ protected:
+  /// A packet takes 1 ms, whatever its size.
+  Queue() { tuning.air.overhead_us = 1'000; }
+
+  /// The links that get a turn, and how many packets each.
+  std::vector<std::pair<int, int>> call(Duration room, Time now) {
+    std::vector<std::pair<int, int>> granted;
+    for (const session::Call::Turn& turn : turns.share_out(room, 1, now).call.turns) {
+      if (turn.packets > 0) {
+        granted.emplace_back(turn.link, turn.packets);
+      }
+    }
+    return granted;
+  }
+
+  using Granted = std::vector<std::pair<int, int>>;
+  session::Tuning tuning = tune(crossing(), Hop::kAir);
+  session::Turns turns{tuning};
+};
+
+TEST_F(Queue, ATurnThatDoesNotFitGoesOnInTheNextCall) {
+  turns.add(1, {3, 1000}, false, kStart);
+  turns.add(2, {8, 1000}, false, kStart);
+
+  EXPECT_EQ(call(15ms, kStart), (Granted{{1, 3}, {2, 5}}));
+  EXPECT_EQ(call(15ms, kStart), (Granted{{2, 3}}));
+  EXPECT_EQ(turns.size(), 0U);
+}
+
+TEST_F(Queue, LinksComeFirstThenNewcomersAndThenTheLatestOfThoseThatHaveWaitedLong) {
+  turns.add(1, {1, 1000}, false, kStart);
+  turns.add(2, {1, 1000}, false, kStart + 1s);
+  turns.add(3, {1, 1000}, false, kStart + 2s);
+  turns.add(4, {1, 1000}, false, kStart + 2s);
+  turns.add(5, {1, 1000}, true, kStart + 2s);
+
+  EXPECT_EQ(call(100ms, kStart + 2s), (Granted{{5, 1}, {3, 1}, {4, 1}, {2, 1}, {1, 1}}));
+}
+
+TEST_F(Queue, ForgetsThoseThatNoLongerAskAndIsBounded) {
+  for (std::uint32_t link = 1; link <= tuning.max_links; ++link) {
+    ASSERT_TRUE(turns.add(link, {1, 1000}, false, kStart));
+  }
+  EXPECT_FALSE(turns.add(0, {1, 1000}, false, kStart));
+  EXPECT_EQ(call(100ms, kStart + 5s), Granted{});
+  EXPECT_EQ(turns.size(), 0U);
+}
+
+}  // namespace
+}  // namespace cipherlane::roles
