@@ -36,3 +36,13 @@ def test_the_sums_are_right_and_nearly_all_reports_count(cli, radio):
     assert summary["coverage"] > 0.97
     assert 5 < summary["latency_ms"]["p50"] < 80
     cli.wait_until_all_have_left()
+
+
+@pytest.mark.parametrize("radio", ["80211p", "lte"])
+def test_it_runs_in_real_time(cli, radio):
+    load = {"link.radio": radio, "traffic.vehicles": 4, "duration_s": 4}
+    summary = cli.start_run("synthetic", load, runtime="udp").wait().summary
+
+    assert summary["rounds"]["checked"] > 0
+    assert summary["rounds"]["wrong"] == 0
+    cli.wait_until_all_have_left()

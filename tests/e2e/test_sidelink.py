@@ -1,6 +1,6 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""The real roles on the C-V2X sidelink, on `sim`."""
+"""The real roles on the C-V2X sidelink."""
 
 import pytest
 
@@ -40,9 +40,11 @@ def test_the_resolved_scenario_repeats_the_run_exactly(runs, cli):
     assert cli.run(first.folder / "scenario.yaml").summary == first.summary
 
 
-def test_it_is_refused_where_it_would_not_know_the_positions(cli):
-    run = cli.start_run("synthetic", {"link.radio": "sidelink"}, runtime="udp").wait(2)
-    assert "link.radio: sidelink goes by where vehicles are" in run.stderr
+def test_it_runs_in_real_time(cli):
+    load = {"link.radio": "sidelink", "traffic.vehicles": 4, "duration_s": 4}
+    summary = cli.start_run("synthetic", load, runtime="udp").wait().summary
+    assert summary["rounds"]["checked"] > 0
+    assert summary["rounds"]["wrong"] == 0
 
 
 def test_more_vehicles_than_it_can_carry_are_warned_of(cli):

@@ -3,6 +3,7 @@
 """scenario.launch.py from start to end, and the ways in which it can end."""
 
 import os
+import platform
 import re
 import signal
 from pathlib import Path
@@ -62,6 +63,20 @@ def test_a_radio_node_loses_and_delays_packets_and_reports_are_repaired(ros, tra
     assert summary["drops"]["radio"]["channel_lost"] > 0
     assert summary["uplink"]["reports_repeated"] > 0
     assert summary["stages_ms"]["transit"] >= 30  # what the model adds, however fast the machine
+
+
+@pytest.mark.parametrize(("radio", "transport"), [("80211p", "dds"), ("sidelink", "udp")])
+def test_a_radio_that_needs_positions_runs_in_the_fleet(ros, radio, transport):
+    if radio == "80211p" and platform.machine() != "x86_64":
+        pytest.skip("ns-3 is for x86-64")
+    launch = launch_until_results(
+        ros, transport=transport, set=f"link.radio={radio} traffic.vehicles=4"
+    )
+    launch.signal_group(signal.SIGINT)
+    launch.succeed()
+    assert_left_everything_in_order(ros, launch)
+    assert "_radio" not in launch.output
+    assert ros.summary()["stages_ms"]["transit"] > 0.2  # the airtime, however fast the machine
 
 
 def test_ctrl_c_leaves_a_whole_bag_the_outputs_and_no_orphans(ros):

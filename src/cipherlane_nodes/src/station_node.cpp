@@ -154,7 +154,7 @@ bool StationNode::take_packets() {
                                      [this, index](std::uint64_t peer, ByteView packet) {
                                        if (dials_on_ == Medium::kAntenna) {
                                          station_->handle_packet({dials_on_, peer}, packet);
-                                       } else if (peer == peer_) {
+                                       } else if (peer == peer_ || peer == stations::kEveryPeer) {
                                          station_->handle_packet({dials_on_, index}, packet);
                                        }
                                      });
@@ -219,6 +219,11 @@ void StationNode::release_records() {
 }
 
 void StationNode::publish_status(records::RoleStatus status) {
+  // The radio of a fleet or a guest has a status for each RSU, and none of them is the node's.
+  if (status.role == "radio" && !listener_) {
+    send_status(status);
+    return;
+  }
   last_status_ = status;
   Health health;
   health.trouble = own_health_.trouble;
@@ -237,11 +242,7 @@ void StationNode::publish_status(records::RoleStatus status) {
   if (bus_ && bus_->dropped() > 0) {
     status.drops.push_back({std::string(bus::BusDrop::kFull), bus_->dropped()});
   }
-  const Bytes cdr = records::to_cdr(status);
-  status_->publish(serialized(cdr));
-  if (bus_) {
-    bus_->send({records::RoleStatus::kTopic, now(), cdr});
-  }
+  send_status(status);
 
   for (const auto& counter : status.counters) {
     health.counters[counter.name] = counter.value;
@@ -250,6 +251,14 @@ void StationNode::publish_status(records::RoleStatus status) {
     health.drops[drop.name] = drop.value;
   }
   publish_health(health);
+}
+
+void StationNode::send_status(const records::RoleStatus& status) {
+  const Bytes cdr = records::to_cdr(status);
+  status_->publish(serialized(cdr));
+  if (bus_) {
+    bus_->send({records::RoleStatus::kTopic, now(), cdr});
+  }
 }
 
 void StationNode::finish() {

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "cipherlane/base/error.hpp"
+#include "cipherlane/net/clock.hpp"
 #include "cipherlane/net/peers.hpp"
 #include "cipherlane/net/udp_socket.hpp"
 #include "cipherlane/nodes/node.hpp"
@@ -83,6 +84,8 @@ net::Endpoint address_of(const stations::Settings& settings, const std::string& 
 ///
 /// To the dialers' topics a `dial` bridge is the listener, and gives each peer a socket of its own.
 /// To the listener's topics a `listen` bridge is every dialer that its one socket hears.
+/// A listener copies a broadcast to each socket that it has heard, so a `dial` bridge gets one for
+/// each of its peers, and passes it on to that peer alone.
 class UdpBridge final : public Node {
  public:
   explicit UdpBridge(const rclcpp::NodeOptions& options) : Node("udp_bridge", options) {
@@ -115,7 +118,7 @@ class UdpBridge final : public Node {
                           dials_ ? PacketPort::End::kListener : PacketPort::End::kDialer,
                           [this, &lane] { guarded([&] { forward_topic(lane); }); });
         if (!dials_) {
-          open(lane, kEveryPeer, net::UdpSocket::listen(lane.address, burst()));
+          open(lane, kAnyPeer, net::UdpSocket::listen(lane.address, burst()));
         }
       }
     });
@@ -124,7 +127,7 @@ class UdpBridge final : public Node {
 
  private:
   /// Stands for the peer of a listening socket.
-  static constexpr std::uint64_t kEveryPeer = 0;
+  static constexpr std::uint64_t kAnyPeer = 0;
 
   struct Lane {
     explicit Lane(const net::Endpoint& listener) : address(listener) {}
@@ -188,14 +191,19 @@ class UdpBridge final : public Node {
 
   void forward_topic(Lane& lane) {
     lane.port->drain(PacketPort::kTurn, [&](std::uint64_t peer, ByteView packet) {
+      const auto answer = [&](const net::Endpoint& address) {
+        ++sent_;
+        socket_for(lane, kAnyPeer)->udp.send_to(address, packet);
+      };
       if (dials_) {
         if (Socket* socket = socket_for(lane, peer)) {
           socket->last_use = ++sent_;
           socket->udp.send(packet);
         }
+      } else if (peer == stations::kEveryPeer) {
+        lane.peers.broadcast(net::unix_now(), answer);
       } else if (const net::Endpoint* address = lane.peers.address_of(peer)) {
-        ++sent_;
-        socket_for(lane, kEveryPeer)->udp.send_to(*address, packet);
+        answer(*address);
       }
     });
     for (const auto& [peer, fd] : lane.fd_by_peer) {
@@ -211,7 +219,8 @@ class UdpBridge final : public Node {
     }
     Socket& socket = found->second;
     for (const net::Datagram& datagram : socket.udp.receive()) {
-      const std::uint64_t peer = dials_ ? socket.peer : socket.lane->peers.number_of(datagram.from);
+      const std::uint64_t peer =
+          dials_ ? socket.peer : socket.lane->peers.number_of(datagram.from, net::unix_now());
       ++received_;
       try {
         socket.lane->port->send(peer, datagram.bytes);

@@ -13,9 +13,6 @@ from cipherlane_traffic.sources.carla import NEEDS_TICK
 
 def check_run(scenario: Scenario, runtime: str, role: str | None) -> None:
     _check_sources(scenario, runtime, role)
-    if (radio := scenario.link.radio) != "queue" and runtime != "sim":
-        problem = f"{radio} goes by where vehicles are, which a radio knows only with --runtime sim"
-        raise ScenarioError("link.radio", problem)
     stations = {station.name: station for station in lay_out(scenario)}
     if role is not None:
         if runtime == "sim":

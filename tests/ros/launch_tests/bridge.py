@@ -17,7 +17,6 @@ from launch import LaunchDescription
 
 DERIVED = yaml.safe_load(Path(SETTINGS["resolved"]).read_text())["derived"]
 TMC, RSU = (station["listens"] for station in DERIVED["stations"][:2])
-TMC = TMC
 
 
 def generate_test_description():
@@ -60,7 +59,7 @@ class Bridges(Probe):
         uplink = self.node.create_publisher(Fragment, "/cipherlane/tmc/uplink", best_effort)
         downlink = self.collect(Fragment, "/cipherlane/tmc/downlink", best_effort)
         addresses = set()
-        for peer in (0, 7, 2**64 - 1):
+        for peer in (0, 7, 2**64 - 2):
             data = str(peer).encode() * 50
             asking = self.repeat(lambda p=peer, d=data: uplink.publish(Fragment(peer=p, data=d)))
             address = self.receive(listener, data)
@@ -73,11 +72,11 @@ class Bridges(Probe):
         self.wait_until(lambda: self.diagnosed("/dial", "sockets_evicted"))
         self.assertEqual(self.diagnosed("/dial", "sockets"), 2)
 
-    def test_listening_numbers_each_address_and_answers_it(self):
+    def test_listening_numbers_each_address_and_answers_it_or_all(self):
         topic = f"/cipherlane/{RSU['route']}"
         uplink = self.collect(Fragment, f"{topic}/uplink", best_effort)
         downlink = self.node.create_publisher(Fragment, f"{topic}/downlink", best_effort)
-        peers = set()
+        peers, dialers = set(), []
         for data in (b"first", b"second"):
             dialer = self.open_socket()
             self.repeat(lambda s=dialer, d=data: s.sendto(d, ("127.0.0.1", RSU["port"])))
@@ -85,4 +84,8 @@ class Bridges(Probe):
             self.repeat(lambda p=peer, d=data: downlink.publish(Fragment(peer=p, data=d + b"!")))
             self.receive(dialer, data + b"!")
             peers.add(peer)
+            dialers.append(dialer)
         self.assertEqual(len(peers), 2)
+        self.repeat(lambda: downlink.publish(Fragment(peer=2**64 - 1, data=b"all")))
+        for dialer in dialers:
+            self.receive(dialer, b"all")

@@ -7,11 +7,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <deque>
-#include <map>
-#include <random>
-#include <unordered_map>
 #include <vector>
 
 #include "cipherlane/radio/model.hpp"
@@ -21,13 +17,14 @@ namespace {
 
 /// Packets that may be under way beyond the queue. It bounds a radio with delay and no bit rate.
 constexpr std::size_t kMaxUnderWay = std::size_t{1} << 17;
-constexpr std::size_t kMaxLossChains = std::size_t{1} << 16;
 constexpr double kShortestHoldMs = 2;
 
 struct Config : Traits {
   double burst_length{};
   double reorder{};
   std::size_t queue_packets{};
+
+  Loss losses() const { return {loss, burst_length}; }
 };
 
 Duration from_ms(double ms) { return from_seconds(ms / 1e3); }
@@ -35,125 +32,107 @@ Duration from_ms(double ms) { return from_seconds(ms / 1e3); }
 /// The queue and the random draws around one RSU.
 class Cell {
  public:
-  Cell(const Config& config, std::uint64_t seed) : config_(config), engine_(seed) {}
+  Cell(const Config& config, const Site& site)
+      : config_(config),
+        lifetime_(site.lifetime),
+        dice_(site.seed),
+        chains_{LossChains(config.losses()), LossChains(config.losses())} {}
 
-  /// When the packet will have had its airtime. Nothing if the queue is full.
-  std::optional<Time> enqueue(std::size_t bytes, Time now) {
+  /// Why a packet that comes now cannot have the air, if it cannot.
+  std::optional<DropReason> refusal(Time now) {
     while (!departures_.empty() && departures_.front() <= now) {
       departures_.pop_front();
     }
     if (departures_.size() >= config_.queue_packets) {
-      return std::nullopt;
+      return Drop::kQueueFull;
     }
-    const Time departure =
-        (departures_.empty() ? now : departures_.back()) + config_.airtime(bytes);
+    if (free_from(now) - now > lifetime_) {
+      return Drop::kStale;
+    }
+    return std::nullopt;
+  }
+
+  /// Gives when the packet will have had its airtime.
+  Time enqueue(std::size_t bytes, Time now) {
+    const Duration airtime = config_.airtime(bytes);
+    const Time departure = free_from(now) + airtime;
     if (departure > now) {
       departures_.push_back(departure);
     }
+    busy_ += airtime;
     return departure;
   }
 
   Duration draw_delay() {
     Duration delay = from_ms(config_.delay_ms);
     if (config_.jitter_ms > 0) {
-      delay += from_ms(config_.jitter_ms * uniform());
+      delay += from_ms(config_.jitter_ms * dice_.uniform());
     }
-    if (chance(config_.reorder)) {
+    if (dice_.chance(config_.reorder)) {
       delay += from_ms(std::max(config_.delay_ms, kShortestHoldMs));
     }
     return delay;
   }
 
-  /// Each link and direction has a Gilbert-Elliott chain, which loses every packet in its bad state
-  /// and none in its good one.
   bool draw_loss(Direction direction, std::uint64_t link) {
-    const double loss = config_.loss;
-    // Independent loss already comes in runs of 1 / (1 - loss).
-    if (loss == 0 || config_.burst_length * (1 - loss) <= 1) {
-      return chance(loss);
-    }
-    auto& lost_last = lost_last_[static_cast<std::size_t>(direction)];
-    if (const auto known = lost_last.find(link); known != lost_last.end()) {
-      const double burst_ends = 1 / config_.burst_length;
-      bool& lost = known->second;
-      lost = lost ? !chance(burst_ends) : chance(burst_ends * loss / (1 - loss));
-      return lost;
-    }
-    // A chain starts at the long-run rate, so forgetting them all only cuts some bursts short.
-    if (lost_last.size() == kMaxLossChains) {
-      lost_last.clear();
-    }
-    return lost_last[link] = chance(loss);
+    return chains_[static_cast<std::size_t>(direction)].draw(link, dice_);
   }
 
+  /// It includes the packets that still wait.
+  Duration busy() const { return busy_; }
+
  private:
-  /// In [0, 1). The standard fixes the engine's output, but not that of its distributions.
-  double uniform() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
-  bool chance(double probability) { return probability > 0 && uniform() < probability; }
+  Time free_from(Time now) const { return departures_.empty() ? now : departures_.back(); }
 
   Config config_;
-  std::mt19937_64 engine_;
-  std::deque<Time> departures_;  ///< when each packet in the queue will have had its airtime
-  std::array<std::unordered_map<std::uint64_t, bool>, 2> lost_last_;
+  Duration lifetime_;
+  Dice dice_;
+  std::array<LossChains, 2> chains_;  ///< By direction.
+  std::deque<Time> departures_;       ///< when each packet in the queue will have had its airtime
+  Duration busy_{};
 };
 
 class Queue final : public Radio {
  public:
   Queue(const Config& config, const std::vector<Site>& sites)
-      : Radio(sites.size()), config_(config), sites_(sites) {
+      : Radio(sites.size()), config_(config) {
     for (const Site& site : sites) {
-      cells_.emplace_back(config, site.seed);
+      cells_.emplace_back(config, site);
     }
   }
-
-  void place(std::uint64_t vehicle, Position position, Time /*now*/) override {
-    vehicles_[vehicle] = position;
-  }
-  void remove(std::uint64_t vehicle, Time /*now*/) override { vehicles_.erase(vehicle); }
 
   void send(const Packet& packet, Time now) override {
-    if (packet.bytes.size() > config_.mtu) {
-      drop(packet, Drop::kOverMtu);
+    if (const std::optional<DropReason> reason = refusal(packet, now)) {
+      drop(packet, *reason);
       return;
     }
-    const std::optional<Time> departure =
-        under_way(packet.rsu) < config_.queue_packets + kMaxUnderWay
-            ? cells_[packet.rsu].enqueue(packet.bytes.size(), now)
-            : std::nullopt;
-    if (!departure) {
-      drop(packet, Drop::kQueueFull);
-    } else if (packet.direction == Direction::kDownlink && packet.vehicle == kEveryVehicle) {
-      broadcast(packet, *departure);
-    } else {
-      fly(packet, packet.link, *departure);
-    }
-  }
-
- private:
-  /// It has had its airtime once. Each vehicle in range then hears it or not by itself.
-  void broadcast(Packet packet, Time departure) {
-    const Site& site = sites_[packet.rsu];
-    for (const auto& [vehicle, at] : vehicles_) {
-      if (std::hypot(at.x - site.position.x, at.y - site.position.y) <= site.range_m) {
-        packet.vehicle = vehicle;
-        fly(packet, vehicle, departure);
-      }
-    }
-  }
-
-  void fly(const Packet& packet, std::uint64_t loss_chain, Time departure) {
     Cell& cell = cells_[packet.rsu];
-    if (cell.draw_loss(packet.direction, loss_chain)) {
+    const Time departure = cell.enqueue(packet.bytes.size(), now);
+    // A broadcast is not lost here, but by each vehicle for itself.
+    const bool broadcast =
+        packet.direction == Direction::kDownlink && packet.vehicle == kEveryVehicle;
+    if (!broadcast && cell.draw_loss(packet.direction, packet.link)) {
       drop(packet, Drop::kLost);
     } else {
       deliver(packet, departure + cell.draw_delay());
     }
   }
 
+  Duration busy(std::size_t rsu) const override { return cells_.at(rsu).busy(); }
+
+ private:
+  std::optional<DropReason> refusal(const Packet& packet, Time now) {
+    if (packet.bytes.size() > config_.mtu) {
+      return Drop::kOverMtu;
+    }
+    if (under_way(packet.rsu) >= config_.queue_packets + kMaxUnderWay) {
+      return Drop::kQueueFull;
+    }
+    return cells_[packet.rsu].refusal(now);
+  }
+
   Config config_;
-  std::vector<Site> sites_;
   std::vector<Cell> cells_;
-  std::map<std::uint64_t, Position> vehicles_;
 };
 
 }  // namespace
@@ -175,7 +154,8 @@ Model read_queue(const Keys& keys) {
   config.transparent = config.loss == 0 && config.delay_ms == 0 && config.jitter_ms == 0 &&
                        config.reorder == 0 && config.bit_rate_mbps == 0 && config.overhead_us == 0;
   const Traits& traits = config;
-  return {traits, [config](const auto& sites) { return std::make_unique<Queue>(config, sites); }};
+  return {traits, [config](const auto& sites) { return std::make_unique<Queue>(config, sites); },
+          Side::kRsu, config.losses()};
 }
 
 }  // namespace cipherlane::radio

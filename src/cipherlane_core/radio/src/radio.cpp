@@ -14,7 +14,7 @@ constexpr std::size_t kMaxSpareBuffers = 4096;
 
 }  // namespace
 
-Time Radio::next_deadline(std::size_t rsu) const {
+Time Radio::next_arrival(std::size_t rsu) const {
   const std::vector<Flight>& flights = arrivals_.at(rsu).flights;
   return flights.empty() ? kNever : flights.front().delivery.due;
 }

@@ -119,17 +119,37 @@ TEST(Queue, EachRsuHasAQueueOfItsOwn) {
   EXPECT_EQ(air.radio->next_deadline(1), kStart + microseconds(100));
 }
 
-TEST(Queue, ABroadcastTakesTheAirOnceAndReachesTheVehiclesInRange) {
-  Air air(ideal_but("overhead_us", 100));
-  for (const std::uint64_t vehicle : {1, 2, 3, 4}) {
-    air.radio->place(vehicle, {0, 300}, kStart);
+TEST(Queue, ABroadcastTakesTheAirOnceAndLeavesItsLossToTheVehicles) {
+  Keys keys = ideal_but("overhead_us", 100);
+  keys.values["loss"] = 0.9;
+  keys.values["burst_length"] = 20.0;
+  Air air(keys);
+  for (int i = 0; i < 50; ++i) {
+    air.radio->send({Direction::kDownlink, 0, kEveryVehicle, 0, Bytes(10)}, kStart);
   }
-  air.radio->place(2, {0, 301}, kStart);
-  air.radio->remove(3, kStart);
-  air.radio->send({Direction::kDownlink, 0, kEveryVehicle, 0, Bytes(10)}, kStart);
   air.run_out();
-  EXPECT_EQ(air.serials, (std::vector<std::uint64_t>{1, 4}));
-  EXPECT_EQ(air.delays, std::vector<Duration>(2, microseconds(100)));
+  EXPECT_EQ(air.serials, std::vector<std::uint64_t>(50, kEveryVehicle));
+  EXPECT_EQ(air.delays.back(), milliseconds(5));
+  const Model model = read_model(keys);
+  EXPECT_EQ(model.side, Side::kRsu);
+  EXPECT_EQ(model.broadcast_loss.share, 0.9);
+  EXPECT_EQ(model.broadcast_loss.burst_length, 20);
+}
+
+TEST(Queue, APacketThatWouldOutwaitItsLifetimeTakesNoAirtime) {
+  const auto radio =
+      read_model(ideal_but("overhead_us", 1000)).start({{{}, 300, 1, milliseconds(10)}});
+  for (int i = 0; i < 100; ++i) {
+    radio->send({Direction::kUplink, 0, 1, 1, Bytes(10)}, kStart);
+  }
+  EXPECT_EQ(radio->drops(0)[Drop::kStale], 89U);
+  EXPECT_EQ(radio->busy(0), milliseconds(11));
+
+  const Time later = kStart + milliseconds(11);
+  while (radio->poll(0, later)) {
+  }
+  radio->send({Direction::kUplink, 0, 1, 1, Bytes(10)}, later);
+  EXPECT_EQ(radio->next_deadline(0), later + milliseconds(1));
 }
 
 TEST(Queue, BothDirectionsTakeTurnsOnOneMedium) {
@@ -153,6 +173,8 @@ TEST(Queue, ALostPacketStillTakesItsAirtime) {
   }
   air.run_out();
   EXPECT_GT(air.drops[Drop::kLost], 0U);
+  EXPECT_EQ(air.radio->busy(0), milliseconds(10));
+  EXPECT_EQ(air.radio->busy(1), Duration::zero());
   EXPECT_EQ(air.drops[Drop::kLost] + air.serials.size(), 100U);
   EXPECT_EQ(air.delays.back(), microseconds(100 * (air.serials.back() + 1)));
 }

@@ -5,9 +5,10 @@
 
 namespace cipherlane::net {
 
-std::uint64_t Peers::number_of(const Endpoint& address) {
+std::uint64_t Peers::number_of(const Endpoint& address, Time now) {
   if (const auto known = by_address_.find(address); known != by_address_.end()) {
     by_recency_.splice(by_recency_.begin(), by_recency_, known->second);
+    known->second->heard = now;
     return known->second->number;
   }
   if (!by_recency_.empty() && by_recency_.size() >= capacity_) {
@@ -15,7 +16,7 @@ std::uint64_t Peers::number_of(const Endpoint& address) {
     by_number_.erase(by_recency_.back().number);
     by_recency_.pop_back();
   }
-  const Peer& peer = by_recency_.emplace_front(Peer{address, next_number_++});
+  const Peer& peer = by_recency_.emplace_front(Peer{address, next_number_++, now});
   by_address_.emplace(address, by_recency_.begin());
   by_number_.emplace(peer.number, &peer.address);
   return peer.number;

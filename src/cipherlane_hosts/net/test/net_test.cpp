@@ -42,14 +42,28 @@ TEST(Endpoint, ResolvesNamesAndAddressesOfBothFamilies) {
 
 TEST(Peers, AFullTableForgetsTheLongestSilentAndNeverReusesItsNumber) {
   Peers peers(2);
-  const std::uint64_t first = peers.number_of(loopback(1));
-  const std::uint64_t second = peers.number_of(loopback(2));
-  EXPECT_EQ(peers.number_of(loopback(1)), first);
-  EXPECT_GT(peers.number_of(loopback(3)), second);
+  const std::uint64_t first = peers.number_of(loopback(1), Time());
+  const std::uint64_t second = peers.number_of(loopback(2), Time());
+  EXPECT_EQ(peers.number_of(loopback(1), Time()), first);
+  EXPECT_GT(peers.number_of(loopback(3), Time()), second);
 
   EXPECT_EQ(peers.size(), 2U);
   EXPECT_EQ(*peers.address_of(first), loopback(1));
   EXPECT_EQ(peers.address_of(second), nullptr);
+}
+
+TEST(Peers, ABroadcastGoesOnceToEachAddressThatWasHeardLately) {
+  Peers peers;
+  const Time later = Time() + Peers::kAudienceFor + Duration(1);
+  for (const std::uint16_t port : {1, 2}) {
+    peers.number_of(loopback(port), Time());
+  }
+  for (const std::uint16_t port : {1, 3, 3}) {
+    peers.number_of(loopback(port), later);
+  }
+  std::vector<int> ports;
+  peers.broadcast(later, [&](const Endpoint& address) { ports.push_back(address.port()); });
+  EXPECT_EQ(ports, (std::vector<int>{3, 1}));
 }
 
 TEST(UdpSocket, AReplyReachesTheDialerOverIpv4) {

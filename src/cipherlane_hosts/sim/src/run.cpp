@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <string>
-#include <type_traits>
 
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/bus/frame.hpp"
@@ -110,9 +109,6 @@ class Driver {
     records::to_cdr(*record, cdr_);
     recorder_.handle_record(Record::kTopic, simulation_.now(), cdr_);
     simulation_.hand_record(Record::kTopic, cdr_);
-    if constexpr (std::is_same_v<Record, records::TrafficFrame>) {
-      simulation_.place(start, record->ids, record->x, record->y);
-    }
     return std::nullopt;
   }
 

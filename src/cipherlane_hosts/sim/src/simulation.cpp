@@ -18,9 +18,6 @@ namespace {
 using stations::Medium;
 using stations::Route;
 
-/// In a bag the fleet is one peer, as on a socket, so that no record tells its vehicles apart.
-Route as_recorded(Route route) { return {route.medium, 1}; }
-
 /// A station may spread its work over many timeouts at one instant, but not over this many.
 constexpr std::uint64_t kMaxTimeoutsAtOnce = 1'000'000;
 
@@ -61,7 +58,7 @@ class Simulation::Node final : public stations::Host, private Stopwatch {
   void handle_packet(Route route, ByteView packet) {
     run([&](stations::Station& station) {
       if (tap_) {
-        tap_->received(as_recorded(route), packet);
+        tap_->received(route, packet);
       }
       station.handle_packet(route, packet);
     });
@@ -84,6 +81,13 @@ class Simulation::Node final : public stations::Host, private Stopwatch {
     });
   }
 
+  void look_ahead(Time horizon) {
+    if (station_->look_ahead(horizon)) {
+      select_own_processor();
+      arm_timer();
+    }
+  }
+
   void finish() {
     select_own_processor();
     station_->finish();
@@ -95,7 +99,7 @@ class Simulation::Node final : public stations::Host, private Stopwatch {
 
   void send(Route route, ByteView packet) override {
     if (tap_) {
-      tap_->sent(as_recorded(route), packet);
+      tap_->sent(route, packet);
     }
     simulation_.carry(index_, now(), route, packet);
   }
@@ -108,12 +112,7 @@ class Simulation::Node final : public stations::Host, private Stopwatch {
 
   Stopwatch& stopwatch() override { return *this; }
 
-  radio::Radio* shared_radio() override {
-    if (!simulation_.air_) {
-      simulation_.air_.emplace(simulation_.settings_.start_radio());
-    }
-    return &simulation_.air_->radio();
-  }
+  bool simulated() const override { return true; }
 
   void switch_processor(std::uint32_t vehicle) override {
     if (is_fleet_) {
@@ -190,11 +189,7 @@ Simulation::Simulation(const stations::Settings& settings, const MakeStation& ma
 Simulation::~Simulation() = default;
 
 bool Simulation::step(Time limit) {
-  if (air_ && air_->advance(std::min(events_.next_time(), limit))) {
-    for (const std::unique_ptr<Node>& node : nodes_) {
-      node->run([](stations::Station& /*to_arm_its_timer*/) {});
-    }
-  }
+  nodes_[fleet_]->look_ahead(std::min(events_.next_time(), limit));
   if (events_.next_time() >= limit) {
     now_ = std::max(now_, limit);
     return false;
@@ -219,34 +214,21 @@ void Simulation::hand_record(std::string_view topic, ByteView cdr) {
   }
 }
 
-void Simulation::place(Time start, const std::vector<std::string>& ids,
-                       const std::vector<double>& x, const std::vector<double>& y) {
-  if (!air_) {
-    return;
-  }
-  Air::Positions positions;
-  for (std::size_t i = 0; i < std::min({ids.size(), x.size(), y.size()}); ++i) {
-    positions[stations::vehicle_number(ids[i])] = {x[i], y[i]};
-  }
-  air_->plan(std::max(start, now_), std::move(positions));
-}
-
 void Simulation::finish() {
   for (const std::unique_ptr<Node>& node : nodes_) {
     node->finish();
   }
 }
 
-/// A listener's peers are the numbers of vehicles on the air, and of stations on the backhaul.
+/// A listener's peers are the numbers of the stations that dial it.
 void Simulation::carry(std::size_t sender, Time time, Route route, ByteView packet) {
   const stations::StationSettings& from = settings_.stations[sender];
-  const bool air = route.medium == Medium::kAir;
   if (!from.listens || from.listens->medium != route.medium) {
-    events_.add_packet(time, from.dials.at(route.peer),
-                       {route.medium, air ? route.vehicle : sender}, packet);
+    events_.add_packet(time, from.dials.at(route.peer), {route.medium, sender}, packet);
     return;
   }
-  const std::size_t dialer = air ? fleet_ : route.peer;
+  // No guest runs here, so the fleet is all that hears a broadcast.
+  const std::size_t dialer = route.peer == stations::kEveryPeer ? fleet_ : route.peer;
   const std::vector<std::size_t>& dials = settings_.stations.at(dialer).dials;
   const std::uint64_t peer = std::find(dials.begin(), dials.end(), sender) - dials.begin();
   events_.add_packet(time, dialer, {route.medium, peer}, packet);

@@ -177,38 +177,32 @@ TEST_F(SimTest, ATimerFollowsItsDeadlineAndComesAfterThePacketsOfItsInstant) {
   EXPECT_EQ(notes, (Notes{"postpone@5", "hasten@5", "last@5", "timer@5", "timer@30"}));
 }
 
-TEST_F(SimTest, OneRadioKnowsWhereEachVehicleIsFromTheStartOfItsRound) {
-  struct Spy final : radio::Radio {
-    explicit Spy(Notes& all) : Radio(2), notes(all) {}
-    void note(const std::string& what, std::uint64_t vehicle, Time now) {
-      notes.push_back(what + (vehicle == stations::vehicle_number("a") ? " a@" : " b@") +
-                      std::to_string((now - kEpoch) / 1ms));
-    }
-    void place(std::uint64_t vehicle, radio::Position at, Time now) override {
-      note("x=" + std::to_string(static_cast<int>(at.x)), vehicle, now);
-    }
-    void remove(std::uint64_t vehicle, Time now) override { note("gone", vehicle, now); }
-    void send(const radio::Packet& packet, Time now) override { note("sent", packet.vehicle, now); }
-    Notes& notes;
+TEST_F(SimTest, ABroadcastReachesTheFleetOnceAndIsRecordedAsOne) {
+  settings.record_fragments = true;
+  rsus[1].deadline = kEpoch + 5ms;
+  rsus[1].on_timeout = [&] { rsus[1].send(Medium::kAir, stations::kEveryPeer, "beacon"); };
+  fleet.on_packet = [&](Route route, ByteView packet) {
+    note(fleet, std::string(packet.to_text()) + std::to_string(route.peer));
   };
-  settings.start_radio = [&] { return std::make_unique<Spy>(notes); };
-  rsus[0].deadline = kEpoch;
-  rsus[0].on_timeout = [&] {
-    EXPECT_EQ(rsus[0].host->shared_radio(), rsus[1].host->shared_radio());
+  simulate();
+
+  EXPECT_EQ(notes, Notes{"beacon1@5"});
+  const auto& recorded = memory["/cipherlane/rsu/south/downlink"];
+  ASSERT_EQ(recorded.size(), 1U);
+  EXPECT_EQ(records::from_cdr<records::Fragment>(recorded[0].cdr)->peer, UINT64_MAX);
+}
+
+TEST_F(SimTest, TheFleetLooksAheadToTheNextEventOnlyAndIsWokenForWhatItFinds) {
+  rsus[0].deadline = kEpoch + 5ms;
+  rsus[0].on_timeout = [&] { note(rsus[0], "rsu"); };
+  fleet.on_timeout = [&] { note(fleet, "delivery"); };
+  fleet.on_look_ahead = [&](Time horizon) {
+    notes.push_back("until " + std::to_string((horizon - kEpoch) / 1ms));
+    fleet.deadline = notes.size() == 1 ? kEpoch + 3ms : kNever;
+    return notes.size() == 1;
   };
-  fleet.deadline = kEpoch + 2550ms;
-  fleet.on_timeout = [&] {
-    fleet.host->send({Medium::kAir, 1, stations::vehicle_number("a")}, {});
-  };
-  rsus[1].on_packet = [&](Route route, ByteView packet) {
-    rsus[1].host->shared_radio()->send({{}, 1, route.peer, 0, packet}, rsus[1].host->now());
-  };
-  for (const TrafficFrame& frame :
-       {TrafficFrame{0, 0, {"a"}, {7}, {0}, {0}}, {1, 0, {"b"}, {9}, {0}, {0}}}) {
-    bus::append_frame(input, {frame.kTopic, Time(), records::to_cdr(frame)});
-  }
-  run_input();
-  EXPECT_EQ(notes, (Notes{"x=7 a@2500", "sent a@2550", "gone a@2600", "x=9 b@2600"}));
+  simulate();
+  EXPECT_EQ(notes, (Notes{"until 5", "delivery@3", "until 5", "rsu@5", "until 1000"}));
 }
 
 TEST_F(SimTest, ADeadlineThatNeverMovesIsAnErrorAndNotAHang) {

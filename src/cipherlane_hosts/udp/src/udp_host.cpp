@@ -58,6 +58,8 @@ void UdpHost::send(Route route, ByteView packet) {
   const net::Endpoint* const caller = dialing ? nullptr : peers_.address_of(route.peer);
   if (dialing && route.peer < dials_on_.size()) {
     sockets_[route.peer].send(packet);
+  } else if (!dialing && route.peer == stations::kEveryPeer) {
+    peers_.broadcast(now(), [&](const net::Endpoint& to) { sockets_.back().send_to(to, packet); });
   } else if (caller != nullptr) {
     sockets_.back().send_to(*caller, packet);
   } else {
@@ -150,7 +152,7 @@ bool UdpHost::read_batch(stations::Station& station, std::size_t socket) {
   for (const net::Datagram& datagram : batch) {
     const Route route = socket < dials_on_.size()
                             ? Route{dials_on_[socket], socket}
-                            : Route{*listens_on_, peers_.number_of(datagram.from)};
+                            : Route{*listens_on_, peers_.number_of(datagram.from, now())};
     if (tap_) {
       tap_->received(route, datagram.bytes);
     }

@@ -91,6 +91,28 @@ TEST_F(UdpTest, AnRsuAnswersOverTheAirDialsTheTmcAndRecordsOnlyTheAir) {
   EXPECT_EQ(heard.count(std::string(records::RoleStatus::kTopic)), 0U);
 }
 
+TEST_F(UdpTest, ABroadcastReachesEveryDialerAndIsRecordedOnce) {
+  settings.record_fragments = true;
+  UdpHost host = make_host("North St");
+  net::UdpSocket fleet = dial_rsu();
+  net::UdpSocket guest = dial_rsu();
+  send_now(fleet, "first");
+  send_now(guest, "second");
+  script.on_packet = [&](Route /*route*/, ByteView packet) {
+    if (packet.to_text() == "second") {
+      host.send({Medium::kAir, stations::kEveryPeer}, bytes_of("beacon"));
+      std::raise(SIGTERM);
+    }
+  };
+  host.run(station, waiter);
+
+  EXPECT_EQ(await_packets(fleet).at(0).bytes.to_text(), "beacon");
+  EXPECT_EQ(await_packets(guest).at(0).bytes.to_text(), "beacon");
+  const std::string topic = "/cipherlane/rsu/north/downlink";
+  EXPECT_EQ(last_heard<records::Fragment>(topic).peer, UINT64_MAX);
+  EXPECT_EQ(heard[topic].size(), 1U);
+}
+
 TEST_F(UdpTest, AFleetGetsTrafficFromTheBusAndKnowsEachRsuByItsIndex) {
   net::UdpSocket north = listen_on_loopback();
   net::UdpSocket south = listen_on_loopback();

@@ -22,17 +22,26 @@ MakeListener* listener_for(Role role) {
                               : make_receiver;
 }
 
-MakeFleet* fleet_for(Role role) { return role == Role::kSender ? make_sender : make_vehicles; }
+bool has_radio(const Settings& settings, radio::Side side) {
+  return settings.roles->radio.side == side && !settings.roles->radio.traits.transparent;
+}
+
+std::unique_ptr<FleetStation> make_dialer(const Settings& settings, const StationSettings& station,
+                                          Host& host) {
+  MakeFleet* const make = station.role == Role::kSender ? make_sender : make_vehicles;
+  return has_radio(settings, radio::Side::kVehicles)
+             ? make_with_radio(make, settings, station, host)
+             : make(settings, station, host);
+}
 
 }  // namespace
 
 std::unique_ptr<Station> make_station(const Settings& settings, const StationSettings& station,
                                       Host& host) {
   if (!station.listens) {
-    return fleet_for(station.role)(settings, station, host);
+    return make_dialer(settings, station, host);
   }
-  if (station.listens->medium == Medium::kAir &&
-      !settings.roles->config.radio.channel.transparent) {
+  if (station.listens->medium == Medium::kAir && has_radio(settings, radio::Side::kRsu)) {
     return make_behind_radio(Medium::kAir, listener_for(station.role), settings, station, host);
   }
   return listener_for(station.role)(settings, station, host);
@@ -52,15 +61,14 @@ std::unique_ptr<Station> make_bare_rsu(const Settings& settings, std::size_t ind
 }
 
 std::unique_ptr<FleetStation> make_fleet(const Settings& settings, Host& host) {
-  const StationSettings& station = settings.station("fleet");
-  return fleet_for(station.role)(settings, station, host);
+  return make_dialer(settings, settings.station("fleet"), host);
 }
 
 std::unique_ptr<FleetStation> make_vehicle(const Settings& settings, std::string_view name,
                                            Host& host) {
   for (const StationSettings& station : settings.stations) {
     if (station.role == Role::kVehicle && station.name == name) {
-      return make_vehicles(settings, station, host);
+      return make_dialer(settings, station, host);
     }
   }
   throw ConfigError("keys.guests does not list the vehicle '" + std::string(name) + "'");

@@ -24,12 +24,19 @@ std::optional<Time> traffic_time(std::optional<double> seconds) {
   return std::nullopt;
 }
 
+std::size_t place_of(const Settings& settings, const StationSettings& station) {
+  return &settings.station(station.name) - settings.stations.data();
+}
+
 class Vehicles final : public FleetStation, private Scribe, private roles::FleetOutput {
  public:
   Vehicles(const Settings& settings, const StationSettings& station, roles::FleetKeys keys,
            Host& host)
       : Scribe(settings, host, station.node, station.name),
         guest_(station.role == Role::kVehicle),
+        // Unlike the seeds of the RSUs' radios, and of any other station's vehicles.
+        dice_(site_seed(settings, settings.rsus.size() + place_of(settings, station))),
+        broadcast_losses_(settings.rsus.size(), radio::LossChains(roles_->radio.broadcast_loss)),
         fleet_(start_role(settings, [&] {
           return roles::Fleet(config_, std::move(keys), *this, settings.seed, host.now());
         })) {
@@ -69,6 +76,10 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
 
   void handle_packet(Route route, ByteView packet) override {
     fleet_.handle_packet(route.peer, packet, host_.now());
+  }
+
+  void handle_broadcast(std::size_t site, ByteView packet, std::string_view heard_by) override {
+    fleet_.handle_packet(site, packet, host_.now(), heard_by);
   }
 
   void handle_timeout() override {
@@ -150,11 +161,26 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   }
 
   void at_work(std::uint32_t visit, std::string_view vehicle) override {
-    vehicle_ = vehicle_number(vehicle);
+    host_.switch_sender(vehicle);
     host_.switch_processor(visit);
   }
 
+  void moved(std::string_view vehicle, std::optional<roles::Point> position) override {
+    host_.moved(vehicle,
+                position ? std::optional(radio::Position{position->x, position->y}) : std::nullopt);
+  }
+
+  bool hears(std::size_t site, std::string_view vehicle) override {
+    const bool lost = broadcast_losses_.at(site).draw(vehicle_number(vehicle), dice_);
+    if (lost) {
+      drops().count(radio::Drop::kLost);
+    }
+    return !lost;
+  }
+
   bool guest_;
+  radio::Dice dice_;
+  std::vector<radio::LossChains> broadcast_losses_;  ///< By RSU.
   roles::Fleet fleet_;
   Applications applications_;
   std::vector<roles::Motion> motions_;

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "cipherlane/stations/settings.hpp"
@@ -22,5 +23,10 @@ MakeFleet make_vehicles, make_sender;
 std::unique_ptr<Station> make_behind_radio(Medium medium, MakeListener* make,
                                            const Settings& settings, const StationSettings& station,
                                            Host& host);
+
+/// What `make` gives, with a radio of its own between its vehicles and all RSUs.
+std::unique_ptr<FleetStation> make_with_radio(const std::function<MakeFleet>& make,
+                                              const Settings& settings,
+                                              const StationSettings& station, Host& host);
 
 }  // namespace cipherlane::stations

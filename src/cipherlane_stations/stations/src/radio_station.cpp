@@ -22,15 +22,11 @@ class Radio final : public Station, private Scribe {
       : Scribe(settings, host, medium == Medium::kAir ? "radio" : "backhaul",
                settings.rsus.at(index).name),
         medium_(medium),
-        index_(medium == Medium::kAir ? index : 0) {
-    if (medium == Medium::kBackhaul) {
-      // The complement keeps its draws apart from those of the air.
-      own_ = settings.roles->backhaul.start({{{}, 0, ~(settings.seed * 1'000'003 + index)}});
-    } else if (host.shared_radio() == nullptr) {
-      own_ = settings.start_radio();
-    }
-    radio_ = own_ ? own_.get() : host.shared_radio();
-  }
+        index_(medium == Medium::kAir ? index : 0),
+        // The complement keeps the backhaul's draws apart from those of the air.
+        radio_(medium == Medium::kAir
+                   ? settings.start_radio()
+                   : roles_->backhaul.start({{{}, 0, ~site_seed(settings, index)}})) {}
 
   void handle_packet(Route route, ByteView packet) override {
     Drops counted_on_arrival;
@@ -48,7 +44,7 @@ class Radio final : public Station, private Scribe {
         const bool uplink = packet.direction == Direction::kUplink;
         host_.send({uplink ? Medium::kAntenna : medium_, packet.vehicle}, packet.bytes);
       }
-    } while (own_ && own_->advance(now));
+    } while (radio_->advance(now));
     if (now >= status_due()) {
       tell_status();
     }
@@ -61,12 +57,17 @@ class Radio final : public Station, private Scribe {
   void finish() override { tell_status(); }
 
  private:
-  void tell_status() { record_status(true, {}, radio_->drops(index_)); }
+  void tell_status() {
+    session::Counters counters;
+    if (medium_ == Medium::kAir) {
+      counters["busy_us"] = radio_->busy(index_) / std::chrono::microseconds(1);
+    }
+    record_status(true, counters, radio_->drops(index_));
+  }
 
   Medium medium_;
   std::size_t index_;  ///< Of the RSU among the radio's sites.
-  std::unique_ptr<radio::Radio> own_;
-  radio::Radio* radio_ = nullptr;
+  std::unique_ptr<radio::Radio> radio_;
 };
 
 /// Lends a station another host, but hands its packets for one medium to a second station.
@@ -88,7 +89,6 @@ class Splice final : public Host {
   void record(std::string_view topic, ByteView cdr) override { host_.record(topic, cdr); }
   void log(Level level, std::string_view text) override { host_.log(level, text); }
   Stopwatch& stopwatch() override { return host_.stopwatch(); }
-  radio::Radio* shared_radio() override { return host_.shared_radio(); }
 
  private:
   Host& host_;
@@ -147,6 +147,11 @@ class RsuWithRadio final : public Station {
 }  // namespace
 
 std::unique_ptr<Station> make_radio(const Settings& settings, std::size_t index, Host& host) {
+  if (settings.roles->radio.side != radio::Side::kRsu) {
+    throw ConfigError(
+        "link.radio: this radio runs with the vehicles, so an RSU has none to run apart; start the "
+        "RSU without external_radio, and no radio node");
+  }
   return std::make_unique<Radio>(settings, Medium::kAir, index, host);
 }
 

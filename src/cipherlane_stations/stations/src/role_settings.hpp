@@ -19,6 +19,7 @@ namespace cipherlane::stations {
 struct RoleSettings {
   roles::Config config;
   std::map<std::string, StartApplication> applications;  ///< Those that are on.
+  radio::Model radio;                                    ///< `Settings::start_radio` starts it.
   radio::Model backhaul;       ///< A queue with no bit rate, of which each RSU starts its own.
   std::size_t own_fields = 0;  ///< How many values a vehicle's input must bring.
 
@@ -29,5 +30,16 @@ struct RoleSettings {
   /// the fleet keeps this many keys ready for that.
   std::optional<std::size_t> spare_keys;
 };
+
+/// For what is random around one RSU. The multiplier keeps the RSUs of one seed apart from those of
+/// the next.
+inline std::uint64_t site_seed(const Settings& settings, std::size_t rsu) {
+  return settings.seed * 1'000'003 + rsu;
+}
+
+/// What a radio calls the vehicle of this name. It is in no packet and no record.
+inline std::uint64_t vehicle_number(std::string_view name) {
+  return std::hash<std::string_view>()(name);
+}
 
 }  // namespace cipherlane::stations

@@ -22,7 +22,12 @@ class SenderStation final : public FleetStation, private Scribe, private round_t
   SenderStation(const Settings& settings, const StationSettings& station, const StationKeys& keys,
                 Host& host)
       : Scribe(settings, host, station.node, station.name),
-        sender_(config_, keys.trust, keys.identities.front(), *this, settings.seed) {}
+        sender_(config_, keys.trust, keys.identities.front(), *this, settings.seed) {
+    // It stands beside the receiver, where a radio lets it hear broadcasts.
+    const roles::Point at = config_.sites.front().position;
+    host.switch_sender(station.name);
+    host.moved(station.name, radio::Position{at.x, at.y});
+  }
 
   void handle_frame(ByteView cdr) override {
     const auto frame = records::from_cdr<records::TrafficFrame>(cdr);

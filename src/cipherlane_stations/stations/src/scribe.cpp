@@ -19,6 +19,7 @@ constexpr Duration kStatusInterval = 500ms;
 constexpr Duration kWarningInterval = 30s;
 constexpr Duration kLargestStepBack = 5s;
 
+static_assert(kEveryPeer == session::kEveryPeer);
 static_assert(static_cast<int>(Step::kEstablished) == records::LinkEvent::ESTABLISHED &&
               static_cast<int>(Step::kResumed) == records::LinkEvent::RESUMED &&
               static_cast<int>(Step::kFailed) == records::LinkEvent::FAILED &&
@@ -47,8 +48,7 @@ Scribe::Scribe(const Settings& settings, Host& host, std::string role, std::stri
       status_due_(host.now()) {}
 
 void Scribe::send(session::Hop hop, std::uint64_t peer, ByteView packet) {
-  host_.send({hop == session::Hop::kAir ? Medium::kAir : Medium::kBackhaul, peer, vehicle_},
-             packet);
+  host_.send({hop == session::Hop::kAir ? Medium::kAir : Medium::kBackhaul, peer}, packet);
 }
 
 void Scribe::link_event(const session::LinkEvent& event) {

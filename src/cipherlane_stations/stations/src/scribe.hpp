@@ -50,7 +50,6 @@ class Scribe : public virtual session::Output {
   Host& host_;
   const std::shared_ptr<const RoleSettings> roles_;
   const roles::Config& config_;
-  std::uint64_t vehicle_ = 0;  ///< The one whose packets are being sent.
 
  private:
   std::string role_;

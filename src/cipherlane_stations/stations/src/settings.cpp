@@ -63,22 +63,41 @@ roles::Site read_site(const Field& rsu) {
   return site;
 }
 
-void read_link(const Field& link, roles::Config& config, Settings& settings) {
+void read_link(const Field& link, RoleSettings& roles, Settings& settings) {
+  roles::Config& config = roles.config;
   config.radio.recovery = link["recovery"].look_up(link::parse_recovery);
   config.radio.pace_mbps = link["pace_mbps"].number();
   config.radio.repair_after = link["repair_after_ms"].span(1ms);
   config.radio.reassembly_timeout = link["reassembly_timeout_s"].span(1s);
 
-  const radio::Model model = read_radio(link.as<YAML::Node>());
+  roles.radio = read_radio(link.as<YAML::Node>());
+  config.radio.channel = roles.radio.traits;
+  settings.mtu = roles.radio.traits.mtu;
+}
+
+/// A report is of no use after the deadline. But a join may take longer, and the end of a large
+/// message must be able to wait for its beginning.
+Duration packet_lifetime(const roles::Config& config) {
+  constexpr Duration kLeast = 100ms;
+  const session::Tuning tuning = roles::tune(config, session::Hop::kAir);
+  const link::Transmission largest = tuning.plan(tuning.sealed.largest_message);
+  return std::max({kLeast, config.reporting.deadline,
+                   config.radio.channel.airtime(largest.bytes, largest.packets)});
+}
+
+auto radio_starter(const Settings& settings) {
   std::vector<radio::Site> sites;
-  for (const roles::Site& site : config.sites) {
-    // The multiplier keeps the RSUs of one seed apart from those of the next.
-    const std::uint64_t seed = settings.seed * 1'000'003 + sites.size();
-    sites.push_back({{site.position.x, site.position.y}, site.range_m, seed});
+  for (const roles::Site& site : settings.roles->config.sites) {
+    sites.push_back(
+        {{site.position.x, site.position.y}, site.range_m, site_seed(settings, sites.size())});
   }
-  config.radio.channel = model.traits;
-  settings.mtu = model.traits.mtu;
-  settings.start_radio = [model, sites] { return model.start(sites); };
+  return [roles = settings.roles, sites]() mutable {
+    const Duration lifetime = packet_lifetime(roles->config);
+    for (radio::Site& site : sites) {
+      site.lifetime = lifetime;
+    }
+    return roles->radio.start(sites);
+  };
 }
 
 radio::Model read_backhaul(const Field& keys, std::size_t mtu) {
@@ -221,7 +240,7 @@ void read(const Field& root, Settings& settings) {
   settings.seed = root["seed"].as<std::uint64_t>();
   auto roles = std::make_shared<RoleSettings>();
   roles->config = read_config(root);
-  read_link(root["link"], roles->config, settings);
+  read_link(root["link"], *roles, settings);
   roles->backhaul = read_backhaul(root["backhaul"], settings.mtu);
   roles->config.backhaul = roles->backhaul.traits;
   read_topology(root, *roles, settings);
@@ -251,6 +270,7 @@ void read(const Field& root, Settings& settings) {
     settings.costs[name] = derived["costs_us"][name].span(1us);
   }
   settings.roles = std::move(roles);
+  settings.start_radio = radio_starter(settings);
 }
 
 }  // namespace

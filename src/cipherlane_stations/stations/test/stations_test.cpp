@@ -49,6 +49,42 @@ TEST_F(RadioStation, PassesPacketsBothWaysAfterTheDelayAndKeepsTheirPeers) {
   EXPECT_EQ(sent, (decltype(sent){{Medium::kAntenna, 7}, {Medium::kAir, 9}}));
 }
 
+TEST_F(RadioStation, PassesABroadcastOnAsOne) {
+  radio->handle_packet({Medium::kAntenna, kEveryPeer}, Bytes(20));
+  time += 5ms;
+  radio->handle_timeout();
+  EXPECT_EQ(sent, (decltype(sent){{Medium::kAir, kEveryPeer}}));
+}
+
+TEST_F(RadioStation, APacketMayWaitForTheDeadlineOr100MsOrTheLargestMessage) {
+  // Each packet takes 1 ms, and its bytes next to no time unless there is a bit rate.
+  const auto longest_wait = [&](const std::string& deadline_ms, const std::string& mbps) {
+    const auto air =
+        test_support::load_scenario(
+            scratch / "scenario.yaml",
+            {{"overhead_us", "1000"}, {"deadline_ms", deadline_ms}, {"bit_rate_mbps", mbps}})
+            .start_radio();
+    while (air->drops(0).all().empty()) {
+      air->send({}, time);
+    }
+    EXPECT_EQ(air->drops(0)[radio::Drop::kStale], 1U);
+    return air->busy(0) - 1ms;
+  };
+  EXPECT_EQ(longest_wait("80", "0"), 100ms);
+  EXPECT_EQ(longest_wait("700", "0"), 700ms);
+  EXPECT_GT(longest_wait("80", "0.1"), 1s);
+}
+
+TEST_F(RadioStation, RecordsForHowLongTheAirWasBusy) {
+  radio = make_radio(
+      test_support::load_scenario(scratch / "scenario.yaml", {{"overhead_us", "70"}}), 0, *this);
+  radio->handle_packet({Medium::kAir, 7}, Bytes(20));
+  radio->handle_packet({Medium::kAntenna, kEveryPeer}, Bytes(20));
+  radio->finish();
+  EXPECT_EQ(status.counters.at(0).name, "busy_us");
+  EXPECT_EQ(status.counters.at(0).value, 140U);
+}
+
 TEST_F(RadioStation, RecordsItsDropsUnderItsOwnRole) {
   radio->handle_packet({Medium::kAir, 7}, Bytes(257));
   radio->finish();

@@ -95,6 +95,14 @@ def test_the_first_join_counts_from_the_first_handshake_ahead_of_the_rounds(reco
     assert "start to join" not in " ".join(summary_of(recording.write("live"))["notes"])
 
 
+def test_a_radio_that_was_late_or_had_stale_packets_gets_notes(recording, summary_of):
+    recording.round(0)
+    recording.status("radio", 500, {"late_packets": 3}, {"channel_stale": 4}, name="main")
+    notes = " ".join(summary_of(recording.write())["notes"])
+    assert "handed 3 packets over late" in notes
+    assert "4 packets that waited too long" in notes
+
+
 def test_reused_pseudonyms_get_a_note(recording, summary_of):
     recording.round(0)
     recording.status("fleet", 500, {"pseudonyms_reused": 3})

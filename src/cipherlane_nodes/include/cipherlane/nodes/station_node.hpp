@@ -83,6 +83,7 @@ class StationNode : public Node, public stations::Host {
   void find_recorder();
   void release_records();
   void publish_status(records::RoleStatus status);
+  void send_status(const records::RoleStatus& status);
   void finish();
 
   const std::uint64_t peer_ = random_peer();

@@ -16,8 +16,20 @@ def write_notes(run: Run, summary: Mapping[str, Any]) -> list[str]:
     notes += _on_roles(run) + _on_restarts(run)
     if not run.info.is_round_trip:
         notes += _on_joining(run, summary) + _on_rounds(run, summary) + _on_clocks(summary)
-    if full := summary["drops"].get("radio", {}).get("channel_queue_full"):
+    return notes + _on_radio(run, summary)
+
+
+def _on_radio(run: Run, summary: Mapping[str, Any]) -> list[str]:
+    drops, notes = summary["drops"].get("radio", {}), []
+    if full := drops.get("channel_queue_full"):
         notes.append(f"The radio was overloaded: {full:,} packets found its queue full.")
+    if stale := drops.get("channel_stale"):
+        notes.append(f"The radio dropped {stale:,} packets that waited too long for the air.")
+    if late := run.counter("late_packets", "radio"):
+        notes.append(
+            f"The radio fell behind real time, and handed {late:,} packets over late. Latency and "
+            "coverage then measure this machine too. Use fewer vehicles, or --runtime sim."
+        )
     return notes
 
 

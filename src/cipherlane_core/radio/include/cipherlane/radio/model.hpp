@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "cipherlane/radio/loss.hpp"
 #include "cipherlane/radio/radio.hpp"
 #include "cipherlane/radio/traits.hpp"
 
@@ -26,10 +27,22 @@ struct Keys {
   void require(bool holds, const std::string& key, const std::string& limit) const;
 };
 
-/// A kind of radio with its keys read. Every process has one, but only those with an RSU start it.
+/// Which stations run a radio.
+enum class Side {
+  /// A fleet or a guest has one for all RSUs. It is told where the vehicles are.
+  kVehicles,
+  /// Each RSU has one, which all its vehicles share. It knows no vehicle, so it delivers a
+  /// broadcast once, to `kEveryVehicle`.
+  kRsu,
+};
+
+/// A kind of radio with its keys read. Every process has one, but only those on its side start it.
 struct Model {
   Traits traits;
   std::function<std::unique_ptr<Radio>(const std::vector<Site>& sites)> start;
+  Side side = Side::kVehicles;
+  /// What each vehicle then loses, by itself, of the deliveries to `kEveryVehicle`.
+  Loss broadcast_loss{};
 };
 
 /// The file radios/NAME.cpp defines one of these as `read_NAME`, and the build lists them.

@@ -25,6 +25,8 @@ struct Site {
   Position position;
   double range_m = 0;
   std::uint64_t seed = 0;  ///< For what is random around it. It never reaches a key.
+  /// The longest wait for the air that is of any use, for a radio with no key that says so.
+  Duration lifetime = Duration::max();
 };
 
 enum class Direction { kUplink, kDownlink };
@@ -41,7 +43,7 @@ struct Packet {
   ByteView bytes;
 };
 
-/// A broadcast has one for each vehicle that hears it.
+/// A broadcast has one for each vehicle that hears it, or a single one for `kEveryVehicle`.
 struct Delivery {
   Packet packet;  ///< Its bytes are valid until the next `poll`, also across `send`.
   Time due;       ///< When it arrived, which a late `poll` does not change.
@@ -66,8 +68,8 @@ struct Drop {
 /// A radio decides what becomes of each packet, and says so with `deliver` or `drop`. It may do
 /// that at once in `send`, or later in `advance` if the fate of a packet depends on those after it.
 ///
-/// In a simulation each RSU has a clock of its own, which runs ahead while the RSU is busy. So the
-/// times of `send` need not be in order across RSUs, but none lies before where `advance` stopped.
+/// In a simulation each vehicle has a clock of its own, which runs ahead while it is busy. So the
+/// times of `send` need not be in order, but none lies before where `advance` stopped.
 class Radio {
  public:
   explicit Radio(std::size_t rsus) : arrivals_(rsus) {}
@@ -86,10 +88,14 @@ class Radio {
 
   /// When to call `poll` for this RSU. A radio that decides in `advance` brings it forward, so that
   /// a host in real time wakes often enough to call that.
-  virtual Time next_deadline(std::size_t rsu) const;
+  virtual Time next_deadline(std::size_t rsu) const { return next_arrival(rsu); }
+  /// When the first of the deliveries that have been decided is due.
+  Time next_arrival(std::size_t rsu) const;
   /// The next packet to or from this RSU that has arrived by `now`. Call it until it gives nothing.
   std::optional<Delivery> poll(std::size_t rsu, Time now);
   const Drops& drops(std::size_t rsu) const { return arrivals_.at(rsu).drops; }
+  /// For how long, in all, the air at this RSU has been busy. Zero if the radio cannot tell.
+  virtual Duration busy(std::size_t /*rsu*/) const { return {}; }
 
  protected:
   /// Takes a copy of the bytes. Packets that are due together keep their order.

@@ -7,6 +7,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "cipherlane/base/time.hpp"
 #include "cipherlane/net/endpoint.hpp"
 
 namespace cipherlane::net {
@@ -18,6 +19,8 @@ namespace cipherlane::net {
 class Peers {
  public:
   static constexpr std::size_t kDefaultCapacity = 16384;
+  /// An address gets broadcasts for this long after it was last heard.
+  static constexpr Duration kAudienceFor = std::chrono::seconds(10);
 
   explicit Peers(std::size_t capacity = kDefaultCapacity, std::uint64_t first_number = 1)
       : capacity_(capacity), next_number_(first_number) {}
@@ -25,9 +28,20 @@ class Peers {
   Peers& operator=(const Peers&) = delete;
 
   /// The number of an address that has just been heard.
-  std::uint64_t number_of(const Endpoint& address);
+  std::uint64_t number_of(const Endpoint& address, Time now);
   /// Null if the number is unknown or forgotten. Valid until the next `number_of`.
   const Endpoint* address_of(std::uint64_t number) const;
+
+  /// Calls `send` with each address that is to have a copy of a broadcast.
+  template <typename Send>
+  void broadcast(Time now, Send send) const {
+    for (const Peer& peer : by_recency_) {
+      if (peer.heard < now - kAudienceFor) {
+        break;
+      }
+      send(peer.address);
+    }
+  }
 
   std::size_t size() const { return by_recency_.size(); }
 
@@ -35,6 +49,7 @@ class Peers {
   struct Peer {
     Endpoint address;
     std::uint64_t number;
+    Time heard;
   };
 
   std::size_t capacity_;

@@ -5,11 +5,9 @@
 #include <array>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "cipherlane/recording/recorder.hpp"
-#include "cipherlane/sim/air.hpp"
 #include "cipherlane/sim/event_queue.hpp"
 #include "cipherlane/stations/settings.hpp"
 #include "cipherlane/stations/station.hpp"
@@ -27,7 +25,7 @@ using MakeStation = std::function<std::unique_ptr<stations::Station>(
 ///
 /// The TMC, each RSU and each vehicle is a processor. Work keeps its processor busy for as long as
 /// `Settings::costs` says, which holds back the packets that it sends and the events that wait for
-/// it. Packets take no time and are never lost, until an RSU's station hands them to the radio.
+/// it. Packets take no time and are never lost, until a station hands them to its radio.
 class Simulation {
  public:
   /// `settings` and `recorder` must outlive it. Throws ConfigError if a kind of work has no cost.
@@ -46,9 +44,6 @@ class Simulation {
   bool step(Time limit);
   /// Gives a record now to the stations that read its topic.
   void hand_record(std::string_view topic, ByteView cdr);
-  /// Tells the radio where the vehicles are from `start` on. Give rounds in order.
-  void place(Time start, const std::vector<std::string>& ids, const std::vector<double>& x,
-             const std::vector<double>& y);
 
   /// Has every station record its final counters. The last call.
   void finish();
@@ -64,9 +59,8 @@ class Simulation {
   std::array<Duration, kWorkNames.size()> costs_{};
   Time now_ = kEpoch;
   EventQueue events_;
-  std::optional<Air> air_;
   std::vector<std::unique_ptr<Node>> nodes_;  ///< As in `Settings::stations`.
-  std::size_t fleet_ = 0;
+  std::size_t fleet_ = 0;  ///< The one station that can have a radio which looks ahead.
 };
 
 }  // namespace cipherlane::sim

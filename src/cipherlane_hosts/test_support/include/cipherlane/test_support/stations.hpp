@@ -47,6 +47,7 @@ struct Script {
   std::function<void(stations::Route, ByteView)> on_packet = [](stations::Route, ByteView) {};
   std::function<void(ByteView)> on_frame = [](ByteView) {};
   std::function<void()> on_timeout = [] {};
+  std::function<bool(Time)> on_look_ahead = [](Time) { return false; };
   std::function<void()> on_finish = [] {};
   Time deadline = kNever;
 };
@@ -63,6 +64,7 @@ class ScriptedStation final : public stations::FleetStation {
     script_.on_timeout();
   }
   Time next_deadline() const override { return script_.deadline; }
+  bool look_ahead(Time horizon) override { return script_.on_look_ahead(horizon); }
   void finish() override { script_.on_finish(); }
   void handle_frame(ByteView cdr) override { script_.on_frame(cdr); }
   void handle_sample(std::string_view /*vehicle*/, const stations::Sample& /*sample*/) override {}

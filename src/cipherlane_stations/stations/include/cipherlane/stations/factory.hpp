@@ -22,11 +22,12 @@ std::unique_ptr<FleetStation> make_fleet(const Settings& settings, Host& host);
 /// One of the scenario's `keys.guests`: a vehicle that is not part of its traffic.
 std::unique_ptr<FleetStation> make_vehicle(const Settings& settings, std::string_view name,
                                            Host& host);
-/// An RSU behind the scenario's radio.
+/// An RSU, behind the scenario's radio if that is on the RSUs' side.
 std::unique_ptr<Station> make_rsu(const Settings& settings, std::size_t index, Host& host);
 std::unique_ptr<Station> make_tmc(const Settings& settings, Host& host);
 
-// The two halves of `make_rsu`, for a host that runs them apart.
+// The two halves of `make_rsu`, for a host that runs them apart. `make_radio` refuses a radio that
+// is on the vehicles' side.
 std::unique_ptr<Station> make_radio(const Settings& settings, std::size_t index, Host& host);
 std::unique_ptr<Station> make_bare_rsu(const Settings& settings, std::size_t index, Host& host);
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -26,13 +25,10 @@ enum class Medium { kAir, kBackhaul, kAntenna };
 struct Route {
   Medium medium = Medium::kAir;
   std::uint64_t peer = 0;
-  std::uint64_t vehicle = 0;  ///< The `vehicle_number` of the sender, on a packet from a fleet.
 };
 
-/// What a radio calls the vehicle of this name. It is in no packet and no record.
-inline std::uint64_t vehicle_number(std::string_view name) {
-  return std::hash<std::string_view>()(name);
-}
+/// The peer to which a listener sends a broadcast. Its host gives each dialer one copy.
+inline constexpr std::uint64_t kEveryPeer = radio::kEveryVehicle;
 
 enum class Level { kInfo, kWarning };
 
@@ -55,9 +51,15 @@ class Host {
   virtual void switch_processor(std::uint32_t /*vehicle*/) {}
   /// The green-light speed for a guest vehicle's own stack, once a round while there is one.
   virtual void advise(double /*speed_mps*/) {}
-  /// The radio that all RSUs share, which the host then moves on. Its vehicles are the RSUs' peers.
-  /// Without one, an RSU starts a radio of its own.
-  virtual radio::Radio* shared_radio() { return nullptr; }
+  /// Whether time is virtual. Such a host calls `Station::look_ahead`, and is never late.
+  virtual bool simulated() const { return false; }
+
+  // Only a radio on the vehicles' side, which stands between a fleet and its runtime, takes these.
+
+  /// The packets that follow are this vehicle's.
+  virtual void switch_sender(std::string_view /*vehicle*/) {}
+  /// Where a vehicle is from now on. No position means that it has gone.
+  virtual void moved(std::string_view /*vehicle*/, std::optional<radio::Position> /*position*/) {}
 };
 
 /// One role, or a fleet of them, in the form that every runtime drives.
@@ -73,6 +75,9 @@ class Station {
   virtual Time next_deadline() const = 0;
   /// Takes a serialized record of one of the topics that its settings say it `reads`.
   virtual void handle_record(std::string_view /*topic*/, ByteView /*cdr*/) {}
+  /// A simulation promises that nothing will reach the station before `horizon`. The station may
+  /// work out what its radio does until then, and gives true if that has moved its deadline.
+  virtual bool look_ahead(Time /*horizon*/) { return false; }
   /// Records the final counters. The last call.
   virtual void finish() = 0;
 };
@@ -96,6 +101,10 @@ class FleetStation : public Station {
   virtual void handle_frame(ByteView cdr) = 0;
   /// Takes the latest motion of a live vehicle, and uses it until it is replaced or stale.
   virtual void handle_sample(std::string_view vehicle, const Sample& sample) = 0;
+  /// Takes a broadcast of the RSU `site`, for the one vehicle that a radio says has heard it.
+  virtual void handle_broadcast(std::size_t site, ByteView packet, std::string_view /*heard_by*/) {
+    handle_packet({Medium::kAir, site}, packet);
+  }
 };
 
 }  // namespace cipherlane::stations
