@@ -23,7 +23,8 @@ option(CIPHERLANE_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/ns3_wheel.cmake)
 
-add_executable(cipherlane_ns3 src/lte.cpp src/main.cpp src/session.cpp src/wifi.cpp)
+add_executable(cipherlane_ns3
+  src/lte.cpp src/main.cpp src/session.cpp src/transceiver.cpp src/wifi.cpp)
 # The time goes into ns-3's libraries, so more optimisation here would only slow the build.
 target_compile_options(cipherlane_ns3 PRIVATE
   -O1 -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${CIPHERLANE_WERROR}>:-Werror>)

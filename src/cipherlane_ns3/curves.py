@@ -23,7 +23,7 @@ PUBLISHED = {  # by vehicles a metre, and then by metres
 }
 SETTINGS = (
     "radio=80211p bit_rate_mbps=6 power_dbm=23 sensitivity_dbm=-85 retries=0 rsu_height_m=5 "
-    "lifetime_ms=100 queue_packets=1024 background_hz=0 background_bytes=0"
+    "lifetime_ms=100 queue_packets=1024 background_hz=0 background_bytes=0 shortcut=1"
 )
 PERIOD_NS = 100_000_000
 # The paper's frame has 190 bytes and 30 of headers. The adapter's headers have 66.

@@ -12,6 +12,9 @@
 #include <ns3/internet-stack-helper.h>
 #include <ns3/ipv4-address-helper.h>
 #include <ns3/ipv4-static-routing-helper.h>
+#include <ns3/lte-amc.h>
+#include <ns3/lte-enb-mac.h>
+#include <ns3/lte-enb-net-device.h>
 #include <ns3/lte-helper.h>
 #include <ns3/point-to-point-epc-helper.h>
 #include <ns3/point-to-point-helper.h>
@@ -102,6 +105,11 @@ class Lte final : public Network {
     }
   }
 
+  /// Each uplink resource block that is granted counts as its share of a millisecond.
+  ns3::Time busy(Party /*rsu*/) const override {
+    return ns3::MicroSeconds(granted_blocks_ * 1000 / kResourceBlocks);
+  }
+
  private:
   struct Modem {
     ns3::Ptr<ns3::NetDevice> device;
@@ -161,6 +169,8 @@ class Lte final : public Network {
     lte_->SetEnbDeviceAttribute("DlBandwidth", ns3::UintegerValue(kResourceBlocks));
     lte_->SetEnbDeviceAttribute("UlBandwidth", ns3::UintegerValue(kResourceBlocks));
     base_station_ = lte_->InstallEnbDevice(node_at_mast(kMastHeightM)).Get(0);
+    base_station_->GetObject<ns3::LteEnbNetDevice>()->GetMac()->TraceConnectWithoutContext(
+        "UlScheduling", ns3::MakeCallback(&Lte::granted, this));
 
     const auto server = ns3::CreateObject<ns3::Node>();
     internet_.Install(server);
@@ -180,6 +190,16 @@ class Lte final : public Network {
       install(modem);
     }
     connect_spares();
+  }
+
+  /// ns-3 tells a grant's size, from which its blocks follow.
+  void granted(std::uint32_t /*frame*/, std::uint32_t /*subframe*/, std::uint16_t /*modem*/,
+               std::uint8_t mcs, std::uint16_t bytes, std::uint8_t /*carrier*/) {
+    int blocks = 1;
+    while (blocks < kResourceBlocks && sizes_->GetUlTbSizeFromMcs(mcs, blocks) / 8 < bytes) {
+      ++blocks;
+    }
+    granted_blocks_ += blocks;
   }
 
   void install(Modem& modem) {
@@ -225,6 +245,8 @@ class Lte final : public Network {
   ns3::Ptr<ns3::NetDevice> base_station_;
   ns3::Ptr<ns3::Socket> server_;
   ns3::Ipv4Address server_address_;
+  ns3::Ptr<ns3::LteAmc> sizes_ = ns3::CreateObject<ns3::LteAmc>();
+  std::uint64_t granted_blocks_ = 0;
   std::vector<Modem> modems_;
   std::size_t connected_ = 0;  ///< How many of the first modems are.
   std::deque<Modem*> spare_;

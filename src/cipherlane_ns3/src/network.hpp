@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
+#include <ns3/nstime.h>
 #include <ns3/packet.h>
 
 #include <algorithm>
@@ -16,8 +17,10 @@ namespace adapter {
 using Party = std::uint64_t;
 
 inline constexpr Party kEveryVehicle = 0;
-/// The receiver of background traffic, and of a packet for a vehicle that is not there.
-inline constexpr Party kNobody = 1;
+/// The receiver of background traffic.
+inline constexpr Party kBackground = 1;
+/// The receiver of a packet for a vehicle that is not there.
+inline constexpr Party kNobody = 2;
 
 inline constexpr double kVehicleHeightM = 1.5;
 
@@ -29,7 +32,7 @@ struct Point {
 /// The first bytes of a packet inside ns-3. The rest are zeros, as only its size matters there.
 struct Label {
   std::uint64_t id = 0;
-  Party to = kNobody;
+  Party to = kBackground;
 
   ns3::Ptr<ns3::Packet> on_packet_of(std::uint32_t bytes) const {
     auto packet = ns3::Create<ns3::Packet>(reinterpret_cast<const std::uint8_t*>(this), kBytes);
@@ -67,6 +70,8 @@ class Network {
   virtual void remove(Party vehicle) = 0;
   /// `from` is present. `bytes` is the size of a UDP payload.
   virtual void send(Party from, Label label, std::uint32_t bytes) = 0;
+  /// For how long the channel has been in use at an RSU so far.
+  virtual ns3::Time busy(Party rsu) const = 0;
 };
 
 std::unique_ptr<Network> make_wifi(const Settings& settings, Listener& listener);

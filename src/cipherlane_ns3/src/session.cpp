@@ -77,6 +77,7 @@ class Session final : private Listener {
       const ns3::EventId end = schedule(ns, [] { ns3::Simulator::Stop(); });
       ns3::Simulator::Run();
       ns3::Simulator::Remove(end);
+      report_busy();
       output_ << "at " << ns3::Simulator::Now().GetNanoSeconds() << '\n' << std::flush;
     } else {
       throw std::invalid_argument("is not a command");
@@ -114,7 +115,18 @@ class Session final : private Listener {
     if (started_ || parties_.contains(name)) {
       throw std::invalid_argument("must come before other commands, and have a name of its own");
     }
-    network_->add_rsu(admit(name, true), at, range_m);
+    const Party rsu = admit(name, true);
+    network_->add_rsu(rsu, at, range_m);
+    reported_busy_[rsu] = {};
+  }
+
+  void report_busy() {
+    for (auto& [rsu, reported] : reported_busy_) {
+      if (const ns3::Time busy = network_->busy(rsu); busy != reported) {
+        output_ << "busy " << busy.GetNanoSeconds() << ' ' << members_.at(rsu).name << '\n';
+        reported = busy;
+      }
+    }
   }
 
   Member& vehicle(Party party) {
@@ -169,7 +181,7 @@ class Session final : private Listener {
   }
 
   void unsent(Label label, bool stale) override {
-    if (label.to != kNobody) {
+    if (label.to != kNobody && label.to != kBackground) {
       output_ << (stale ? "stale " : "full ") << label.id << '\n';
     }
   }
@@ -181,6 +193,7 @@ class Session final : private Listener {
   std::unique_ptr<Network> network_;
   std::map<std::string, Party> parties_;
   std::map<Party, Member> members_;
+  std::map<Party, ns3::Time> reported_busy_;
   Party last_party_ = kNobody;
   bool started_ = false;
 };
@@ -190,7 +203,7 @@ class Session final : private Listener {
 void serve(const Settings& settings, std::istream& input, std::ostream& output) {
   ns3::RngSeedManager::SetRun(settings.number<std::uint64_t>("seed", 0, UINT64_MAX));
   Session session(settings, output);
-  output << "cipherlane_ns3 1\n" << std::flush;
+  output << "cipherlane_ns3 2\n" << std::flush;
   for (std::string text; std::getline(input, text);) {
     std::istringstream line(text);
     try {

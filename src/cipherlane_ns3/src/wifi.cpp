@@ -7,12 +7,11 @@
 #include <ns3/config.h>
 #include <ns3/constant-position-mobility-model.h>
 #include <ns3/double.h>
-#include <ns3/llc-snap-header.h>
 #include <ns3/node.h>
-#include <ns3/propagation-delay-model.h>
 #include <ns3/qos-txop.h>
 #include <ns3/queue-size.h>
 #include <ns3/simulator.h>
+#include <ns3/socket.h>
 #include <ns3/string.h>
 #include <ns3/uinteger.h>
 #include <ns3/wifi-mac-queue.h>
@@ -27,22 +26,19 @@
 #include <set>
 #include <string>
 
+#include "busy_meter.hpp"
 #include "network.hpp"
-#include "winner_b1.hpp"
+#include "transceiver.hpp"
 
 namespace adapter {
 namespace {
 
 constexpr std::uint32_t kIpAndUdpBytes = 28;
 constexpr std::uint16_t kIpv4 = 0x0800;
-/// With thermal noise, this gives -95 dBm in 10 MHz.
-constexpr double kNoiseFigureDb = 9;
-/// ns-3 takes some thresholds as those of 20 MHz, and lowers them by this for 10 MHz.
-constexpr double kHalfWidthDb = 3.0103;
 /// The standard's threshold for energy without a preamble, in 10 MHz.
 constexpr double kEnergyDetectionDbm = -65;
-/// Best effort waits this many slots outside a BSS, and 3 inside one.
-constexpr std::uint8_t kAifsn = 6;
+/// The user priority that selects the voice class.
+constexpr std::uint8_t kVoicePriority = 6;
 /// Out of everyone's reach.
 constexpr double kParkedAtM = 1e9;
 
@@ -52,6 +48,22 @@ std::string mode_of(const std::string& mbps) {
   }
   return "OfdmRate" + (mbps == "4.5" ? "4_5" : mbps) + "MbpsBW10MHz";
 }
+
+/// Sets a class of access as the standard does outside a BSS, where it sends one frame at a time.
+void set_access(ns3::QosTxop& access, std::uint8_t aifsn, std::uint32_t least_window,
+                std::uint32_t greatest_window) {
+  access.SetAifsn(aifsn);
+  access.SetMinCw(least_window);
+  access.SetMaxCw(greatest_window);
+  access.SetTxopLimit({});
+}
+
+struct TransceiverHelper : ns3::YansWifiPhyHelper {
+  TransceiverHelper() {
+    m_phys.front().SetTypeId(Transceiver::GetTypeId());
+    SetChannel(ns3::CreateObject<ns3::YansWifiChannel>());  // ns-3 wants one. It carries nothing.
+  }
+};
 
 class Wifi final : public Network {
  public:
@@ -65,10 +77,7 @@ class Wifi final : public Network {
     ns3::Config::SetDefault("ns3::WifiMacQueue::MaxSize",
                             ns3::QueueSizeValue({ns3::QueueSizeUnit::PACKETS, packets}));
 
-    const auto channel = ns3::CreateObject<ns3::YansWifiChannel>();
-    channel->SetPropagationLossModel(ns3::CreateObject<WinnerB1>());
-    channel->SetPropagationDelayModel(ns3::CreateObject<ns3::ConstantSpeedPropagationDelayModel>());
-    phy_.SetChannel(channel);
+    air_.shortcut = settings.number("shortcut", 0, 1) == 1;
     phy_.Set("ChannelSettings", ns3::StringValue("{178, 10, BAND_5GHZ, 0}"));
     const ns3::DoubleValue power(settings.number("power_dbm", -10.0, 50.0));
     phy_.Set("TxPowerStart", power);
@@ -77,7 +86,8 @@ class Wifi final : public Network {
     // A weaker frame is not received, and nobody waits for it, but it still interferes.
     const double sensitivity_dbm = settings.number("sensitivity_dbm", -100.0, -65.0);
     phy_.SetPreambleDetectionModel("ns3::ThresholdPreambleDetectionModel", "MinimumRssi",
-                                   ns3::DoubleValue(sensitivity_dbm));
+                                   ns3::DoubleValue(sensitivity_dbm), "Threshold",
+                                   ns3::DoubleValue(kPreambleDb));
     phy_.Set("CcaSensitivity", ns3::DoubleValue(sensitivity_dbm + kHalfWidthDb));
     phy_.Set("CcaEdThreshold", ns3::DoubleValue(kEnergyDetectionDbm));
 
@@ -90,7 +100,10 @@ class Wifi final : public Network {
   }
 
   void add_rsu(Party rsu, Point position, double /*range_m*/) override {
-    take_device(rsu).mobility->SetPosition({position.x, position.y, rsu_height_m_});
+    Device& device = take_device(rsu);
+    device.mobility->SetPosition({position.x, position.y, rsu_height_m_});
+    device.phy->is_rsu = true;
+    device.phy->RegisterListener(meters_[rsu] = std::make_shared<BusyMeter>());
   }
 
   void place(Party vehicle, Point position) override {
@@ -103,7 +116,7 @@ class Wifi final : public Network {
   /// and then serves another vehicle.
   void remove(Party vehicle) override {
     Device* const device = in_use_.extract(vehicle).mapped();
-    device->owner = kNobody;
+    device->phy->owner = kNobody;
     device->mobility->SetPosition({0, kParkedAtM, kVehicleHeightM});
     parked_.emplace_back(ns3::Simulator::Now() + lifetime_, device);
   }
@@ -111,22 +124,34 @@ class Wifi final : public Network {
   /// Only a frame to the broadcast address goes without an acknowledgement.
   void send(Party from, Label label, std::uint32_t bytes) override {
     const auto to = in_use_.find(label.to);
-    ns3::WifiNetDevice& sender = *in_use_.at(from)->net;
+    const Device& device = *in_use_.at(from);
+    ns3::WifiNetDevice& sender = *device.net;
     const bool acknowledged = retries_ > 0 && to != in_use_.end();
-    const ns3::WifiMacQueue& queue = *sender.GetMac()->GetTxopQueue(ns3::AC_BE);
+    const ns3::Ptr<ns3::Packet> packet = label.on_packet_of(bytes + kIpAndUdpBytes);
+    const bool background = label.to == kBackground;
+    if (!background) {
+      ns3::SocketPriorityTag priority;
+      priority.SetPriority(kVoicePriority);
+      packet->AddPacketTag(priority);
+    }
+    const ns3::WifiMacQueue& queue =
+        *sender.GetMac()->GetTxopQueue(background ? ns3::AC_BE : ns3::AC_VO);
     const std::uint32_t accepted = queue.GetTotalReceivedPackets();
-    sender.Send(label.on_packet_of(bytes + kIpAndUdpBytes),
-                acknowledged ? to->second->net->GetAddress() : sender.GetBroadcast(), kIpv4);
+    device.phy->catch_up();
+    sender.Send(packet, acknowledged ? to->second->net->GetAddress() : sender.GetBroadcast(),
+                kIpv4);
     if (queue.GetTotalReceivedPackets() == accepted) {
       listener_.unsent(label, false);  // A full queue calls no trace.
     }
   }
 
+  ns3::Time busy(Party rsu) const override { return meters_.at(rsu)->total(); }
+
  private:
   struct Device {
     ns3::Ptr<ns3::WifiNetDevice> net;
     ns3::Ptr<ns3::MobilityModel> mobility;
-    Party owner = kNobody;
+    ns3::Ptr<Transceiver> phy;
   };
 
   Device& take_device(Party owner) {
@@ -137,7 +162,7 @@ class Wifi final : public Network {
     } else {
       device = &make_device();
     }
-    device->owner = owner;
+    device->phy->owner = owner;
     return *(in_use_[owner] = device);
   }
 
@@ -147,7 +172,10 @@ class Wifi final : public Network {
     device.mobility = ns3::CreateObject<ns3::ConstantPositionMobilityModel>();
     node->AggregateObject(device.mobility);
     device.net = ns3::DynamicCast<ns3::WifiNetDevice>(wifi_.Install(phy_, mac_, node).Get(0));
-    device.net->GetMac()->GetQosTxop(ns3::AC_BE)->SetAifsn(kAifsn);
+    set_access(*device.net->GetMac()->GetQosTxop(ns3::AC_VO), 2, 3, 7);
+    set_access(*device.net->GetMac()->GetQosTxop(ns3::AC_BE), 6, 15, 1023);
+    device.phy = ns3::DynamicCast<Transceiver>(device.net->GetPhy());
+    device.phy->join(air_);
     // It may have to send, or hear, before the event that would initialise it.
     node->Initialize();
 
@@ -155,7 +183,7 @@ class Wifi final : public Network {
                                                    const ns3::Ptr<const ns3::Packet>& packet,
                                                    std::uint16_t /*protocol*/,
                                                    const ns3::Address& /*from*/) {
-      listener_.heard(Label::of(*packet), device.owner);
+      listener_.heard(Label::of(*packet), device.phy->owner);
       return true;
     });
     device.net->GetMac()->TraceConnectWithoutContext(
@@ -167,9 +195,7 @@ class Wifi final : public Network {
   /// A frame that has been on the air is not unsent: it was lost, or it has arrived.
   void dropped(ns3::WifiMacDropReason reason, const ns3::WifiMpdu& frame) {
     if (reason == ns3::WIFI_MAC_DROP_EXPIRED_LIFETIME && !frame.GetHeader().IsRetry()) {
-      const ns3::Ptr<ns3::Packet> packet = frame.GetPacket()->Copy();
-      packet->RemoveAtStart(ns3::LLC_SNAP_HEADER_LENGTH);
-      listener_.unsent(Label::of(*packet), true);
+      listener_.unsent(label_of(frame), true);
     }
   }
 
@@ -177,9 +203,11 @@ class Wifi final : public Network {
   int retries_;
   double rsu_height_m_;
   ns3::Time lifetime_;
-  ns3::YansWifiPhyHelper phy_;
+  Air air_;
+  TransceiverHelper phy_;
   ns3::WifiMacHelper mac_;
   ns3::WifiHelper wifi_;
+  std::map<Party, std::shared_ptr<BusyMeter>> meters_;
   std::deque<Device> devices_;
   std::map<Party, Device*> in_use_;
   std::deque<std::pair<ns3::Time, Device*>> parked_;  ///< Each with the time when it is free.

@@ -11,7 +11,8 @@ pytestmark = pytest.mark.skipif(not shutil.which("cipherlane_ns3"), reason="it i
 
 SETTINGS = (
     "radio=80211p seed=1 power_dbm=23 lifetime_ms=80 queue_packets=100 background_hz=0 "
-    "background_bytes=0 bit_rate_mbps=6 sensitivity_dbm=-85 retries=0 rsu_height_m=5"
+    "background_bytes=0 bit_rate_mbps=6 sensitivity_dbm=-85 retries=0 rsu_height_m=5 "
+    "shortcut=1"
 )
 
 
@@ -26,7 +27,8 @@ def test_the_example_of_the_readme():
         "rsu north 0 0 300\nplace 0 car 150 0 1\nsend 1000000 7 car north 100\n"
         "advance 5000000\nadvance 5000000\n"
     )
-    assert talk(commands) == (0, ["cipherlane_ns3 1", "heard 7 north", "at 1275500", "at 5000000"])
+    answers = ["heard 7 north", "busy 268000 north", "at 1275500", "at 5000000"]
+    assert talk(commands) == (0, ["cipherlane_ns3 2", *answers])
 
 
 @pytest.mark.parametrize(
@@ -65,7 +67,7 @@ def test_a_wrong_argument_ends_it_with_the_cause(settings, fault):
 @pytest.mark.parametrize("mbps", [3, 4.5, 6, 9, 12, 18, 24, 27])
 def test_a_frame_is_as_long_as_its_rate_makes_it(mbps):
     commands = "rsu a 0 0 300\nplace 0 b 9 0 0\nsend 1000000 1 b a 2268\nadvance 9000000"
-    _, (_, heard, at) = talk(commands, f"{SETTINGS} bit_rate_mbps={mbps} retries=6")
+    _, (_, heard, *_, at) = talk(commands, f"{SETTINGS} bit_rate_mbps={mbps} retries=6")
     assert heard == "heard 1 a"
     assert int(at.split()[1]) / 1000 - 1000 == pytest.approx(40 + 2334 * 8 / mbps, abs=30)
 

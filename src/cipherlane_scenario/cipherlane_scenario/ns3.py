@@ -16,19 +16,34 @@ _DEADLINE = Rule("the deadline", lambda scenario, _: max(1.0, scenario.reporting
 _STALE = "A packet that has waited longer leaves the queue."
 
 
+def _by_background(without: float, with_it: float) -> Rule:
+    return Rule(
+        f"{without:g}, or {with_it:g} with `link.background`",
+        lambda scenario, _: without if scenario.link.background is None else with_it,
+    )
+
+
 class Ieee80211p(Section):
     bit_rate_mbps: _Rate = key(6.0, "The rate of every frame.")
-    power_dbm: float = key(23.0, "The power of every vehicle and RSU.", ge=-10, le=50)
+    power_dbm: float = key(
+        _by_background(23.0, 33.0), "The power of every vehicle and RSU.", ge=-10, le=50
+    )
     sensitivity_dbm: float = key(
-        -85.0, "A weaker frame is not received, and nobody waits for it.", ge=-100, le=-65
+        _by_background(-85.0, -92.0),
+        "A weaker frame is not received, and nobody waits for it.",
+        ge=-100,
+        le=-65,
     )
     rsu_height_m: float = key(5.0, "Of an RSU's antenna. A vehicle's is at 1.5.", ge=1, le=100)
     retries: int = key(
-        6, "How often a frame is sent again. With 0 no frame is acknowledged.", ge=0, le=15
+        0, "How often a frame is sent again. With 0 no frame is acknowledged.", ge=0, le=15
     )
     lifetime_ms: float = key(_DEADLINE, _STALE, ge=1, le=600_000)
     expected_loss: float = key(
-        0.05, "The loss that parity is sized for. It loses no packet itself.", ge=0, lt=1
+        _by_background(0.0, 0.1),
+        "The loss that parity is sized for. It loses no packet itself.",
+        ge=0,
+        lt=1,
     )
 
 

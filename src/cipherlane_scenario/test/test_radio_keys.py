@@ -42,6 +42,20 @@ def test_a_key_that_would_not_work_is_refused(write_scenario, link, message):
     assert refusal(write_scenario(f"link: {link}")).startswith(message)
 
 
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [
+        ("", (23, -85, 0, 0)),
+        (", background: {rate_hz: 10}", (33, -92, 0, 0.1)),
+        (", background: {rate_hz: 10}, ieee80211p: {power_dbm: 20}", (20, -92, 0, 0.1)),
+    ],
+)
+def test_the_defaults_of_80211p_follow_the_background(write_scenario, more, expected):
+    link = load_file(write_scenario(f"link: {{radio: 80211p{more}}}")).document()["link"]
+    names = ("power_dbm", "sensitivity_dbm", "retries", "expected_loss")
+    assert tuple(link["ieee80211p"][name] for name in names) == expected
+
+
 def test_a_new_radio_drops_the_files_keys_of_the_old_one_but_no_override(write_scenario):
     file = write_scenario("link: {preset: cv2x, loss: 0.1, mtu: 800}")
     link = load_file(file, ["link.radio=sidelink"]).document()["link"]

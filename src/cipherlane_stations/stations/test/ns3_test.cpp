@@ -208,6 +208,53 @@ TEST_F(Ns3, AFrameTakesTheAirtimeOfTheStandard) {
   EXPECT_EQ(air.radio->next_deadline(0), kNever);
 }
 
+TEST_F(Ns3, TheAirIsBusyAtAnRsuWhileItSendsOrHears) {
+  Air air(wifi);
+  air.radio->place(1, {-300, 0}, air.now);
+  air.up(1, Bytes(1000));
+  air.run(10ms);
+  air.down(1, Bytes(1000));
+  air.run(10ms);
+  // It takes 4 us to notice a frame.
+  EXPECT_GE(air.radio->busy(0), 2 * 1472us - 4us);
+  EXPECT_LE(air.radio->busy(0), 2 * 1472us);
+}
+
+TEST_F(Ns3, TheUplinkOfLteIsBusyForAsLongAsItsBytesTake) {
+  Air air(link_of("lte"));
+  air.radio->place(1, {50, 0}, air.now);
+  air.run(400ms);
+  for (int i = 0; i < 100; ++i) {
+    air.up(1, Bytes(1400));
+  }
+  air.run(200ms);
+  EXPECT_GE(air.radio->busy(0), 31ms);  // at 36 Mbit/s
+  EXPECT_LE(air.radio->busy(0), 45ms);
+}
+
+TEST_F(Ns3, HiddenVehiclesThatKeepToThePlannedTimesDoNotCollide) {
+  const radio::Traits burst = read_radio(wifi).traits;
+  radio::Traits slot = burst;
+  slot.overhead_us = burst.slot_overhead_us;
+  Air air(wifi);
+  for (std::uint64_t vehicle = 0; vehicle < 4; ++vehicle) {
+    air.radio->place(1 + vehicle, {vehicle < 2 ? -220.0 : 220.0, 0}, air.now);
+  }
+  air.run(10ms);
+  std::size_t delivered = 0;
+  for (std::uint64_t turn = 0; turn < 200; ++turn) {
+    air.up(1 + turn % 4, Bytes(81));
+    delivered += air.run(slot.airtime(81)).size();
+  }
+  for (std::uint64_t turn = 0; turn < 20; ++turn) {
+    for (int i = 0; i < 10; ++i) {
+      air.up(1 + turn % 4, Bytes(1400));
+    }
+    delivered += air.run(burst.airtime(14'000, 10)).size();
+  }
+  EXPECT_EQ(delivered, 400U);
+}
+
 TEST_F(Ns3, AdvanceStopsAtTheFirstDeliverySoThatItCanBeAnswered) {
   Air air(wifi);
   air.up(1);
@@ -352,17 +399,19 @@ TEST_F(BrokenNs3, AMissingProgramIsNamedWithWhatToDo) {
 TEST_F(BrokenNs3, AProgramThatDiesIsAnError) {
   install("exit 127");
   EXPECT_EQ(failure(), "cipherlane_ns3 exited with status 127 before the run was over");
-  install("echo cipherlane_ns3 1; read line; kill -USR1 $$");
+  install("echo cipherlane_ns3 2; read line; kill -USR1 $$");
   EXPECT_PRED_FORMAT2(IsSubstring, "was ended by signal 10", failure());
 }
 
 TEST_F(BrokenNs3, WhatItSaysWronglyIsQuoted) {
-  install("echo cipherlane_ns3 2");
-  EXPECT_PRED_FORMAT2(IsSubstring, "began with 'cipherlane_ns3 2'", failure());
-  install("echo cipherlane_ns3 1; read line; echo error no modem is left");
+  install("echo cipherlane_ns3 9");
+  EXPECT_PRED_FORMAT2(IsSubstring, "began with 'cipherlane_ns3 9'", failure());
+  install("echo cipherlane_ns3 2; read line; echo error no modem is left");
   EXPECT_EQ(failure(), "cipherlane_ns3: no modem is left");
-  install("echo cipherlane_ns3 1; read line; echo at noon");
+  install("echo cipherlane_ns3 2; read line; echo at noon");
   EXPECT_EQ(failure(), "cipherlane_ns3 answered 'at noon'");
+  install("echo cipherlane_ns3 2; read line; echo busy 5 rsu2");
+  EXPECT_EQ(failure(), "cipherlane_ns3 answered 'busy 5 rsu2'");
 }
 
 }  // namespace

@@ -17,9 +17,14 @@ constexpr int kLargestPayload = 2268;
 /// The headers of 802.11, LLC, IPv4 and UDP, and the bits that open and close a frame.
 constexpr double kWifiHeaderBits = 66 * 8 + 22;
 constexpr double kWifiPreambleUs = 40;
-/// A sender waits for this much silence, and on average 7.5 slots more if it found the air busy.
-constexpr double kWifiAifsUs = 32 + 6 * 13;
-constexpr double kWifiBackoffUs = 7.5 * 13;
+/// A frame is filled up to whole symbols.
+constexpr double kWifiSymbolUs = 8;
+/// In the voice class, a sender waits for this much silence. After a frame of its own, or if it
+/// found the air busy, it waits for up to 3 slots more.
+constexpr double kWifiAifsUs = 32 + 2 * 13;
+constexpr double kWifiBackoffUs = 3 * 13;
+/// The way from one edge of an RSU's range to the other.
+constexpr double kWifiFlightUs = 2;
 /// The gap before an acknowledgement, and that frame at 6 Mbit/s.
 constexpr double kWifiAckUs = 32 + 64;
 
@@ -66,14 +71,16 @@ radio::Model read_80211p(const radio::Keys& keys) {
   keys.require(traits.loss >= 0 && traits.loss < 1, own + "expected_loss",
                "at least 0 and under 1");
   const double retries = keys.number(own + "retries", 0, 15);
-  traits.overhead_us = kWifiAifsUs + kWifiBackoffUs + kWifiPreambleUs +
-                       kWifiHeaderBits / traits.bit_rate_mbps + (retries > 0 ? kWifiAckUs : 0);
-  // Every vehicle hears an acknowledgement, so the next one may then draw the longest backoff.
-  traits.slot_overhead_us = traits.overhead_us + (retries > 0 ? kWifiBackoffUs : -kWifiBackoffUs);
+  // A frame in a slot finds that the one before has ended an AIFS ago, and so needs no backoff.
+  traits.slot_overhead_us = kWifiPreambleUs + kWifiHeaderBits / traits.bit_rate_mbps +
+                            kWifiSymbolUs + kWifiFlightUs + kWifiAifsUs +
+                            (retries > 0 ? kWifiAckUs : 0);
+  traits.overhead_us = traits.slot_overhead_us + kWifiBackoffUs;
 
   Ns3Config config;
   pass(config, "bit_rate_mbps", traits.bit_rate_mbps);
   pass(config, "retries", retries);
+  pass(config, "shortcut", 1);
   pass(config, "sensitivity_dbm", keys.number(own + "sensitivity_dbm", -100, -65));
   pass(config, "rsu_height_m", keys.number(own + "rsu_height_m", 1, 100));
   return complete(keys, own, config, traits);

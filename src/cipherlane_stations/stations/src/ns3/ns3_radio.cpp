@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <set>
 #include <sstream>
@@ -22,7 +23,7 @@ using radio::Drop;
 using radio::Position;
 
 constexpr const char* kProgram = "cipherlane_ns3";
-constexpr const char* kGreeting = "cipherlane_ns3 1";
+constexpr const char* kGreeting = "cipherlane_ns3 2";
 constexpr const char* kAdvice =
     "`./cipherlane setup --ns3` builds it on x86-64, and `link.radio: sidelink` needs no ns-3";
 
@@ -52,6 +53,7 @@ class Ns3Radio final : public radio::Radio {
       : Radio(sites.size()),
         config_(config),
         sites_(sites),
+        busy_(sites.size()),
         program_(command(config, sites), kAdvice) {
     if (const std::string line = read_line(); line != kGreeting) {
       throw ConfigError(std::string(kProgram) + " began with '" + line + "' and not '" + kGreeting +
@@ -142,6 +144,9 @@ class Ns3Radio final : public radio::Radio {
     return std::min(Radio::next_deadline(rsu), flights_.empty() ? kNever : reached_ + kStep);
   }
 
+  /// As far as ns-3 has run, which it does only while a packet is under way.
+  Duration busy(std::size_t rsu) const override { return busy_.at(rsu); }
+
  private:
   struct Flight {
     radio::Packet packet;
@@ -151,6 +156,10 @@ class Ns3Radio final : public radio::Radio {
   };
 
   static std::string rsu_name(std::size_t rsu) { return "rsu" + std::to_string(rsu); }
+
+  bool read_rsu(std::istream& line, std::size_t& rsu) const {
+    return line.ignore(std::strlen(" rsu")) >> rsu && rsu < sites_.size();
+  }
 
   /// ns-3's time, which starts with the first call and cannot go back.
   std::int64_t clock(Time time) {
@@ -194,6 +203,8 @@ class Ns3Radio final : public radio::Radio {
         std::uint64_t vehicle = 0;  // Only a broadcast needs it, and no RSU hears one.
         line >> vehicle;
         heard.emplace_back(number, vehicle);
+      } else if (std::size_t rsu = 0; word == "busy" && read_rsu(line, rsu)) {
+        busy_[rsu] = Duration(number);
       } else if (word == "full" || word == "stale") {
         give_up(number, word == "full" ? Drop::kQueueFull : Drop::kStale);
       } else {
@@ -248,6 +259,7 @@ class Ns3Radio final : public radio::Radio {
 
   Ns3Config config_;
   std::vector<radio::Site> sites_;
+  std::vector<Duration> busy_;
   Coprocess program_;
   std::ostringstream commands_;  ///< They go out with the next `advance`.
   Time origin_ = kNever;

@@ -90,6 +90,8 @@ class Radio {
   /// The next packet to or from this RSU that has arrived by `now`. Call it until it gives nothing.
   std::optional<Delivery> poll(std::size_t rsu, Time now);
   const Drops& drops(std::size_t rsu) const { return arrivals_.at(rsu).drops; }
+  /// For how long, in all, the air at this RSU has been busy. Zero if the radio cannot tell.
+  virtual Duration busy(std::size_t /*rsu*/) const { return {}; }
 
  protected:
   /// Takes a copy of the bytes. Packets that are due together keep their order.
