@@ -42,6 +42,7 @@ constexpr double kMastGainDb = 15;
 /// Each modem has one millisecond of this period for its sounding signal, so it is also the most
 /// modems that a cell can have. ns-3 has no longer period.
 constexpr std::uint32_t kSoundingMs = 320;
+constexpr int kCqiMs = 40;
 /// Modems that are connected ahead of need, as a vehicle's is before it comes near an RSU.
 constexpr std::size_t kSpareModems = 8;
 /// How long a modem is left to empty its buffers before it serves another vehicle.
@@ -61,6 +62,8 @@ class Lte final : public Network {
     const ns3::DoubleValue power(settings.number("power_dbm", -10.0, 50.0));
     SetDefault("ns3::LteUePhy::TxPower", power);
     SetDefault("ns3::LteUePowerControl::Pcmax", power);
+    // ns-3 would have each modem work out the channel's quality every millisecond.
+    SetDefault("ns3::LteUePhy::DownlinkCqiPeriodicity", ns3::TimeValue(ns3::MilliSeconds(kCqiMs)));
     // A modem that loses the cell would otherwise go idle, and never come back.
     SetDefault("ns3::LteUePhy::EnableRlfDetection", ns3::BooleanValue(false));
     internet_.SetIpv6StackInstall(false);
@@ -161,6 +164,8 @@ class Lte final : public Network {
     core_ = ns3::CreateObject<ns3::PointToPointEpcHelper>();
     lte_ = ns3::CreateObject<ns3::LteHelper>();
     lte_->SetEpcHelper(core_);
+    // The default, proportional fair, gives one modem a whole millisecond however small its packet.
+    lte_->SetSchedulerType("ns3::RrFfMacScheduler");
     // This is 128.1 + 37.6 log10(km), the usual path loss of a macro cell at 2 GHz.
     lte_->SetAttribute("PathlossModel", ns3::StringValue("ns3::LogDistancePropagationLossModel"));
     lte_->SetPathlossModelAttribute("Exponent", ns3::DoubleValue(3.76));

@@ -27,7 +27,7 @@ def test_the_example_of_the_readme():
         "rsu north 0 0 300\nplace 0 car 150 0 1\nsend 1000000 7 car north 100\n"
         "advance 5000000\nadvance 5000000\n"
     )
-    answers = ["heard 7 north", "busy 268000 north", "at 1275500", "at 5000000"]
+    answers = ["heard 7 north", "busy 264000 north", "at 1275500", "at 5000000"]
     assert talk(commands) == (0, ["cipherlane_ns3 2", *answers])
 
 

@@ -215,8 +215,8 @@ TEST_F(Ns3, TheAirIsBusyAtAnRsuWhileItSendsOrHears) {
   air.run(10ms);
   air.down(1, Bytes(1000));
   air.run(10ms);
-  // It takes 4 us to notice a frame.
-  EXPECT_GE(air.radio->busy(0), 2 * 1472us - 4us);
+  // It takes 4 us to notice a frame, and ns-3's frames are 4 us shorter than the standard's.
+  EXPECT_GE(air.radio->busy(0), 2 * 1472us - 12us);
   EXPECT_LE(air.radio->busy(0), 2 * 1472us);
 }
 
