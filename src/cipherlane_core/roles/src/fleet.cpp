@@ -21,8 +21,8 @@ using namespace std::chrono_literals;
 constexpr Duration kFurthestFrame = 120s;
 /// After a longer stall, or a step of the clock, the rounds in between are not even counted.
 constexpr Duration kLongestCatchUp = 60s;
-/// For so long before it joins, a vehicle listens. It may hear the beacon that another asked for.
-constexpr double kListensS = 2;
+/// A seat takes air in each round, so a vehicle asks for one only so long before it needs it.
+constexpr double kSeatAheadS = 0.6;
 /// A vehicle keeps its link through a gap in its input this long, or a jitter across the range.
 constexpr Duration kLongestGap = 500ms;
 constexpr double kDrivingMps = 2;
@@ -157,7 +157,9 @@ class Fleet::State {
     car.present_until = round == kNoRound ? now + reporting().stale_after : now;
     garage_.output.moved(car.name, motion.position);
     const double joins_s = to_seconds(reporting().join_ahead);
-    const double listens_s = joins_s + (garage_.port.tuning.air.transparent ? 0 : kListensS);
+    const radio::Traits& air = garage_.port.tuning.air;
+    const double listens_s = joins_s * (air.transparent ? 1 : kHearingLead);
+    const double seat_s = kSeatAheadS + to_seconds(reporting().period);
     for (std::size_t site = 0; site < sites().size(); ++site) {
       const bool inside = sites()[site].in_range(motion.position);
       const double enters_s = inside ? 0 : car.course.crossing(sites()[site]).enters_s;
@@ -176,7 +178,9 @@ class Fleet::State {
       } else {
         visit->track.plan(round, motion);
       }
-      if (enters_s <= joins_s && !visit->joining) {
+      visit->wants_seat |= enters_s <= (air.collides() ? seat_s : listens_s);
+      const bool hears = air.collides() && visit->gate.has_heard_call();
+      if (!visit->joining && enters_s <= (hears ? listens_s : joins_s)) {
         const bool begun = round != kNoRound && now >= reporting().start_of(round);
         visit->appeared_in = inside && begun && joins_within_a_round() ? round : kNoRound;
         roster_.join(*visit, now);
@@ -257,7 +261,7 @@ class Fleet::State {
       roster_.leave(visit, sent_.round, now);
       return;
     }
-    if (!visit.reporter) {
+    if (!visit.reporter || !visit.wants_seat) {
       return;
     }
     roster_.wake(visit);

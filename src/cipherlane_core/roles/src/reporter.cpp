@@ -244,7 +244,7 @@ bool Reporter::handle_seating(Reader& reader, Time now) {
     if (seat >= link_->seats) {
       seat.reset();
     }
-    if (seat) {
+    if (seat || !link_->announced) {
       dialer_.confirm(now);
     }
   }

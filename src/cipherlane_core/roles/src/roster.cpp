@@ -103,7 +103,8 @@ void Roster::leave(Visit& visit, Round round, Time now) {
 }
 
 void Roster::settle(Visit& visit, Time now) {
-  if (visit.reporter && visit.reporter->unannounced() && visit.gone_at == kNever) {
+  if (visit.wants_seat && visit.reporter && visit.reporter->unannounced() &&
+      visit.gone_at == kNever) {
     announce_(visit, now);
   }
   if (visit.link != visit.gate.link_id()) {

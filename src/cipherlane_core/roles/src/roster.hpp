@@ -45,6 +45,7 @@ struct Visit {
   Time wanted_at;            ///< The last time that it was in range, or heading there.
   bool drives_away = false;  ///< It is out of range, and not only for a jitter or a gap.
   bool joining = false;
+  bool wants_seat = false;
   Round appeared_in = kNoRound;  ///< The round that it has asked to wait for it.
   Time gone_at = kNever;         ///< Set by its goodbye.
   session::Gate gate;

@@ -93,6 +93,8 @@ session::Tuning tune(const Config& config, Hop hop) {
   tuning.retry_after = 2 * flight + 2 * tuning.airtime(tuning.plan(handshake.request)) + 60ms +
                        (channel.collides() ? kBetweenCalls : 0ms);
   tuning.clock_interval = channel.collides() ? kClockIntervalWithCollisions : kClockInterval;
+  tuning.long_wait = std::max<Duration>(
+      config.reporting.join_ahead * (channel.collides() ? kHearingLead : 1) - 500ms, 500ms);
   tuning.slots_within = config.reporting.deadline;
   for (const double mbps : {sealed.pace_mbps, channel.bit_rate_mbps}) {
     const double rate = mbps * 1e6 / 8;

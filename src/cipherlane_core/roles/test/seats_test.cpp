@@ -73,8 +73,8 @@ TEST_F(Queue, ATurnThatDoesNotFitGoesOnInTheNextCall) {
   turns.add(1, {3, 1000}, false, kStart);
   turns.add(2, {8, 1000}, false, kStart);
 
-  EXPECT_EQ(call(15ms, kStart), (Granted{{1, 3}, {2, 5}}));
-  EXPECT_EQ(call(15ms, kStart), (Granted{{2, 3}}));
+  EXPECT_EQ(call(15ms, kStart), (Granted{{1, 3}, {2, 6}}));
+  EXPECT_EQ(call(15ms, kStart), (Granted{{2, 2}}));
   EXPECT_EQ(turns.size(), 0U);
 }
 

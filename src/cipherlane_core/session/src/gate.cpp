@@ -125,6 +125,7 @@ void Gate::handle_call(const Call& call, Time now) {
       ask_at_ = wanted_ > 0 ? turn_.end + tuning.slots_within + tuning.retry_after : kNever;
     }
   }
+  has_heard_call_ = true;
   silent_at_ = now + call.open + tuning.slots_within + kSilence;
   if (tuning.air.collides()) {
     // The end is left for the packet itself, and for an answer to it.

@@ -13,19 +13,18 @@ using namespace std::chrono_literals;
 
 /// About twice the processor time of a handshake, so that a crowd cannot swamp a machine.
 constexpr Duration kShortestHandshake = 3ms;
-constexpr Duration kFresh = 800ms;
 constexpr Duration kShortestWait = 150ms;
 constexpr Duration kLongestWait = 3s;
 constexpr Duration kForgetAfter = kLongestWait + 1s;
 /// How many small packets fit in the time that a busy listener leaves open.
-constexpr int kOpenPackets = 10;
+constexpr int kOpenPackets = 8;
 /// The header and the checksum of a call's packet, and its fields before the turns.
 constexpr std::size_t kCallOverhead = 32;
 
 }  // namespace
 
 Duration answer_time(const Tuning& tuning, bool linked) {
-  return tuning.small_airtime() * (linked ? 4 : 7);
+  return tuning.small_airtime() * (linked ? 3 : 6);
 }
 
 bool Turns::add(std::uint32_t link, const Ask& ask, bool linked, Time now) {
@@ -116,7 +115,7 @@ std::vector<Turns::Waiting*> Turns::in_order(Time now) {
   };
   auto rest = first(order.begin(), [](const Waiting* each) { return each->begun; });
   rest = first(rest, [](const Waiting* each) { return each->linked; });
-  rest = first(rest, [&](const Waiting* each) { return now - each->since < kFresh; });
+  rest = first(rest, [&](const Waiting* each) { return now - each->since < tuning_.long_wait; });
   std::reverse(rest, order.end());
   return order;
 }

@@ -30,6 +30,10 @@ inline constexpr Round kNoRound = UINT64_MAX;
 inline constexpr std::string_view kStopped = "stopped";
 inline constexpr std::string_view kHardBraking = "hard_braking";
 
+/// A vehicle listens for an RSU from this many times `Reporting::join_ahead` before it is in range.
+/// Where packets collide, air is short, and it joins as soon as it hears that RSU.
+inline constexpr int kHearingLead = 3;
+
 /// What an application at the TMC tells every vehicle of one RSU. The roles only carry it.
 struct Notice {
   std::uint8_t type = 0;  ///< From 44 to 63. Each application that sends notices has its own.

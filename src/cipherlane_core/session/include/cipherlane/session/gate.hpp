@@ -49,6 +49,7 @@ class Gate {
   void set_slot(Time slot) { slot_ = slot; }
   void put(ByteView packet, Use use, Time now);
 
+  bool has_heard_call() const { return has_heard_call_; }
   /// Whether an open broadcast could matter to it.
   bool listens() const { return !linked_ || wanted_ > 0 || port_.tuning.air.collides(); }
   void handle_broadcast(ByteView packet, Time now);
@@ -81,6 +82,7 @@ class Gate {
   std::uint64_t vehicle_;
   std::uint32_t link_id_ = draw_link_id();
   bool linked_ = false;
+  bool has_heard_call_ = false;
   std::optional<Beacon> beacon_;
 
   Ask ask_;

@@ -38,6 +38,8 @@ struct Tuning {
   radio::Traits air;
   /// The longest that the slots of a round may keep an RSU from calling.
   Duration slots_within{};
+  /// A vehicle that has waited so long for its turn is in range by now.
+  Duration long_wait{};
 
   Duration airtime(const link::Transmission& sent) const {
     return air.airtime(sent.bytes, sent.packets);
