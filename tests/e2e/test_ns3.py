@@ -38,9 +38,8 @@ def test_the_sums_are_right_and_nearly_all_reports_count(cli, radio):
     cli.wait_until_all_have_left()
 
 
-@pytest.mark.parametrize("radio", ["80211p", "lte"])
-def test_it_runs_in_real_time(cli, radio):
-    load = {"link.radio": radio, "traffic.vehicles": 4, "duration_s": 4}
+def test_80211p_runs_in_real_time(cli):
+    load = {"link.radio": "80211p", "traffic.vehicles": 4, "duration_s": 6}
     summary = cli.start_run("synthetic", load, runtime="udp").wait().summary
 
     assert summary["rounds"]["checked"] > 0

@@ -21,6 +21,8 @@ constexpr Duration kLate = 20ms;
 constexpr Duration kFurthestBehind = 1s;
 /// After this long, the host gets a turn to read its packets and records.
 constexpr Duration kLongestTurn = 5ms;
+/// A slow radio covers a long span in strides, so that none of them keeps the host waiting.
+constexpr Duration kStride = 20ms;
 
 /// The status records of the air around one RSU.
 class Gauge final : public Scribe {
@@ -52,7 +54,11 @@ class FleetWithRadio final : public FleetStation, private Host {
  public:
   FleetWithRadio(const std::function<MakeFleet>& make, const Settings& settings,
                  const StationSettings& station, Host& host)
-      : host_(host), radio_(settings.start_radio()), air_(*radio_), time_(host.now()) {
+      : host_(host),
+        radio_(settings.start_radio()),
+        air_(*radio_),
+        time_(host.now()),
+        reached_(time_) {
     for (const RsuSettings& rsu : settings.rsus) {
       // A guest's air is not the fleet's, so their totals must not share a name.
       const std::string owner = station.role == Role::kVehicle ? station.name + "@" : "";
@@ -136,31 +142,40 @@ class FleetWithRadio final : public FleetStation, private Host {
   }
 
   void catch_up(Time present) {
-    if (std::max(time_, fleet_->next_deadline()) < present - kFurthestBehind) {
+    // The radio cannot skip, so the vehicles wait for it before they skip again.
+    if (reached_ >= time_ && std::max(time_, fleet_->next_deadline()) < present - kFurthestBehind) {
       time_ = present;
     }
     while (step(present) && host_.now() < present + kLongestTurn) {
     }
   }
 
-  /// Runs the first event that is due by `present`, and gives whether there was one.
+  /// Runs the first event that is due by `present`, or a stride towards it. Gives whether more may
+  /// be due.
   bool step(Time present) {
     const Time timer = std::max(fleet_->next_deadline(), time_);
-    const Time until = std::min(timer, present);
+    const Time goal = std::min(timer, present);
+    const Time until = host_.simulated() ? goal : stride_towards(goal);
     std::size_t rsu = first_to_arrive();
     if (radio_->advance(std::min(until, radio_->next_arrival(rsu)))) {
       rsu = first_to_arrive();
     }
     const std::optional<radio::Delivery> delivery = radio_->poll(rsu, until);
-    time_ = std::max(time_, delivery ? delivery->due : until);
+    reached_ = delivery ? delivery->due : until;
+    time_ = std::max(time_, reached_);
     air_.sweep(time_);
     if (delivery) {
       watch_lateness(*delivery);
       hand_over(delivery->packet);
-    } else if (timer <= present) {
+    } else if (until == timer) {
       fleet_->handle_timeout();
     }
-    return delivery || timer <= present;
+    return delivery || until == timer || until < present;
+  }
+
+  /// Strides grow with the distance, or a step of the clock would take for ever.
+  Time stride_towards(Time goal) const {
+    return std::min(goal, reached_ + std::max(kStride, (goal - reached_) / 64));
   }
 
   std::size_t first_to_arrive() const {
@@ -197,6 +212,7 @@ class FleetWithRadio final : public FleetStation, private Host {
   std::unique_ptr<radio::Radio> radio_;
   VehicleAir air_;
   Time time_;                 ///< Of the latest event.
+  Time reached_;              ///< By the radio. It lies before `time_` only after a skip.
   std::deque<Gauge> gauges_;  ///< By RSU.
   std::uint64_t sender_ = 0;
   std::unique_ptr<FleetStation> fleet_;

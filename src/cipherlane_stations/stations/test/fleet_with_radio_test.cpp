@@ -52,6 +52,7 @@ struct Air final : radio::Radio {
     flights.emplace(now + 100us, std::pair(packet, packet.bytes.to_bytes()));
   }
   bool advance(Time until) override {
+    work();
     if (flights.empty() || flights.begin()->first > until) {
       reached = std::max(reached, until);
       return false;
@@ -69,6 +70,7 @@ struct Air final : radio::Radio {
   }
   Duration busy(std::size_t rsu) const override { return rsu * 7us; }
 
+  std::function<void()> work = [] {};
   Time reached;
   std::set<std::uint64_t> placed;
   std::multimap<Time, std::pair<radio::Packet, Bytes>> flights;
@@ -258,6 +260,18 @@ TEST_F(FleetWithRadio, ASlowRadioGivesTheHostATurnAndAfterAStallSkipsAhead) {
   EXPECT_EQ(air->sent, Notes{});
   EXPECT_LT(station->next_deadline(), time);
   wake_at(3s);
+  EXPECT_EQ(air->sent, Notes{"a@3000000"});
+}
+
+TEST_F(FleetWithRadio, ARadioThatIsFarBehindCatchesUpInStridesAndTheTimersStillRun) {
+  air->work = [&] { time += 10ms; };
+  cars->send_at(kStart, "a", 0, 1);
+  wake_at(3s);
+  EXPECT_LT(air->reached, kStart + 100ms);
+  for (int turn = 0; turn < 200 && air->sent.empty(); ++turn) {
+    ASSERT_LT(station->next_deadline(), time);
+    station->handle_timeout();
+  }
   EXPECT_EQ(air->sent, Notes{"a@3000000"});
 }
 
