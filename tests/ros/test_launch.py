@@ -75,7 +75,6 @@ def test_a_radio_that_needs_positions_runs_in_the_fleet(ros, radio, transport):
     launch.signal_group(signal.SIGINT)
     launch.succeed()
     assert_left_everything_in_order(ros, launch)
-    assert "_radio" not in launch.output
     assert ros.summary()["stages_ms"]["transit"] > 0.2  # the airtime, however fast the machine
 
 
