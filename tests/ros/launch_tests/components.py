@@ -17,7 +17,7 @@ from rcl_interfaces.srv import DescribeParameters, ListParameters
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 
-from cipherlane_msgs.msg import RoleStatus, ZoneResults
+from cipherlane_msgs.msg import Fragment, RoleStatus, ZoneResults
 from cipherlane_tools.prepare import prepare_run
 from launch import LaunchDescription
 
@@ -108,6 +108,14 @@ class InOneContainer(Probe):
         self.wait_until(lambda: results)
         self.assertEqual(results[0].zones[0].count, 3)
         self.assertAlmostEqual(results[0].zones[0].mean_speed_mps, (5 + 10 + 15) / 3)
+
+    def test_4_whoever_dials_takes_a_broadcast_that_the_radio_passes_on(self):
+        topic = "/cipherlane/rsu/rsu_1e3/antenna/downlink"
+        downlink = self.node.create_publisher(Fragment, topic, qos_profile_sensor_data)
+        sending = self.repeat(lambda: downlink.publish(Fragment(peer=2**64 - 1, data=b"junk")))
+        dialers = ["/fleet", *(f"/{name}/vehicle" for name in GUESTS)]
+        self.wait_until(lambda: all(self.diagnosed(d, "dropped.link_foreign") for d in dialers))
+        sending.cancel()
 
     def test_5_every_node_has_diagnostics_and_described_read_only_parameters(self):
         self.load("UdpBridge", mode="listen", routes=["tmc"])
