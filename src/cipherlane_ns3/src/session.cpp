@@ -24,6 +24,9 @@ constexpr std::uint32_t kLargestPayload = 2268;
 /// A period of background traffic varies by this share, so that two vehicles drift apart.
 constexpr double kBackgroundJitter = 0.05;
 
+/// The time that a signal takes for 1.2 km.
+constexpr int kFlightUs = 4;
+
 /// Reads the rest of a line.
 template <typename... Fields>
 void read(std::istream& line, Fields&... fields) {
@@ -77,6 +80,7 @@ class Session final : private Listener {
       const ns3::EventId end = schedule(ns, [] { ns3::Simulator::Stop(); });
       ns3::Simulator::Run();
       ns3::Simulator::Remove(end);
+      stop_.Cancel();
       report_busy();
       output_ << "at " << ns3::Simulator::Now().GetNanoSeconds() << '\n' << std::flush;
     } else {
@@ -176,7 +180,12 @@ class Session final : private Listener {
     if (member != members_.end() &&
         (label.to == kEveryVehicle ? !member->second.is_rsu : label.to == receiver)) {
       output_ << "heard " << label.id << ' ' << member->second.name << '\n';
-      ns3::Simulator::Stop();
+      // All hear a broadcast within microseconds, and one stop serves them.
+      if (!stop_.IsPending()) {
+        stop_ =
+            ns3::Simulator::Schedule(ns3::MicroSeconds(label.to == kEveryVehicle ? kFlightUs : 0),
+                                     [] { ns3::Simulator::Stop(); });
+      }
     }
   }
 
@@ -196,6 +205,7 @@ class Session final : private Listener {
   std::map<Party, ns3::Time> reported_busy_;
   Party last_party_ = kNobody;
   bool started_ = false;
+  ns3::EventId stop_;
 };
 
 }  // namespace

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from cipherlane_scenario.model import Scenario
 
 _MIN_MBPS = 0.001
-_SIDELINK_PACE_MBPS = 1.0  # A little less than one sender's grants carry.
 
 OWN_KEYS = {
     "queue": (
@@ -62,11 +61,14 @@ def _preset(name: str) -> Rule:
 
 
 def _pace_mbps(_: "Scenario", link: "Link") -> float:
-    if link.radio == "sidelink":
-        return _SIDELINK_PACE_MBPS
     if link.radio == "80211p":
         return link.ieee80211p.bit_rate_mbps
     return min(200.0, link.bit_rate_mbps or 200.0)
+
+
+def _window_ms(scenario: "Scenario", _: Any) -> int:
+    reporting = scenario.reporting
+    return min(max(int(min(reporting.deadline_ms * 7 / 8, 700 / reporting.rate_hz)), 20), 100)
 
 
 def _period_ms(scenario: "Scenario", _: Any) -> int:
@@ -82,6 +84,10 @@ class Background(Section):
 class Sidelink(Section):
     """The manual's page on the sidelink says where these numbers come from."""
 
+    resources: Literal["sensed", "assigned"] = key(
+        "sensed", "A vehicle chooses the resource for its reports by sensing, or the RSU assigns it."
+    )
+    rsu_height_m: float = key(5.0, "Of an RSU's antenna. A vehicle's is at 1.5.", ge=1, le=100)
     subchannels: int = key(4, "The width of the band: 4 is 10 MHz, and 8 is 20 MHz.", ge=1, le=8)
     power_dbm: float = key(23.0, "The power of every vehicle and RSU.", ge=-30, le=23)
     sensitivity_dbm: float = key(-90.5, "A weaker signal is not decoded.", ge=-110, le=-40)
@@ -89,8 +95,8 @@ class Sidelink(Section):
     header_bytes: int = key(60, "What the lower layers add to each packet.", ge=0, le=1000)
     window_ms: int = key(
         Rule(
-            "5 less than the deadline, within these limits",
-            lambda scenario, _: min(max(int(scenario.reporting.deadline_ms) - 5, 20), 100),
+            "7/8 of the deadline or 0.7 periods, whichever is less, within these limits",
+            _window_ms,
         ),
         "How far ahead a sender chooses a resource.",
         ge=20,
@@ -115,7 +121,7 @@ class Sidelink(Section):
         le=600_000,
     )
     expected_loss: float = key(
-        0.1, "The loss that parity is sized for. It loses no packet itself.", ge=0, lt=1
+        0.0, "The loss that parity is sized for. It loses no packet itself.", ge=0, lt=1
     )
 
 
@@ -157,7 +163,7 @@ class Link(Section):
         20.0, "When an RSU first asks for a missing one-packet report.", ge=0.1, le=60_000
     )
     pace_mbps: float = key(
-        Rule("200, or the bit rate if that is lower; `sidelink` 1", _pace_mbps),
+        Rule("200, or the bit rate if that is lower", _pace_mbps),
         "How fast one sender sends. 0 is no pacing.",
         ge=0,
         le=1e6,

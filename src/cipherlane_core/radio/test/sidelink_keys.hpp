@@ -16,6 +16,8 @@ inline Keys sidelink_keys(const std::map<std::string, double>& changes = {}) {
              {"queue_packets", 4096.0},
              {"sidelink.subchannels", 4.0},
              {"sidelink.power_dbm", 23.0},
+             {"sidelink.rsu_height_m", 1.5},
+             {"sidelink.resources", "sensed"},
              {"sidelink.sensitivity_dbm", -90.5},
              {"sidelink.shadowing_db", 3.0},
              {"sidelink.header_bytes", 0.0},

@@ -22,6 +22,14 @@ constexpr Duration kCallsAfterAsk = 2s;
 
 }  // namespace
 
+Announcer::Announcer(const Slots& slots, Seats& seats, session::Port& port,
+                     session::Listener& listener)
+    : slots_(slots), seats_(seats), port_(port), listener_(listener), turns_(port.tuning) {
+  if (port.tuning.answers_wait()) {
+    port.hold();
+  }
+}
+
 void Announcer::handle_ask(std::uint32_t link, const session::Ask& ask, bool linked, Time now) {
   asked_at_ = now;
   if (!turns_.add(link, ask, linked, now)) {
@@ -58,7 +66,10 @@ void Announcer::speak(ByteView status, Time now) {
   // Times are those at which vehicles hear what is sent now.
   const Time heard = now + tuning.delay();
   const Time start = heard - heard.time_since_epoch() % slots_.span;
-  const Duration reports = slots_.end(seats_.seated().size());
+  // An RSU that sent before the last report had come in would not hear it.
+  const Duration turnaround = tuning.answers_wait() ? tuning.delay() * 3 / 2 : 0ms;
+  const Duration reports =
+      std::min(slots_.end(seats_.seated().size()) + turnaround, slots_.latest_end());
   const Time end = start + slots_.span - tuning.small_airtime();
   if (const Duration wait = start + reports - heard; wait > Duration::zero()) {
     free_at_ = now + wait;
@@ -70,7 +81,7 @@ void Announcer::speak(ByteView status, Time now) {
   }
 
   spoke_at_ = now;
-  Duration spent{};
+  Duration spent = port_.release();
   const bool status_due = listener_.size() > 0 && now >= status_at_ + session::kHeartbeatInterval;
   if (status_due || now >= seating_due()) {
     Bytes message = seats_.publish().encode();

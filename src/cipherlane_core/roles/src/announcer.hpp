@@ -17,8 +17,7 @@ namespace cipherlane::roles {
 class Announcer {
  public:
   /// All outlive it.
-  Announcer(const Slots& slots, Seats& seats, session::Port& port, session::Listener& listener)
-      : slots_(slots), seats_(seats), port_(port), listener_(listener), turns_(port.tuning) {}
+  Announcer(const Slots& slots, Seats& seats, session::Port& port, session::Listener& listener);
 
   void handle_ask(std::uint32_t link, const session::Ask& ask, bool linked, Time now);
   /// Of those of one type that have not gone out yet, it keeps that of the latest round.

@@ -230,8 +230,12 @@ class Fleet::State {
     }
     const bool missed = now >= round_due(approach) + reporting().deadline;
     start_sent(site, approach.next_round++);
-    for (Visit* visit : approach.visits) {
-      if (visit->gone_at == kNever) {
+    // An RSU past its capacity takes the first that come, so it is not always the same that are.
+    const std::size_t visits = approach.visits.size();
+    const std::size_t first =
+        visits > reporting().capacity ? sent_.round % visits * reporting().capacity : 0;
+    for (std::size_t i = 0; i < visits; ++i) {
+      if (Visit* visit = approach.visits[(first + i) % visits]; visit->gone_at == kNever) {
         take_turn(*visit, missed, now);
       }
     }

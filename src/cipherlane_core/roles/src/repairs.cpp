@@ -70,7 +70,8 @@ std::optional<Repairs::Request> Repairs::ask(Round number, OpenRound& round, Tim
   if (named == 0) {
     return std::nullopt;
   }
-  return Request{std::move(request), tuning_.small_airtime() + repeats};
+  return Request{std::move(request),
+                 (tuning_.air.collides() ? flight : tuning_.small_airtime()) + repeats};
 }
 
 }  // namespace cipherlane::roles

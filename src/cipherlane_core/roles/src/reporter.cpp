@@ -133,7 +133,7 @@ std::optional<Time> Reporter::slot_in(Round round) const {
     return slots.unseated_reports ? std::optional(start_of(round)) : std::nullopt;
   }
   const std::optional<std::size_t> slot = slots.of_seat(*link_->seat, link_->seats, round);
-  return slot ? std::optional(start_of(round) + slots.start(*slot)) : std::nullopt;
+  return slot ? std::optional(start_of(round) + slots.report_at(*slot)) : std::nullopt;
 }
 
 /// Sends the message in the port's `scratch`.
@@ -265,7 +265,8 @@ bool Reporter::handle_missing(Reader& reader, Time now) {
   }
   const Slots& slots = garage_.slots;
   // A request that comes sooner than this has crossed the report on its way.
-  const Duration crossed = 2 * port_.tuning.delay() + lull(port_.tuning, slots) / 2;
+  const Duration crossed =
+      port_.tuning.delay() * (port_.tuning.air.collides() ? 1 : 2) + lull(port_.tuning, slots) / 2;
   for (Said& said : link_->said) {
     if (said.round != missing->round || now - said.sent_at < crossed) {
       continue;

@@ -15,6 +15,10 @@ Slots Slots::of(const Config& config) {
     air.overhead_us = air.slot_overhead_us;
   }
   Slots slots{air.airtime(report.bytes, report.packets), SIZE_MAX, 1, reporting.period};
+  if (const Duration step = from_seconds(air.step_us / 1e6); step > Duration::zero()) {
+    slots.length = (slots.length + step - Duration(1)) / step * step;
+  }
+  slots.window = from_seconds(air.window_ms / 1e3);
   slots.unseated_reports = !air.collides() && 16 * slots.length <= reporting.period;
   if (slots.length == Duration::zero()) {
     return slots;

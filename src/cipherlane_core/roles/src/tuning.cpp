@@ -63,7 +63,7 @@ session::Tuning tune(const Config& config, Hop hop) {
   sealed.recovery = air ? config.radio.recovery : link::Recovery::kNack;
   sealed.expected_loss = channel.loss;
   sealed.pace_mbps = air ? config.radio.pace_mbps : kBackhaulPaceMbps;
-  sealed.round_trip = flight + 20ms;
+  sealed.round_trip = flight + 20ms + (channel.collides() ? kBetweenCalls : 0ms);
   sealed.reassembly_timeout = config.radio.reassembly_timeout;
   sealed.largest_message =
       kEnvelopeBytes +

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <random>
+#include <set>
 
 #include "cipherlane/base/error.hpp"
 #include "scene.hpp"
@@ -108,10 +109,15 @@ TEST_F(Rounds, TheTmcRefusesACohortThatTheRsuShouldHaveWithheld) {
 TEST_F(Rounds, AnRsuPastItsCapacityLeavesReportsOutAndNeverWraps) {
   config.reporting.capacity = 2;
   start();
-  drive(1, {{"a", west(70)}, {"b", west(70)}, {"c", west(70)}});
+  drive(3, {{"a", west(70)}, {"b", west(70)}, {"c", east(70)}});
   drain();
-  EXPECT_EQ(result_of(0)->sums, (he::Values{2, 1400, 0, 0}));
-  EXPECT_EQ(bed.rsu().drops()[he::Drop::kOverCapacity], 1U);
+  std::multiset<he::Values> sums;
+  for (const Result& result : bed.log.results) {
+    sums.insert(result.sums);
+  }
+  // Each is left out once.
+  EXPECT_EQ(sums, (std::multiset<he::Values>{{2, 1400, 0, 0}, {1, 700, 1, 700}, {1, 700, 1, 700}}));
+  EXPECT_EQ(bed.rsu().drops()[he::Drop::kOverCapacity], 3U);
   EXPECT_TRUE(warned("reporting.capacity"));
 }
 

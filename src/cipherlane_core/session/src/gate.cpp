@@ -20,6 +20,7 @@ constexpr Duration kFailedWhenUnanswered = 5s;
 /// An RSU that has not called for this long after its slots has nobody to call, or is out of reach.
 constexpr Duration kSilence = 150ms;
 constexpr Duration kSpreadInSilence = 100ms;
+constexpr Duration kFirstSpread = 50ms;
 constexpr std::size_t kMostSmall = 4;
 
 }  // namespace
@@ -55,7 +56,11 @@ void Gate::want(const link::Transmission& message, Time now, bool beacon, std::u
 void Gate::ask_for(std::size_t packets, std::size_t bytes_each, Time now) {
   ask_.bytes_each = static_cast<std::uint16_t>(bytes_each);
   if (std::exchange(wanted_, packets) == 0) {
-    ask_at_ = asking_since_ = now;
+    // A crowd that comes at once is served in a random order, and not in that of its names.
+    const bool first = !std::exchange(has_asked_, true) && ask_.round == 0;
+    const Duration spread =
+        first ? std::min(200 * port_.tuning.small_airtime(), kFirstSpread) : 0ms;
+    ask_at_ = asking_since_ = now + port_.spread({}, spread);
     asks_ = 0;
   }
   send_due(now);
@@ -165,7 +170,8 @@ Time Gate::next_small() const {
 }
 
 bool Gate::may_send_small(Time now) const {
-  return !port_.tuning.air.collides() || (now >= turn_.start && now < turn_.end);
+  return !port_.tuning.air.collides() ||
+         (now >= turn_.start && now < turn_.end && !port_.tuning.answers_wait());
 }
 
 void Gate::send_due(Time now) {

@@ -6,11 +6,14 @@
 #include <cmath>
 #include <memory>
 #include <sstream>
+#include <utility>
 
 #include "cipherlane/session/aead_protection.hpp"
 
 namespace cipherlane::session {
 namespace {
+
+constexpr std::size_t kMostHeld = 1024;
 
 /// Null for a refusal that loss or an attacker explains, and that the user can do nothing about.
 const char* advice(pq::Refusal reason) {
@@ -52,10 +55,33 @@ std::optional<ByteView> Port::assemble(std::uint64_t peer, ByteView packet, Time
 }
 
 void Port::send(std::uint64_t peer, ByteView packet, Use use) {
+  if (holding_ && peer != kEveryPeer) {
+    if (held_.size() < kMostHeld) {
+      held_.push_back({peer, packet.to_bytes(), use});
+    } else {
+      drops.count(link::Drop::kQueueFull);
+    }
+    return;
+  }
   ++sent.packets;
   sent.bytes += packet.size();
   airtime_[static_cast<std::size_t>(use)] += tuning.air.airtime(packet.size());
-  output.send(tuning.hop, peer, packet);
+  if (use == Use::kReport) {
+    output.send_report(tuning.hop, peer, packet);
+  } else {
+    output.send(tuning.hop, peer, packet);
+  }
+}
+
+Duration Port::release() {
+  const bool holding = std::exchange(holding_, false);
+  Duration airtime{};
+  for (const Held& held : std::exchange(held_, {})) {
+    send(held.peer, held.packet, held.use);
+    airtime += tuning.air.airtime(held.packet.size());
+  }
+  holding_ = holding;
+  return airtime;
 }
 
 std::vector<Bytes> Port::split_open(std::uint32_t link, Type type, ByteView body) {

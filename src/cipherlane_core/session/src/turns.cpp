@@ -16,15 +16,13 @@ constexpr Duration kShortestHandshake = 3ms;
 constexpr Duration kShortestWait = 150ms;
 constexpr Duration kLongestWait = 3s;
 constexpr Duration kForgetAfter = kLongestWait + 1s;
-/// How many small packets fit in the time that a busy listener leaves open.
-constexpr int kOpenPackets = 8;
 /// The header and the checksum of a call's packet, and its fields before the turns.
 constexpr std::size_t kCallOverhead = 32;
 
 }  // namespace
 
 Duration answer_time(const Tuning& tuning, bool linked) {
-  return tuning.small_airtime() * (linked ? 3 : 6);
+  return tuning.small_airtime() * (tuning.answers_wait() ? 0 : linked ? 3 : 6);
 }
 
 bool Turns::add(std::uint32_t link, const Ask& ask, bool linked, Time now) {
@@ -47,8 +45,10 @@ std::size_t Turns::call_bytes() const {
   return std::min(news * Call::kTurnBytes, tuning_.air.mtu);
 }
 
+/// What even a busy listener leaves open.
 Duration Turns::least_open() const {
-  return tuning_.air.collides() ? kOpenPackets * tuning_.small_airtime() : Duration::zero();
+  const int packets = !tuning_.air.collides() ? 0 : tuning_.answers_wait() ? 12 : 8;
+  return packets * tuning_.small_airtime();
 }
 
 Duration Turns::least_room() const {

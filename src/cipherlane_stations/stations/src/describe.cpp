@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <fstream>
 #include <map>
 #include <string>
@@ -103,6 +104,15 @@ std::string describe(const Settings& settings) {
                                                 {"delay_ms", radio.delay_ms},
                                                 {"jitter_ms", radio.jitter_ms},
                                                 {"loss", radio.loss}};
+  if (!has_sender(settings)) {
+    const roles::Slots slots = roles::Slots::of(config);
+    root["air"]["slot_us"] = to_seconds(slots.length) * 1e6;
+    root["air"]["slots"] = std::min<std::size_t>(slots.most, UINT32_MAX);
+    root["air"]["stride"] = slots.stride;
+    root["air"]["handshake_us"] = to_seconds(footprint.handshake_turn) * 1e6;
+    root["air"]["pad_us"] = to_seconds(footprint.pad_turn) * 1e6;
+    root["air"]["collides"] = radio.collides();
+  }
   return YAML::Dump(root) + "\n";
 }
 

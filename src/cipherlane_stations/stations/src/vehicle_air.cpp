@@ -37,7 +37,8 @@ void VehicleAir::sweep(Time now) {
   }
 }
 
-void VehicleAir::send_up(std::uint64_t vehicle, std::size_t rsu, ByteView packet, Time now) {
+void VehicleAir::send_up(std::uint64_t vehicle, std::size_t rsu, ByteView packet, bool timed,
+                         Time now) {
   Drops counted_on_arrival;
   const auto header = link::peek(packet, counted_on_arrival);
   const std::uint32_t link = header ? header->link_id : link::kEveryLink;
@@ -45,7 +46,7 @@ void VehicleAir::send_up(std::uint64_t vehicle, std::size_t rsu, ByteView packet
     older_owners_ = std::exchange(owners_, {});
   }
   owners_[key_of(rsu, link)] = vehicle;
-  radio_.send({radio::Direction::kUplink, rsu, vehicle, link, packet}, now);
+  radio_.send({radio::Direction::kUplink, rsu, vehicle, link, packet, timed}, now);
 }
 
 void VehicleAir::send_down(std::size_t rsu, ByteView packet, Time now, Drops& drops) {
@@ -54,7 +55,8 @@ void VehicleAir::send_down(std::size_t rsu, ByteView packet, Time now, Drops& dr
     return;
   }
   if (const std::optional<std::uint64_t> vehicle = owner_of(rsu, header->link_id)) {
-    radio_.send({radio::Direction::kDownlink, rsu, *vehicle, header->link_id, packet}, now);
+    radio_.send(
+        {radio::Direction::kDownlink, rsu, *vehicle, header->link_id, packet, /*timed=*/true}, now);
   } else {
     drops.count(session::Drop::kUnknownLink);
   }

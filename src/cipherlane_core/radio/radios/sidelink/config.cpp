@@ -9,8 +9,8 @@
 namespace cipherlane::radio::sidelink {
 namespace {
 
-/// Senders that cannot foresee each other use at most 1/e of the subframes, as in slotted ALOHA.
-constexpr double kUsableShare = 0.368;
+/// A packet goes in the subframe after the one in which it comes, and arrives at its end.
+constexpr double kLongestDelayMs = 2;
 
 Schedule read_schedule(const Keys& keys) {
   Schedule schedule;
@@ -36,11 +36,15 @@ Background read_background(const Keys& keys, Schedule schedule) {
 Traits read_traits(const Keys& keys, const Config& config) {
   Traits traits;
   traits.mtu = static_cast<std::size_t>(keys.number("mtu", 256, 65'000));
-  traits.bit_rate_mbps =
-      8 * static_cast<double>(capacity(config.schedule.subchannels)) / 1000 * kUsableShare;
-  traits.overhead_us = 8 * static_cast<double>(config.header_bytes) / traits.bit_rate_mbps;
-  traits.delay_ms = 1;
-  traits.jitter_ms = static_cast<double>(config.schedule.window);
+  // A wider block holds a little more for each subchannel, so this is safe to plan with.
+  traits.step_us = 1000.0 / config.schedule.subchannels;
+  traits.bit_rate_mbps = 8 * static_cast<double>(capacity(1)) / traits.step_us;
+  // Without headers, half a byte keeps it above 0.
+  traits.slot_overhead_us =
+      8 * std::max(static_cast<double>(config.header_bytes), 0.5) / traits.bit_rate_mbps;
+  traits.overhead_us = traits.slot_overhead_us + traits.step_us / 2;
+  traits.delay_ms = kLongestDelayMs;
+  traits.window_ms = config.assigned ? 0 : static_cast<double>(config.schedule.window);
   traits.loss = keys.number("sidelink.expected_loss");
   keys.require(traits.loss >= 0 && traits.loss < 1, "sidelink.expected_loss",
                "at least 0 and under 1");
@@ -52,6 +56,8 @@ Traits read_traits(const Keys& keys, const Config& config) {
 Config read_config(const Keys& keys) {
   Config config;
   config.power_dbm = keys.number("sidelink.power_dbm", -30, 23);
+  config.rsu_height_m = keys.number("sidelink.rsu_height_m", 1, 100);
+  config.assigned = keys.text("sidelink.resources") == "assigned";
   config.shadowing_db = keys.number("sidelink.shadowing_db", 0, 12);
   config.sensitivity_dbm = keys.number("sidelink.sensitivity_dbm", -110, -40);
   config.header_bytes = static_cast<std::size_t>(keys.number("sidelink.header_bytes", 0, 1000));

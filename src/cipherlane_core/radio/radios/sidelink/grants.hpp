@@ -46,6 +46,9 @@ class Grants {
 
   /// Chooses resources until they hold the backlog, or until it may hold no more of them.
   void cover(const Backlog& backlog, Subframe now, const Select& select, Random& random);
+  /// Takes a resource that was not its choice.
+  void assign(const Resource& resource) { singles_.push_back({resource, resource.subframe}); }
+
   /// Spends the grant of this subframe, if there is one. Gives as much of it as the bytes need.
   std::optional<Use> use(Subframe now, std::size_t bytes, Random& random);
 

@@ -10,7 +10,6 @@ namespace cipherlane::radio::sidelink {
 namespace {
 
 constexpr double kCarrierGhz = 5.91;
-constexpr double kAntennaHeightM = 1.5;
 constexpr double kNearestM = 3;
 constexpr double kBreakpointM = 4 * kAntennaHeightM * kAntennaHeightM * kCarrierGhz / 0.3;
 /// The shadowing of a path is drawn anew when either end enters another square of this size.
@@ -45,11 +44,12 @@ std::uint64_t square_of(double metres) {
 
 double from_db(double db) { return std::pow(10.0, db / 10); }
 
-double path_gain(double squared_metres) {
+double path_gain(double squared_metres, double lift) {
   const double squared = std::max(squared_metres, kNearestM * kNearestM);
-  const double winner = squared < kBreakpointM * kBreakpointM
-                            ? kNearGain * std::pow(squared, -2.27 / 2)
-                            : kFarGain / (squared * squared);
+  const double winner =
+      squared < kBreakpointM * kBreakpointM * lift * lift
+          ? kNearGain * std::pow(squared, -2.27 / 2)
+          : kFarGain * (lift == 1 ? 1 : std::pow(lift, 1.73)) / (squared * squared);
   return std::min(winner, kFreeGain / squared);
 }
 
@@ -83,7 +83,7 @@ double Propagation::received_mw(const Antenna& from, const Antenna& to) const {
     return 0;
   }
   Random path(from.surroundings + to.surroundings);
-  return shadowed_mw_[path.below(shadowed_mw_.size())] * path_gain(squared);
+  return shadowed_mw_[path.below(shadowed_mw_.size())] * path_gain(squared, from.lift * to.lift);
 }
 
 }  // namespace cipherlane::radio::sidelink

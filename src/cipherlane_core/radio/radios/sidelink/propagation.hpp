@@ -13,17 +13,21 @@ namespace cipherlane::radio::sidelink {
 /// Nothing further away than this is heard, not even as interference.
 inline constexpr double kHorizonM = 1500;
 
+inline constexpr double kAntennaHeightM = 1.5;
+
 /// A vehicle or an RSU at one moment.
 struct Antenna {
   std::uint64_t node = 0;
   Position position;
   std::uint64_t surroundings = 0;  ///< Decides its shadowing. It changes as the node moves on.
+  double lift = 1;                 ///< Its height over that of a vehicle's antenna.
 };
 
 double from_db(double db);
 
-/// The share of the power that is left after a distance, without shadowing.
-double path_gain(double squared_metres);
+/// The share of the power that is left after a distance, without shadowing. `lift` is the product
+/// of those of the two antennas.
+double path_gain(double squared_metres, double lift = 1);
 
 /// The chance that a block cannot be decoded at this ratio of signal to interference and noise.
 double block_error_rate(double sinr);

@@ -1,10 +1,12 @@
 // SPDX-FileCopyrightText: The Cipherlane authors
 // SPDX-License-Identifier: Apache-2.0
 
-// C-V2X mode 4. Vehicles and RSUs are equal nodes on one medium, and each chooses its own
-// resources. This file keeps the nodes and runs the subframes in which something happens.
+// C-V2X mode 4. Vehicles and RSUs are equal nodes on one medium, and a report chooses its own
+// resource. What an RSU has timed goes in the next subframe, on the subchannel that stands for the
+// fraction of a millisecond at which it came. This file keeps the nodes and runs the subframes.
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -31,12 +33,16 @@ struct Flow {
   Subframe lifetime;
 };
 
+/// A node's flows. Any background traffic comes after these.
+enum : std::size_t { kTimed, kSensed, kBackground };
+
 struct Node {
   Antenna antenna;
-  std::vector<Flow> flows;  ///< The packets that we carry, and then any background traffic.
+  std::vector<Flow> flows;
   std::optional<std::uint64_t> vehicle;
   bool placed = false;
   Time next_background = kNever;
+  int next_subchannel = 0;  ///< Of the timed flow.
 };
 
 /// What is to happen in one subframe. A node may be named twice, or have gone.
@@ -62,9 +68,12 @@ class Sidelink final : public Radio {
         random_(seeded(sites).with(0)),
         medium_(config.power_dbm, config.shadowing_db, config.sensitivity_dbm,
                 seeded(sites).with(1)),
-        waiting_(sites.size()) {
+        waiting_(sites.size()),
+        busy_(sites.size()) {
     for (const Site& site : sites) {
-      move(add_node(), site.position);
+      Node& node = add_node();
+      move(node, site.position);
+      node.antenna.lift = config.rsu_height_m / kAntennaHeightM;
     }
   }
 
@@ -82,10 +91,10 @@ class Sidelink final : public Radio {
 
   void remove(std::uint64_t vehicle, Time /*now*/) override {
     if (const auto known = vehicles_.find(vehicle); known != vehicles_.end()) {
-      nodes_.at(known->second)
-          .flows.front()
-          .outbox.expire(std::numeric_limits<Subframe>::max(),
-                         [this](const Parcel& parcel) { discard(parcel, Drop::kLost); });
+      for (Flow& flow : nodes_.at(known->second).flows) {
+        flow.outbox.expire(std::numeric_limits<Subframe>::max(),
+                           [this](const Parcel& parcel) { discard(parcel, Drop::kLost); });
+      }
       nodes_.erase(known->second);
       vehicles_.erase(known);
     }
@@ -100,6 +109,13 @@ class Sidelink final : public Radio {
     Parcel parcel = wrap(packet.bytes.size(), not_past(now));
     parcel.bytes.assign(packet.bytes.begin(), packet.bytes.end());
     parcel.packet = Packet{packet.direction, packet.rsu, packet.vehicle, packet.link, {}};
+    if (packet.timed || config_.assigned) {
+      // The microseconds make up for rounding, and for the work before a packet is handed over.
+      const Duration into = now + std::chrono::microseconds(5) - end_of(parcel.since - 1);
+      parcel.subchannel = static_cast<int>(std::clamp<std::int64_t>(
+          into * config_.schedule.subchannels / std::chrono::milliseconds(1), 0,
+          config_.schedule.subchannels - 1));
+    }
     agenda_[parcel.since].arrivals.push_back(std::move(parcel));
   }
 
@@ -117,14 +133,31 @@ class Sidelink final : public Radio {
     return std::min(Radio::next_deadline(rsu), waiting_.at(rsu) > 0 ? next_step() : kNever);
   }
 
+  Duration busy(std::size_t rsu) const override { return busy_.at(rsu); }
+
  private:
+  /// Each subchannel on which an RSU sends, or gets more than the sensitivity, counts as its share.
+  void add_busy_time(const std::vector<Transmission>& transmissions) {
+    for (std::size_t rsu = 0; rsu < busy_.size() && !transmissions.empty(); ++rsu) {
+      const Antenna& antenna = nodes_.at(rsu).antenna;
+      std::bitset<kMostSubchannels> taken;
+      for (const Transmission& each : medium_.around(antenna, now_)) {
+        if (medium_.propagation().received_mw(each.sender, antenna) >= medium_.sensitivity_mw()) {
+          taken |= ((1U << each.resource.width) - 1) << each.resource.first;
+        }
+      }
+      busy_[rsu] +=
+          Duration(std::chrono::milliseconds(taken.count())) / config_.schedule.subchannels;
+    }
+  }
+
   Time next_step() const { return agenda_.empty() ? kNever : end_of(agenda_.begin()->first); }
   Subframe not_past(Time time) const { return std::max(subframe_at(time), now_ + 1); }
 
   Node& add_node() {
     Node& node = nodes_[nodes_made_];
     node.antenna.node = nodes_made_++;
-    node.flows.emplace_back(config_.schedule, config_.lifetime);
+    node.flows.resize(kBackground, Flow(config_.schedule, config_.lifetime));
     return node;
   }
 
@@ -170,7 +203,7 @@ class Sidelink final : public Radio {
     std::vector<Transmission> transmissions;
     for (const NodeId id : ids) {
       Node& node = nodes_.at(id);
-      bool sends = false;  // Two reservations of a node may meet, and then the first has its way.
+      bool sends = false;  // Two resources of a node may meet, and then the first has its way.
       for (Flow& flow : node.flows) {
         expire(flow);
         const std::size_t bytes = sends ? 0 : flow.outbox.backlog().bytes;
@@ -182,6 +215,7 @@ class Sidelink final : public Radio {
       }
     }
     medium_.record(now_, transmissions);
+    add_busy_time(transmissions);
     for (std::size_t i = 0; i < flows.size(); ++i) {
       flows[i]->outbox.fill(capacity(transmissions[i].resource.width),
                             [&](Parcel& parcel) { carry(parcel, transmissions[i]); });
@@ -259,8 +293,11 @@ class Sidelink final : public Radio {
     if (uplink && !node.placed) {
       move(node, sites_[packet.rsu].position);
     }
-    Flow& flow = node.flows.front();
+    Flow& flow = node.flows[parcel.subchannel ? kTimed : kSensed];
     expire(flow);
+    if (parcel.subchannel && flow.outbox.backlog().packets == 0) {
+      node.next_subchannel = *parcel.subchannel;
+    }
     if (flow.outbox.backlog().packets < config_.queue_packets) {
       flow.outbox.push(std::move(parcel));
     } else {
@@ -272,11 +309,17 @@ class Sidelink final : public Radio {
   /// Finds resources for what the node has to send, and notes when it is next to act.
   void plan(Node& node) {
     if (node.next_background < end_of(now_)) {
-      node.flows.back().outbox.push(wrap(config_.background->bytes, now_));
+      node.flows[kBackground].outbox.push(wrap(config_.background->bytes, now_));
       node.next_background += config_.background->interval;
       agenda_[not_past(node.next_background)].nodes.push_back(node.antenna.node);
     }
-    for (Flow& flow : node.flows) {
+    if (Flow& timed = node.flows[kTimed];
+        timed.outbox.backlog().packets > 0 && timed.grants.subframes().empty()) {
+      const int first = std::exchange(node.next_subchannel, 0);
+      timed.grants.assign({now_ + 1, first, config_.schedule.subchannels - first});
+    }
+    for (std::size_t index = kSensed; index < node.flows.size(); ++index) {
+      Flow& flow = node.flows[index];
       const Schedule& schedule = flow.grants.schedule();
       const auto select = [&](int width, Subframe latest) {
         return select_resource(medium_,
@@ -329,6 +372,7 @@ class Sidelink final : public Radio {
   std::map<Subframe, Agenda> agenda_;
   Subframe now_ = std::numeric_limits<Subframe>::min();  ///< The last subframe that was run.
   std::vector<std::size_t> waiting_;  ///< For each RSU, its packets whose fate is still open.
+  std::vector<Duration> busy_;
   bool delivered_ = false;
 };
 

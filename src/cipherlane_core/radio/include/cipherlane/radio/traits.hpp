@@ -23,6 +23,12 @@ struct Traits {
   /// place of `overhead_us` in the length of a slot.
   double slot_overhead_us{};
 
+  /// Above 0 if the air is a grid. A slot is then a whole number of these steps.
+  double step_us{};
+  /// Above 0 if the radio chooses by itself when to send a report, within this long. Reports are
+  /// then handed over at the start of a round, and only their repeats get slots.
+  double window_ms{};
+
   bool collides() const { return slot_overhead_us > 0; }
 
   /// For how long `packets` of `bytes` in all hold the air.

@@ -124,13 +124,17 @@ struct Slots {
   Duration span{};  ///< Of that many rounds.
   /// A vehicle with no seat yet may report at the start of a round, as that disturbs nobody.
   bool unseated_reports = false;
+  Duration window{};  ///< Of a radio that chooses the times of reports by itself.
 
   static Slots of(const Config& config);
 
   std::optional<std::size_t> of_seat(std::size_t seat, std::size_t seats, Round round) const;
   /// From the start of a round.
   Duration start(std::size_t slot) const { return length * static_cast<std::int64_t>(slot); }
-  Duration end(std::size_t seats) const { return start(std::min(seats, most)); }
+  Duration report_at(std::size_t slot) const { return start(window > Duration::zero() ? 0 : slot); }
+  Duration end(std::size_t seats) const {
+    return seats == 0 ? Duration::zero() : std::max(window, start(std::min(seats, most)));
+  }
   /// Whatever happens, the rest of a span is for joins.
   Duration latest_end() const { return span * 4 / 5; }
 };

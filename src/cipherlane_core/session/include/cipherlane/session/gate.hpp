@@ -88,6 +88,7 @@ class Gate {
   Ask ask_;
   std::size_t wanted_ = 0;  ///< Packets that have no turn yet.
   Time ask_at_ = kNever;
+  bool has_asked_ = false;
   int asks_ = 0;  ///< Since the last answer, as is the next.
   Time asking_since_;
   Turn turn_;

@@ -65,6 +65,10 @@ class Output {
   /// At the dialing end `peer` is the index of a site, or 0 for the TMC. At the listening end it is
   /// the number that came with the other end's packets.
   virtual void send(Hop hop, std::uint64_t peer, ByteView packet) = 0;
+  /// The same for what a vehicle says in each round.
+  virtual void send_report(Hop hop, std::uint64_t peer, ByteView packet) {
+    send(hop, peer, packet);
+  }
   virtual void link_event(const LinkEvent& event) = 0;
   virtual void clock_read(const ClockReading& /*reading*/) {}
   /// Something that the user should put right. It may recur often: `subject` tells which are alike.

@@ -31,6 +31,9 @@ class Port {
   /// The open message that `packet` completes.
   std::optional<ByteView> assemble(std::uint64_t peer, ByteView packet, Time now);
   void send(std::uint64_t peer, ByteView packet, Use use);
+  /// From now on, what is not a broadcast waits for `release`, which gives its airtime.
+  void hold() { holding_ = true; }
+  Duration release();
   std::vector<Bytes> split_open(std::uint32_t link, Type type, ByteView body);
   link::Transmission send_open(std::uint64_t peer, std::uint32_t link, Type type, ByteView body,
                                Use use = Use::kHandshake);
@@ -60,6 +63,14 @@ class Port {
   Bytes scratch;
 
  private:
+  struct Held {
+    std::uint64_t peer;
+    Bytes packet;
+    Use use;
+  };
+
+  bool holding_ = false;
+  std::vector<Held> held_;
   std::array<Duration, kAirtimeCounters.size()> airtime_{};
   link::Context context_;
   link::OpenAssembler assembler_;

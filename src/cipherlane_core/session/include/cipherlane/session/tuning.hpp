@@ -48,6 +48,10 @@ struct Tuning {
   Duration small_airtime() const { return air.airtime(50); }
   Duration delay() const { return from_seconds(air.delay_ms / 1e3); }
 
+  /// Where packets collide and take long to arrive, a turn cannot wait for answers. They then go
+  /// with the RSU's next call, and in the time that it leaves open.
+  bool answers_wait() const { return air.collides() && air.delay_ms > 0; }
+
   bool repairs() const {
     return sealed.recovery == link::Recovery::kNack || sealed.recovery == link::Recovery::kFecNack;
   }
