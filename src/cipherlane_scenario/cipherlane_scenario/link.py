@@ -68,7 +68,7 @@ def _pace_mbps(_: "Scenario", link: "Link") -> float:
 
 def _window_ms(scenario: "Scenario", _: Any) -> int:
     reporting = scenario.reporting
-    return min(max(int(min(reporting.deadline_ms * 7 / 8, 700 / reporting.rate_hz)), 20), 100)
+    return min(max(int(min(reporting.deadline_ms * 3 / 4, 600 / reporting.rate_hz)), 20), 100)
 
 
 def _period_ms(scenario: "Scenario", _: Any) -> int:
@@ -95,10 +95,10 @@ class Sidelink(Section):
     header_bytes: int = key(60, "What the lower layers add to each packet.", ge=0, le=1000)
     window_ms: int = key(
         Rule(
-            "7/8 of the deadline or 0.7 periods, whichever is less, within these limits",
+            "3/4 of the deadline or 0.6 periods, whichever is less, within these limits",
             _window_ms,
         ),
-        "How far ahead a sender chooses a resource.",
+        "The furthest ahead that a report's resource is chosen.",
         ge=20,
         le=100,
     )

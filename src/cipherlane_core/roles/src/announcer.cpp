@@ -44,6 +44,21 @@ void Announcer::add_notice(ByteView notice) {
   }
 }
 
+void Announcer::request(Repairs::Request request, Time now) {
+  const session::Tuning& tuning = port_.tuning;
+  if (tuning.answers_wait()) {
+    request_ = std::move(request);
+    return;
+  }
+  // Where packets collide, a second copy would meet the first repeat.
+  const int copies = tuning.air.loss > 0 && !tuning.air.collides() ? 2 : 1;
+  Duration spent = request.repeats;
+  for (int copy = 0; copy < copies; ++copy) {
+    spent += listener_.broadcast(request.missing.encode(), Use::kRepair, now);
+  }
+  free_at_ = std::max(free_at_, now + spent);
+}
+
 Time Announcer::seating_due() const {
   if (listener_.size() == 0) {
     return kNever;
@@ -81,7 +96,8 @@ void Announcer::speak(ByteView status, Time now) {
   }
 
   spoke_at_ = now;
-  Duration spent = port_.release();
+  auto [spent, answers] = port_.release();
+  answers.resize(std::min(answers.size(), session::Call::kMostAnswers));
   const bool status_due = listener_.size() > 0 && now >= status_at_ + session::kHeartbeatInterval;
   if (status_due || now >= seating_due()) {
     Bytes message = seats_.publish().encode();
@@ -98,13 +114,21 @@ void Announcer::speak(ByteView status, Time now) {
   if (turns_.take_beacon_wish()) {
     spent += listener_.broadcast_beacon(now);
   }
+  Duration repeats{};
+  if (const auto request = std::exchange(request_, std::nullopt)) {
+    repeats = request->repeats;
+    spent += listener_.broadcast(request->missing.encode(), Use::kRepair, now) + repeats;
+  }
   if (calls()) {
     spent += tuning.small_airtime() + tuning.air.airtime(turns_.call_bytes(), 0);
     const Duration horizon = tuning.air.collides() ? kHorizonWithCollisions : kHorizon;
-    const session::Turns::Shared shared =
-        turns_.share_out(std::min(end - heard - spent, horizon),
+    const Duration answering = tuning.small_airtime() * static_cast<int>(answers.size());
+    spent += answering;
+    session::Turns::Shared shared =
+        turns_.share_out(repeats + answering, std::min(end - heard - spent, horizon),
                          1 - to_seconds(reports) / to_seconds(slots_.span), now);
-    if (shared.call.open > Duration::zero() || !shared.call.turns.empty()) {
+    shared.call.answers = std::move(answers);
+    if (tuning.air.collides() || !shared.call.turns.empty()) {
       port_.send_open(session::kEveryPeer, link::kEveryLink, session::Type::kCall,
                       shared.call.encode(), Use::kBroadcast);
     }

@@ -5,9 +5,11 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 
 #include "cipherlane/session/listener.hpp"
 #include "cipherlane/session/turns.hpp"
+#include "repairs.hpp"
 #include "seats.hpp"
 
 namespace cipherlane::roles {
@@ -22,8 +24,8 @@ class Announcer {
   void handle_ask(std::uint32_t link, const session::Ask& ask, bool linked, Time now);
   /// Of those of one type that have not gone out yet, it keeps that of the latest round.
   void add_notice(ByteView notice);
-  /// Something else has the air until then.
-  void wait_until(Time time) { free_at_ = std::max(free_at_, time); }
+  /// Asks for reports, and leaves the air to them.
+  void request(Repairs::Request request, Time now);
 
   Time free_at() const { return free_at_; }
   Time next_deadline() const;
@@ -41,6 +43,7 @@ class Announcer {
   session::Listener& listener_;
   session::Turns turns_;
   std::map<std::uint8_t, Bytes> notices_;
+  std::optional<Repairs::Request> request_;  ///< It goes with the next call.
   Time free_at_;
   Time spoke_at_;
   Time asked_at_;

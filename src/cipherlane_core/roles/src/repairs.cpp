@@ -65,13 +65,13 @@ std::optional<Repairs::Request> Repairs::ask(Round number, OpenRound& round, Tim
   }
   const Duration repeats = slots_.length * named * request.copies;
   ++round.asked_in_vain;
-  const bool again = ++round.asked < kMostRequests && fit > 0 && missing > 0;
+  const bool again =
+      ++round.asked < kMostRequests && fit > 0 && missing > 0 && !tuning_.answers_wait();
   round.ask_at = again ? now + flight + repeats + lull_ : kNever;
   if (named == 0) {
     return std::nullopt;
   }
-  return Request{std::move(request),
-                 (tuning_.air.collides() ? flight : tuning_.small_airtime()) + repeats};
+  return Request{std::move(request), repeats};
 }
 
 }  // namespace cipherlane::roles

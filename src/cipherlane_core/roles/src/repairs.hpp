@@ -26,7 +26,7 @@ class Repairs {
 
   struct Request {
     Missing missing;
-    Duration airtime;  ///< Until the last of the repeats has been sent.
+    Duration repeats;  ///< Their airtime.
   };
   /// Call it at `round.ask_at`.
   std::optional<Request> ask(Round number, OpenRound& round, Time now) const;

@@ -159,7 +159,9 @@ link::Transmission Reporter::say(Round round, Time slot, Time now, WorkTimes& ti
 
 link::Transmission Reporter::send(Round round, ByteView message, Use use, Time slot, Time now,
                                   WorkTimes& times) {
-  gate_.set_slot(slot);
+  const Slots& slots = garage_.slots;
+  const bool chooses = use == Use::kReport && slots.window > Duration::zero();
+  gate_.set_slot(slot, chooses ? slots.end(link_->seats) : Duration::zero());
   return dialer_.send(message, for_use(use, deadline_of(round)), now, times);
 }
 

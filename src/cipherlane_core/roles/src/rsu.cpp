@@ -89,8 +89,8 @@ class Rsu::State final : private session::Listener::Handler {
     open_rounds(reporting_.round_at(now), now);
     close_rounds(now, /*overdue_too=*/true);
     for (auto& [number, round] : rounds_) {
-      if (now >= ask_at(round)) {
-        ask_for_reports(number, round, now);
+      if (auto request = now >= ask_at(round) ? repairs_.ask(number, round, now) : std::nullopt) {
+        announcer_.request(std::move(*request), now);
       }
     }
     vehicles_.handle_timeout(now);
@@ -328,17 +328,6 @@ class Rsu::State final : private session::Listener::Handler {
       round.reports.reserve(awaited.size());
       round.awaited = FlatSet(std::move(awaited));
       repairs_.open(round, start);
-    }
-  }
-
-  void ask_for_reports(Round number, OpenRound& round, Time now) {
-    if (const auto request = repairs_.ask(number, round, now)) {
-      const radio::Traits& radio = air_.tuning.air;
-      // Where packets collide, a second copy would meet the first repeat.
-      for (int copies = radio.loss > 0 && !radio.collides() ? 2 : 1; copies > 0; --copies) {
-        vehicles_.broadcast(request->missing.encode(), Use::kRepair, now);
-      }
-      announcer_.wait_until(now + request->airtime);
     }
   }
 

@@ -7,6 +7,13 @@
 
 namespace cipherlane::roles {
 
+namespace {
+
+/// That of C-V2X mode 4.
+constexpr Duration kShortestWindow = std::chrono::milliseconds(20);
+
+}  // namespace
+
 Slots Slots::of(const Config& config) {
   const Reporting& reporting = config.reporting;
   const link::Transmission report = footprint(config).report;
@@ -24,8 +31,11 @@ Slots Slots::of(const Config& config) {
     return slots;
   }
   // The last reports need time to arrive, and the lost ones room to be sent again.
-  const Duration in_time = std::max(reporting.deadline * 19 / 20 - from_seconds(air.delay_ms / 1e3),
-                                    reporting.deadline / 4);
+  const Duration in_time =
+      slots.window > Duration::zero()
+          ? slots.window
+          : std::max(reporting.deadline * 19 / 20 - from_seconds(air.delay_ms / 1e3),
+                     reporting.deadline / 4);
   for (;; slots.span = reporting.period * ++slots.stride) {
     const double fit = to_seconds(std::min(in_time, slots.latest_end())) *
                        (1 - std::min(air.loss, 0.5)) / to_seconds(slots.length);
@@ -35,6 +45,16 @@ Slots Slots::of(const Config& config) {
       return slots;
     }
   }
+}
+
+Duration Slots::end(std::size_t seats) const {
+  const Duration taken = start(std::min(seats, most));
+  if (window == Duration::zero() || seats == 0) {
+    return taken;
+  }
+  // Those that choose for themselves need some room to choose from.
+  const Duration roomy = std::chrono::ceil<std::chrono::milliseconds>(taken * 8 / 7);
+  return std::min(window, std::max<Duration>(roomy, kShortestWindow));
 }
 
 std::optional<std::size_t> Slots::of_seat(std::size_t seat, std::size_t seats, Round round) const {

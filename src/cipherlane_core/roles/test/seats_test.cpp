@@ -56,7 +56,7 @@ class Queue : public ::testing::Test {
   /// The links that get a turn, and how many packets each.
   std::vector<std::pair<int, int>> call(Duration room, Time now) {
     std::vector<std::pair<int, int>> granted;
-    for (const session::Call::Turn& turn : turns.share_out(room, 1, now).call.turns) {
+    for (const session::Call::Turn& turn : turns.share_out({}, room, 1, now).call.turns) {
       if (turn.packets > 0) {
         granted.emplace_back(turn.link, turn.packets);
       }

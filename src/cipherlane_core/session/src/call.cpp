@@ -24,19 +24,22 @@ Duration read_us(Reader& reader) { return std::min(microseconds(reader.u32()), k
 
 Bytes Ask::encode() const {
   Bytes body;
-  Writer(body).u16(packets).u16(bytes_each).u8(wants_beacon ? 1 : 0).u64(round);
+  Writer(body).u16(packets).u16(bytes_each).u8(wants_beacon ? 1 : 0).u64(round).u32(to_us(waited));
   return body;
 }
 
 std::optional<Ask> Ask::decode(Reader& reader) {
-  const Ask ask{reader.u16(), reader.u16(), reader.u8() != 0, reader.u64()};
+  const Ask ask{reader.u16(), reader.u16(), reader.u8() != 0, reader.u64(), read_us(reader)};
   return reader.done() && ask.packets > 0 ? std::optional(ask) : std::nullopt;
 }
 
 Bytes Call::encode() const {
   Bytes body;
   Writer writer(body);
-  writer.u32(to_us(open));
+  writer.u32(to_us(opens)).u32(to_us(closes)).u8(static_cast<std::uint8_t>(answers.size()));
+  for (const std::uint32_t link : answers) {
+    writer.u32(link);
+  }
   for (const Turn& turn : turns) {
     writer.u32(turn.link).u32(to_us(turn.after)).u16(turn.packets);
   }
@@ -44,11 +47,14 @@ Bytes Call::encode() const {
 }
 
 std::optional<Call> Call::decode(Reader& reader) {
-  Call call{read_us(reader), {}};
+  Call call{read_us(reader), read_us(reader), {}};
+  for (int left = reader.u8(); left > 0 && reader.ok(); --left) {
+    call.answers.push_back(reader.u32());
+  }
   while (reader.remaining() > 0) {
     call.turns.push_back({reader.u32(), read_us(reader), reader.u16()});
   }
-  return reader.ok() ? std::optional(std::move(call)) : std::nullopt;
+  return reader.ok() && call.opens <= call.closes ? std::optional(std::move(call)) : std::nullopt;
 }
 
 }  // namespace cipherlane::session

@@ -60,7 +60,7 @@ void Gate::ask_for(std::size_t packets, std::size_t bytes_each, Time now) {
     const bool first = !std::exchange(has_asked_, true) && ask_.round == 0;
     const Duration spread =
         first ? std::min(200 * port_.tuning.small_airtime(), kFirstSpread) : 0ms;
-    ask_at_ = asking_since_ = now + port_.spread({}, spread);
+    ask_at_ = asking_since_ = wanted_since_ = now + port_.spread({}, spread);
     asks_ = 0;
   }
   send_due(now);
@@ -82,7 +82,7 @@ void Gate::put(ByteView packet, Use use, Time now) {
     send_due(now);
   } else if (use == Use::kReport || use == Use::kRepair) {
     if (now >= slot_) {
-      port_.send(peer_, packet, use);
+      port_.send(peer_, packet, use, within_);
     } else {
       slotted_.push_back({packet.to_bytes(), use, slot_});
     }
@@ -131,11 +131,22 @@ void Gate::handle_call(const Call& call, Time now) {
     }
   }
   has_heard_call_ = true;
-  silent_at_ = now + call.open + tuning.slots_within + kSilence;
+  silent_at_ = now + call.closes + tuning.slots_within + kSilence;
   if (tuning.air.collides()) {
     // The end is left for the packet itself, and for an answer to it.
-    open_until_ = now + call.open - 2 * tuning.small_airtime();
+    open_from_ = now + call.opens;
+    open_until_ = now + call.closes - 2 * tuning.small_airtime();
     open_at_ = kNever;
+    if (const auto at = std::find(call.answers.begin(), call.answers.end(), link_id_);
+        at != call.answers.end() && (!small_.empty() || ask_at_ <= now)) {
+      open_at_ = open_from_ - (call.answers.end() - at) * tuning.small_airtime();
+    }
+    // While the RSU has a queue, it would not serve one that has waited long. That one leaves the
+    // little open time to newcomers.
+    if (!linked_ && ask_at_ < open_until_ && now - wanted_since_ > tuning.long_wait &&
+        call.closes - call.opens < 2 * least_open(tuning)) {
+      ask_at_ = open_until_ + port_.spread({}, kLongestBackoff);
+    }
   }
   send_due(now);
 }
@@ -144,7 +155,7 @@ void Gate::handle_timeout(Time now) {
   const auto due = std::stable_partition(slotted_.begin(), slotted_.end(),
                                          [&](const Held& held) { return held.slot > now; });
   std::for_each(due, slotted_.end(),
-                [&](const Held& held) { port_.send(peer_, held.packet, held.use); });
+                [&](const Held& held) { port_.send(peer_, held.packet, held.use, within_); });
   slotted_.erase(due, slotted_.end());
   send_due(now);
 }
@@ -197,8 +208,11 @@ void Gate::send_due(Time now) {
       send_ask(now);
     }
   } else if (open_at_ == kNever && now >= next_small()) {
-    const Duration room = now < open_until_ ? open_until_ - now : kSpreadInSilence;
-    open_at_ = now < open_until_ || now >= silent_at_ ? now + port_.spread({}, room) : kNever;
+    if (const Time from = std::max(now, open_from_); from < open_until_) {
+      open_at_ = from + port_.spread({}, open_until_ - from);
+    } else if (now >= silent_at_) {
+      open_at_ = now + port_.spread({}, kSpreadInSilence);
+    }
     open_until_ = {};
   }
 }
@@ -206,13 +220,15 @@ void Gate::send_due(Time now) {
 /// Loss is met by asking again soon. A crowd that collides, or an RSU that is away, by waiting.
 void Gate::send_ask(Time now) {
   const Tuning& tuning = port_.tuning;
-  if (!linked_ && now - asking_since_ >= kFailedWhenUnanswered + 4 * tuning.retry_after) {
+  if (!linked_ && (now >= silent_at_ || !tuning.air.collides()) &&
+      now - asking_since_ >= kFailedWhenUnanswered + 4 * tuning.retry_after) {
     LinkEvent failed{LinkEvent::Step::kFailed, tuning.hop, true, rsu_, link_id_};
     failed.duration = now - std::exchange(asking_since_, now);
     port_.output.link_event(failed);
   }
   Ask ask = ask_;
   ask.packets = static_cast<std::uint16_t>(std::min<std::size_t>(wanted_, UINT16_MAX));
+  ask.waited = now - wanted_since_;
   ask.wants_beacon &= !linked_ && !beacon_;
   port_.send_open(peer_, link_id_, Type::kAsk, ask.encode(), Use::kUpkeep);
   const int doublings = std::clamp(++asks_ - (tuning.air.collides() ? 2 : 8), 0, 5);

@@ -3,6 +3,7 @@
 
 #include "cipherlane/session/port.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <sstream>
@@ -54,7 +55,7 @@ std::optional<ByteView> Port::assemble(std::uint64_t peer, ByteView packet, Time
   return assembler_.handle_packet(peer, packet, now);
 }
 
-void Port::send(std::uint64_t peer, ByteView packet, Use use) {
+void Port::send(std::uint64_t peer, ByteView packet, Use use, Duration within) {
   if (holding_ && peer != kEveryPeer) {
     if (held_.size() < kMostHeld) {
       held_.push_back({peer, packet.to_bytes(), use});
@@ -66,22 +67,26 @@ void Port::send(std::uint64_t peer, ByteView packet, Use use) {
   ++sent.packets;
   sent.bytes += packet.size();
   airtime_[static_cast<std::size_t>(use)] += tuning.air.airtime(packet.size());
-  if (use == Use::kReport) {
-    output.send_report(tuning.hop, peer, packet);
+  if (within > Duration::zero()) {
+    output.send_report(tuning.hop, peer, packet, within);
   } else {
     output.send(tuning.hop, peer, packet);
   }
 }
 
-Duration Port::release() {
+Port::Released Port::release() {
   const bool holding = std::exchange(holding_, false);
-  Duration airtime{};
+  Released released;
   for (const Held& held : std::exchange(held_, {})) {
     send(held.peer, held.packet, held.use);
-    airtime += tuning.air.airtime(held.packet.size());
+    released.airtime += tuning.air.airtime(held.packet.size());
+    const std::uint32_t link = link::peek(held.packet, drops).value().link_id;
+    if (std::count(released.links.begin(), released.links.end(), link) == 0) {
+      released.links.push_back(link);
+    }
   }
   holding_ = holding;
-  return airtime;
+  return released;
 }
 
 std::vector<Bytes> Port::split_open(std::uint32_t link, Type type, ByteView body) {

@@ -17,12 +17,16 @@ constexpr Duration kShortestWait = 150ms;
 constexpr Duration kLongestWait = 3s;
 constexpr Duration kForgetAfter = kLongestWait + 1s;
 /// The header and the checksum of a call's packet, and its fields before the turns.
-constexpr std::size_t kCallOverhead = 32;
+constexpr std::size_t kCallOverhead = 27 + 4 * Call::kMostAnswers;
 
 }  // namespace
 
 Duration answer_time(const Tuning& tuning, bool linked) {
   return tuning.small_airtime() * (tuning.answers_wait() ? 0 : linked ? 3 : 6);
+}
+
+Duration least_open(const Tuning& tuning) {
+  return tuning.small_airtime() * (tuning.air.collides() ? 8 : 0);
 }
 
 bool Turns::add(std::uint32_t link, const Ask& ask, bool linked, Time now) {
@@ -31,7 +35,8 @@ bool Turns::add(std::uint32_t link, const Ask& ask, bool linked, Time now) {
   }
   const auto [place, is_new] = places_.try_emplace(link, next_place_++);
   Waiting& waiting = waiting_[place->second];
-  waiting = {link, ask, linked, waiting.begun, false, is_new ? now : waiting.since, now};
+  waiting = {link, ask, linked, waiting.begun, false, is_new ? now - ask.waited : waiting.since,
+             now};
   waiting.ask.bytes_each = std::min<std::size_t>(ask.bytes_each, tuning_.air.mtu);
   wants_beacon_ |= ask.wants_beacon;
   return true;
@@ -45,18 +50,12 @@ std::size_t Turns::call_bytes() const {
   return std::min(news * Call::kTurnBytes, tuning_.air.mtu);
 }
 
-/// What even a busy listener leaves open.
-Duration Turns::least_open() const {
-  const int packets = !tuning_.air.collides() ? 0 : tuning_.answers_wait() ? 12 : 8;
-  return packets * tuning_.small_airtime();
-}
-
 Duration Turns::least_room() const {
-  return least_open() + std::max(kShortestHandshake, tuning_.air.airtime(tuning_.air.mtu) +
-                                                         answer_time(tuning_, false));
+  return least_open(tuning_) + std::max(kShortestHandshake, tuning_.air.airtime(tuning_.air.mtu) +
+                                                                answer_time(tuning_, false));
 }
 
-Turns::Shared Turns::share_out(Duration room, double free_share, Time now) {
+Turns::Shared Turns::share_out(Duration after, Duration room, double free_share, Time now) {
   room = std::max(room, least_room());
   const std::size_t most = (tuning_.air.mtu - kCallOverhead) / Call::kTurnBytes;
   std::vector<Call::Turn> turns;
@@ -66,7 +65,8 @@ Turns::Shared Turns::share_out(Duration room, double free_share, Time now) {
     if (turns.size() == most) {
       break;
     }
-    const Duration left = ahead > Duration::zero() ? Duration::zero() : room - least_open() - taken;
+    const Duration left =
+        ahead > Duration::zero() ? Duration::zero() : room - least_open(tuning_) - taken;
     const Duration each = tuning_.air.airtime(waiting->ask.bytes_each);
     std::uint16_t& packets = waiting->ask.packets;
     if (length(*waiting) <= left && ahead == Duration::zero()) {
@@ -92,9 +92,9 @@ Turns::Shared Turns::share_out(Duration room, double free_share, Time now) {
   // Where packets collide, all that is left is open. It comes first, while turns are prepared.
   const Duration open = tuning_.air.collides() ? room - taken : Duration::zero();
   for (Call::Turn& turn : turns) {
-    turn.after += turn.packets > 0 ? open : Duration::zero();
+    turn.after += turn.packets > 0 ? after + open : Duration::zero();
   }
-  return {{open, std::move(turns)}, open + taken};
+  return {{after, after + open, std::move(turns)}, open + taken};
 }
 
 /// First those that are under way, and then newcomers in their order. Whoever has waited long comes
@@ -116,7 +116,8 @@ std::vector<Turns::Waiting*> Turns::in_order(Time now) {
   auto rest = first(order.begin(), [](const Waiting* each) { return each->begun; });
   rest = first(rest, [](const Waiting* each) { return each->linked; });
   rest = first(rest, [&](const Waiting* each) { return now - each->since < tuning_.long_wait; });
-  std::reverse(rest, order.end());
+  std::stable_sort(rest, order.end(),
+                   [](const Waiting* a, const Waiting* b) { return a->since > b->since; });
   return order;
 }
 

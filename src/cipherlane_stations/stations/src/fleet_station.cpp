@@ -160,8 +160,9 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
     }
   }
 
-  void send_report(session::Hop /*hop*/, std::uint64_t site, ByteView packet) override {
-    host_.send({Medium::kAir, site, /*report=*/true}, packet);
+  void send_report(session::Hop /*hop*/, std::uint64_t site, ByteView packet,
+                   Duration within) override {
+    host_.send({Medium::kAir, site, within}, packet);
   }
 
   void at_work(std::uint32_t visit, std::string_view vehicle) override {

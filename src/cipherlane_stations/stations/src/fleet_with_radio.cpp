@@ -121,7 +121,7 @@ class FleetWithRadio final : public FleetStation, private Host {
  private:
   Time now() override { return host_.simulated() ? host_.now() : time_; }
   void send(Route route, ByteView packet) override {
-    air_.send_up(sender_, route.peer, packet, !route.report, now());
+    air_.send_up(sender_, route.peer, packet, route.within, now());
   }
   void record(std::string_view topic, ByteView cdr) override { host_.record(topic, cdr); }
   void log(Level level, std::string_view text) override { host_.log(level, text); }

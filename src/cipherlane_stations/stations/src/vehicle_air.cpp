@@ -37,7 +37,7 @@ void VehicleAir::sweep(Time now) {
   }
 }
 
-void VehicleAir::send_up(std::uint64_t vehicle, std::size_t rsu, ByteView packet, bool timed,
+void VehicleAir::send_up(std::uint64_t vehicle, std::size_t rsu, ByteView packet, Duration within,
                          Time now) {
   Drops counted_on_arrival;
   const auto header = link::peek(packet, counted_on_arrival);
@@ -46,7 +46,7 @@ void VehicleAir::send_up(std::uint64_t vehicle, std::size_t rsu, ByteView packet
     older_owners_ = std::exchange(owners_, {});
   }
   owners_[key_of(rsu, link)] = vehicle;
-  radio_.send({radio::Direction::kUplink, rsu, vehicle, link, packet, timed}, now);
+  radio_.send({radio::Direction::kUplink, rsu, vehicle, link, packet, within}, now);
 }
 
 void VehicleAir::send_down(std::size_t rsu, ByteView packet, Time now, Drops& drops) {
@@ -56,7 +56,8 @@ void VehicleAir::send_down(std::size_t rsu, ByteView packet, Time now, Drops& dr
   }
   if (const std::optional<std::uint64_t> vehicle = owner_of(rsu, header->link_id)) {
     radio_.send(
-        {radio::Direction::kDownlink, rsu, *vehicle, header->link_id, packet, /*timed=*/true}, now);
+        {radio::Direction::kDownlink, rsu, *vehicle, header->link_id, packet, Duration::zero()},
+        now);
   } else {
     drops.count(session::Drop::kUnknownLink);
   }

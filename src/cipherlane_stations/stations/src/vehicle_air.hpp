@@ -26,7 +26,7 @@ class VehicleAir {
   /// Takes the vehicles that have gone off the air, once their last packets have had time to leave.
   void sweep(Time now);
 
-  void send_up(std::uint64_t vehicle, std::size_t rsu, ByteView packet, bool timed, Time now);
+  void send_up(std::uint64_t vehicle, std::size_t rsu, ByteView packet, Duration within, Time now);
   /// A packet that is for none of the vehicles is counted in `drops`, and takes no airtime.
   void send_down(std::size_t rsu, ByteView packet, Time now, Drops& drops);
 

@@ -36,15 +36,19 @@ Background read_background(const Keys& keys, Schedule schedule) {
 Traits read_traits(const Keys& keys, const Config& config) {
   Traits traits;
   traits.mtu = static_cast<std::size_t>(keys.number("mtu", 256, 65'000));
-  // A wider block holds a little more for each subchannel, so this is safe to plan with.
-  traits.step_us = 1000.0 / config.schedule.subchannels;
-  traits.bit_rate_mbps = 8 * static_cast<double>(capacity(1)) / traits.step_us;
-  // Without headers, half a byte keeps it above 0.
+  const int subchannels = config.schedule.subchannels;
+  traits.step_us = 1000.0 / subchannels;
+  traits.bit_rate_mbps = 8 * static_cast<double>(capacity(subchannels)) / 1000;
+  // A narrow block holds less than its share, as its control information is as large.
+  const double control_us = traits.step_us - 8 * capacity(1) / traits.bit_rate_mbps;
   traits.slot_overhead_us =
-      8 * std::max(static_cast<double>(config.header_bytes), 0.5) / traits.bit_rate_mbps;
-  traits.overhead_us = traits.slot_overhead_us + traits.step_us / 2;
+      std::max(8 * config.header_bytes / traits.bit_rate_mbps + control_us, 1.0);
+  // A burst starts and ends on whole subchannels.
+  traits.overhead_us = traits.slot_overhead_us + traits.step_us * 3 / 8;
   traits.delay_ms = kLongestDelayMs;
-  traits.window_ms = config.assigned ? 0 : static_cast<double>(config.schedule.window);
+  traits.window_ms = keys.text("sidelink.resources") == "assigned"
+                         ? 0
+                         : static_cast<double>(config.schedule.window);
   traits.loss = keys.number("sidelink.expected_loss");
   keys.require(traits.loss >= 0 && traits.loss < 1, "sidelink.expected_loss",
                "at least 0 and under 1");
@@ -57,7 +61,6 @@ Config read_config(const Keys& keys) {
   Config config;
   config.power_dbm = keys.number("sidelink.power_dbm", -30, 23);
   config.rsu_height_m = keys.number("sidelink.rsu_height_m", 1, 100);
-  config.assigned = keys.text("sidelink.resources") == "assigned";
   config.shadowing_db = keys.number("sidelink.shadowing_db", 0, 12);
   config.sensitivity_dbm = keys.number("sidelink.sensitivity_dbm", -110, -40);
   config.header_bytes = static_cast<std::size_t>(keys.number("sidelink.header_bytes", 0, 1000));

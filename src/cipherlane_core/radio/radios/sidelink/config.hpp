@@ -19,7 +19,6 @@ struct Config {
   Traits traits;
   double power_dbm = 0;
   double rsu_height_m = 0;
-  bool assigned = false;  ///< Reports go in their slots, and not on resources that they choose.
   double shadowing_db = 0;
   double sensitivity_dbm = 0;
   std::size_t header_bytes = 0;

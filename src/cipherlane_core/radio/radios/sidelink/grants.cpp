@@ -34,7 +34,8 @@ void Grants::cover(const Backlog& backlog, Subframe now, const Select& select, R
   if (backlog.packets == 1 && backlog.bytes <= capacity(widest) && backlog.since == now &&
       singles_.empty()) {
     const int width = width_for(backlog.bytes, widest);
-    if (!reservation_ || reservation_->next.width < width) {
+    if (!reservation_ || reservation_->next.width < width ||
+        reservation_->next.subframe > now + schedule_.window) {
       reservation_.reset();
       reservation_ = Reservation{select(width, now + schedule_.window), draw_blocks(random)};
     }

@@ -19,6 +19,7 @@ struct Parcel {
   std::size_t unsent = 0;  ///< Of its bytes and headers.
   /// The vehicles whose copy is whole so far. It is filled when the first part is sent.
   std::optional<std::vector<std::uint64_t>> intact;
+  Subframe window = 0;
   std::optional<int> subchannel{};  ///< Where it starts, if its time has told that.
 };
 

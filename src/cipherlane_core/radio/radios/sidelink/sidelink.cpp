@@ -109,7 +109,9 @@ class Sidelink final : public Radio {
     Parcel parcel = wrap(packet.bytes.size(), not_past(now));
     parcel.bytes.assign(packet.bytes.begin(), packet.bytes.end());
     parcel.packet = Packet{packet.direction, packet.rsu, packet.vehicle, packet.link, {}};
-    if (packet.timed || config_.assigned) {
+    parcel.window =
+        std::min<Subframe>(packet.within / std::chrono::milliseconds(1), config_.schedule.window);
+    if (parcel.window == 0) {
       // The microseconds make up for rounding, and for the work before a packet is handed over.
       const Duration into = now + std::chrono::microseconds(5) - end_of(parcel.since - 1);
       parcel.subchannel = static_cast<int>(std::clamp<std::int64_t>(
@@ -295,7 +297,9 @@ class Sidelink final : public Radio {
     }
     Flow& flow = node.flows[parcel.subchannel ? kTimed : kSensed];
     expire(flow);
-    if (parcel.subchannel && flow.outbox.backlog().packets == 0) {
+    if (!parcel.subchannel) {
+      flow.grants.set_window(std::max(parcel.window, kShortestWindow));
+    } else if (flow.outbox.backlog().packets == 0) {
       node.next_subchannel = *parcel.subchannel;
     }
     if (flow.outbox.backlog().packets < config_.queue_packets) {

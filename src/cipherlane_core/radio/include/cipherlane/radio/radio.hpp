@@ -41,8 +41,8 @@ struct Packet {
   std::uint64_t vehicle = 0;
   std::uint64_t link = 0;  ///< Tells a vehicle's links apart, as its packets' headers do.
   ByteView bytes;
-  /// An RSU has chosen its time. Otherwise it is a report, for which a radio may choose another.
-  bool timed = false;
+  /// A radio that chooses resources may send it within so long. Zero if an RSU has chosen its time.
+  Duration within = Duration::max();
 };
 
 /// A broadcast has one for each vehicle that hears it, or a single one for `kEveryVehicle`.

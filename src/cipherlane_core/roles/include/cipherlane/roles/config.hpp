@@ -124,7 +124,8 @@ struct Slots {
   Duration span{};  ///< Of that many rounds.
   /// A vehicle with no seat yet may report at the start of a round, as that disturbs nobody.
   bool unseated_reports = false;
-  Duration window{};  ///< Of a radio that chooses the times of reports by itself.
+  /// The longest in which a radio chooses the times of reports by itself, if it does.
+  Duration window{};
 
   static Slots of(const Config& config);
 
@@ -132,9 +133,7 @@ struct Slots {
   /// From the start of a round.
   Duration start(std::size_t slot) const { return length * static_cast<std::int64_t>(slot); }
   Duration report_at(std::size_t slot) const { return start(window > Duration::zero() ? 0 : slot); }
-  Duration end(std::size_t seats) const {
-    return seats == 0 ? Duration::zero() : std::max(window, start(std::min(seats, most)));
-  }
+  Duration end(std::size_t seats) const;
   /// Whatever happens, the rest of a span is for joins.
   Duration latest_end() const { return span * 4 / 5; }
 };

@@ -21,6 +21,7 @@ struct Ask {
   bool wants_beacon = false;
   /// A round that is to wait for the dialer's first report, or 0.
   std::uint64_t round = 0;
+  Duration waited{};  ///< Since it first wanted this turn.
 
   Bytes encode() const;
   static std::optional<Ask> decode(Reader& reader);
@@ -30,6 +31,7 @@ struct Ask {
 /// needs no clock for them.
 struct Call {
   static constexpr std::size_t kTurnBytes = 10;
+  static constexpr std::size_t kMostAnswers = 16;
 
   struct Turn {
     std::uint32_t link = 0;
@@ -38,9 +40,12 @@ struct Call {
     std::uint16_t packets = 0;
   };
 
-  /// For so long, anyone may send a small packet.
-  Duration open{};
+  /// Between these two, anyone may send a small packet.
+  Duration opens{};
+  Duration closes{};
   std::vector<Turn> turns;
+  /// Just before `opens`, each of these links in turn has the air for one small packet.
+  std::vector<std::uint32_t> answers{};
 
   Bytes encode() const;
   static std::optional<Call> decode(Reader& reader);

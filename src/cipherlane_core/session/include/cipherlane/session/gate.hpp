@@ -45,8 +45,11 @@ class Gate {
   /// The latest that was heard without a link, once.
   std::optional<Beacon> take_beacon();
 
-  /// The packets of reports and repairs that follow go at this time.
-  void set_slot(Time slot) { slot_ = slot; }
+  /// The packets of reports and repairs that follow go at this time, or `within` so long after it.
+  void set_slot(Time slot, Duration within) {
+    slot_ = slot;
+    within_ = within;
+  }
   void put(ByteView packet, Use use, Time now);
 
   bool has_heard_call() const { return has_heard_call_; }
@@ -91,14 +94,17 @@ class Gate {
   bool has_asked_ = false;
   int asks_ = 0;  ///< Since the last answer, as is the next.
   Time asking_since_;
+  Time wanted_since_;
   Turn turn_;
 
-  // These three are for small packets where packets collide.
+  // These four are for small packets where packets collide.
   Time open_at_ = kNever;  ///< The time that was chosen for them.
-  Time open_until_;        ///< The last that could be chosen after the latest call.
-  Time silent_at_;         ///< From then on it waits for no call.
+  Time open_from_;
+  Time open_until_;  ///< The last that could be chosen after the latest call.
+  Time silent_at_;   ///< From then on it waits for no call.
 
   Time slot_;
+  Duration within_{};
   std::deque<Held> long_;
   std::vector<Held> small_;
   std::vector<Held> slotted_;

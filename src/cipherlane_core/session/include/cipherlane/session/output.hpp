@@ -65,8 +65,9 @@ class Output {
   /// At the dialing end `peer` is the index of a site, or 0 for the TMC. At the listening end it is
   /// the number that came with the other end's packets.
   virtual void send(Hop hop, std::uint64_t peer, ByteView packet) = 0;
-  /// The same for what a vehicle says in each round.
-  virtual void send_report(Hop hop, std::uint64_t peer, ByteView packet) {
+  /// The same for what a vehicle says in each round. A radio may choose when to send it,
+  /// `within` so long.
+  virtual void send_report(Hop hop, std::uint64_t peer, ByteView packet, Duration /*within*/) {
     send(hop, peer, packet);
   }
   virtual void link_event(const LinkEvent& event) = 0;

@@ -30,10 +30,14 @@ class Port {
   std::optional<link::Header> admit(ByteView packet);
   /// The open message that `packet` completes.
   std::optional<ByteView> assemble(std::uint64_t peer, ByteView packet, Time now);
-  void send(std::uint64_t peer, ByteView packet, Use use);
-  /// From now on, what is not a broadcast waits for `release`, which gives its airtime.
+  void send(std::uint64_t peer, ByteView packet, Use use, Duration within = {});
+  /// From now on, what is not a broadcast waits for `release`.
   void hold() { holding_ = true; }
-  Duration release();
+  struct Released {
+    Duration airtime{};
+    std::vector<std::uint32_t> links;  ///< To which they went.
+  };
+  Released release();
   std::vector<Bytes> split_open(std::uint32_t link, Type type, ByteView body);
   link::Transmission send_open(std::uint64_t peer, std::uint32_t link, Type type, ByteView body,
                                Use use = Use::kHandshake);

@@ -15,6 +15,9 @@ namespace cipherlane::session {
 /// After the last packet of a turn come the small ones that it sets off, in both directions.
 Duration answer_time(const Tuning& tuning, bool linked);
 
+/// What even a busy listener leaves open for small packets.
+Duration least_open(const Tuning& tuning);
+
 /// The queue of the dialers that wait for a turn. `Gate` is the other end.
 class Turns {
  public:
@@ -35,11 +38,11 @@ class Turns {
 
   struct Shared {
     Call call;
-    Duration taken;  ///< Until the last turn is over.
+    Duration taken;  ///< Of the room.
   };
-  /// Shares out the `room` after a call. `free_share` is how much of the air is left for turns in
-  /// the long run, which tells those who get none how long they will wait.
-  Shared share_out(Duration room, double free_share, Time now);
+  /// Shares out the `room` that begins so long `after` a call. `free_share` is how much of the air
+  /// is left for turns in the long run, which tells those who get none how long they will wait.
+  Shared share_out(Duration after, Duration room, double free_share, Time now);
 
  private:
   struct Waiting {
@@ -54,7 +57,6 @@ class Turns {
 
   std::vector<Waiting*> in_order(Time now);
   Duration length(const Waiting& waiting) const;
-  Duration least_open() const;
 
   const Tuning& tuning_;
   std::map<std::uint64_t, Waiting> waiting_;  ///< In the order of their first asks.

@@ -25,7 +25,7 @@ enum class Medium { kAir, kBackhaul, kAntenna };
 struct Route {
   Medium medium = Medium::kAir;
   std::uint64_t peer = 0;
-  bool report = false;  ///< For a radio at the vehicles, which may treat reports in its own way.
+  Duration within{};  ///< As in `radio::Packet`, for a radio at the vehicles.
 };
 
 /// The peer to which a listener sends a broadcast. Its host gives each dialer one copy.
