@@ -54,14 +54,13 @@ struct Listener {
 class Air {
  public:
   Air(const Bursts& bursts, Cipher& cipher)
-      : bursts_(bursts), cipher_(cipher), context_(bursts.link, drops_) {
-    std::vector<radio::Site> sites;
-    std::mt19937_64 seeds(bursts.seed);
-    for (std::size_t index = 0; index < bursts.listeners; ++index) {
+      : bursts_(bursts),
+        cipher_(cipher),
+        medium_(bursts, bursts.radio, bursts.seed),
+        context_(bursts.link, drops_) {
+    for (std::size_t index = 0; index < bursts.listeners.size(); ++index) {
       listeners_.emplace_back(bursts, drops_);
-      sites.push_back({{}, 0, seeds()});
     }
-    radio_ = bursts.radio.start(sites);
     for (std::size_t sender = 0; sender < bursts.senders.size(); ++sender) {
       transmitters_.push_back({link::Endpoint(context_, link_id(sender), nullptr), {}});
       wakes_.emplace(bursts.senders[sender].start, sender);
@@ -69,19 +68,21 @@ class Air {
   }
 
   Outcome run() && {
+    const Medium::Receive hear = [this](auto... heard) { receive(heard...); };
     while (!wakes_.empty()) {
       const auto [now, sender] = wakes_.top();
       wakes_.pop();
-      deliver_until(now);
+      medium_.advance(now, hear);
       if (const Time next = transmit(sender, now); next != kNever) {
         wakes_.emplace(next, sender);
       }
     }
-    deliver_until(kNever - Duration(1));
-    for (std::size_t index = 0; index < listeners_.size(); ++index) {
-      outcome_.lost += radio_->drops(index)[radio::Drop::kLost];
-      outcome_.overflowed += radio_->drops(index)[radio::Drop::kQueueFull];
-    }
+    medium_.advance(kNever - Duration(1), hear);
+    using radio::Drop;
+    outcome_.lost = medium_.dropped(Drop::kLost) + medium_.dropped(Drop::kInterference) +
+                    medium_.dropped(Drop::kHalfDuplex);
+    outcome_.overflowed = medium_.dropped(Drop::kQueueFull);
+    outcome_.stale = medium_.dropped(Drop::kStale);
     return outcome_;
   }
 
@@ -113,9 +114,7 @@ class Air {
       }
       --from.packets_left;
       from.started.resize(from.queued, now);
-      for (const std::size_t listener : bursts_.senders[sender].heard_by) {
-        radio_->send({radio::Direction::kUplink, listener, sender, sender, *packet}, now);
-      }
+      medium_.broadcast(sender, *packet, now);
     }
     return kNever;
   }
@@ -129,20 +128,13 @@ class Air {
     return outcome_.transmission.packets;
   }
 
-  void deliver_until(Time now) {
-    for (std::size_t index = 0; index < listeners_.size(); ++index) {
-      Listener& listener = listeners_[index];
-      while (const std::optional<radio::Delivery> delivery = radio_->poll(index, now)) {
-        const std::size_t sender = delivery->packet.vehicle;
-        link::Endpoint& endpoint =
-            listener.endpoints.try_emplace(sender, listener.context, link_id(sender), nullptr)
-                .first->second;
-        const link::Received received =
-            endpoint.handle_packet(delivery->packet.bytes, delivery->due, times_);
-        if (received.message) {
-          check(index, sender, *received.message, delivery->due);
-        }
-      }
+  void receive(std::size_t index, std::size_t sender, ByteView packet, Time now) {
+    Listener& listener = listeners_[index];
+    link::Endpoint& endpoint =
+        listener.endpoints.try_emplace(sender, listener.context, link_id(sender), nullptr)
+            .first->second;
+    if (const auto message = endpoint.handle_packet(packet, now, times_).message) {
+      check(index, sender, *message, now);
     }
   }
 
@@ -164,7 +156,7 @@ class Air {
   Cipher& cipher_;
   Outcome outcome_;
   Drops drops_;
-  std::unique_ptr<radio::Radio> radio_;
+  Medium medium_;
   Stopwatch untimed_;
   WorkTimes times_{untimed_};
   link::Context context_;

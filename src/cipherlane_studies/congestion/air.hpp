@@ -7,21 +7,12 @@
 #include <vector>
 
 #include "cipher.hpp"
-#include "cipherlane/base/drops.hpp"
 #include "cipherlane/link/config.hpp"
-#include "cipherlane/radio/model.hpp"
+#include "medium.hpp"
 
 namespace cipherlane::studies {
 
-struct Sender {
-  std::size_t node = 0;
-  Time start;
-  std::vector<std::size_t> heard_by;  ///< Indexes of listeners.
-};
-
-struct Bursts {
-  std::vector<Sender> senders;
-  std::size_t listeners = 0;
+struct Bursts : Layout {
   std::size_t messages = 0;  ///< of each sender
   Duration interval{};
   std::size_t payload_bytes = 0;  ///< At least 4.
@@ -44,15 +35,16 @@ struct Outcome {
   std::size_t wrong = 0;
   std::size_t message_bytes = 0;
   link::Transmission transmission;  ///< of one message
-  std::uint64_t lost = 0;           ///< Packets, at all listeners.
+  // Packets that the radio dropped.
+  std::uint64_t lost = 0;
   std::uint64_t overflowed = 0;
+  std::uint64_t stale = 0;
   // CPU times, which have no effect on virtual time.
   std::vector<Duration> encrypt;
   std::vector<Duration> decrypt;
 };
 
-/// Broadcasts every sender's burst in virtual time. Each listener is a site of the radio: the
-/// air as it hears it, shared by the senders in its range.
+/// Broadcasts every sender's burst in virtual time.
 Outcome broadcast(const Bursts& bursts, Cipher& cipher);
 
 }  // namespace cipherlane::studies

@@ -37,14 +37,22 @@ link::Config link_of(const YAML::Node& row) {
   return config;
 }
 
+radio::Position position_of(const YAML::Node& pair) {
+  return {pair[0].as<double>(), pair[1].as<double>()};
+}
+
 Bursts bursts_of(const YAML::Node& row) {
   Bursts bursts;
   for (const YAML::Node& sender : row["senders"]) {
-    bursts.senders.push_back({sender["node"].as<std::size_t>(),
+    bursts.senders.push_back({sender["node"].as<std::size_t>(), position_of(sender["position"]),
                               time_from_ns(sender["start_ns"].as<std::int64_t>()),
                               sender["heard_by"].as<std::vector<std::size_t>>()});
   }
-  bursts.listeners = row["listeners"].as<std::size_t>();
+  for (const YAML::Node& listener : row["listeners"]) {
+    bursts.listeners.push_back(position_of(listener));
+  }
+  bursts.range_m = row["range_m"].as<double>();
+  bursts.shared = row["link"]["radio"].Scalar() != "queue";
   bursts.messages = row["messages"].as<std::size_t>();
   bursts.interval = Duration(row["interval_ns"].as<std::int64_t>());
   bursts.payload_bytes = row["payload_bytes"].as<std::size_t>();
@@ -102,6 +110,7 @@ void print(const Outcome& outcome) {
       .set("air_bytes", outcome.transmission.bytes)
       .set("packets_lost", outcome.lost)
       .set("packets_overflowed", outcome.overflowed)
+      .set("packets_stale", outcome.stale)
       .set("encrypt_ns", nanoseconds(outcome.encrypt))
       .set("decrypt_ns", nanoseconds(outcome.decrypt))
       .set("arrivals", arrivals)

@@ -10,34 +10,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from cipherlane_scenario import Scenario
-from cipherlane_scenario.errors import show
-from cipherlane_scenario.overrides import parse_override
-from cipherlane_studies.congestion import grid, kpis
+from cipherlane_studies.congestion import grid, kpis, radios
 from cipherlane_studies.congestion.report import write_report
-from cipherlane_studies.options import load_stand_in
 from cipherlane_studies.rows import RowLog, in_turn, program_rows
-from cipherlane_tools import host
+from cipherlane_tools import host, ns3, terminal
 from cipherlane_tools.commands import add_selection, add_set_option, whole_number
-from cipherlane_tools.errors import UserError
 from cipherlane_tools.experiments.outputs import announce
 from cipherlane_tools.folders import make_folder
 
-SUMMARY = "five ciphers on a congested C-V2X channel, and the fragmentation cascade"
+SUMMARY = "five ciphers on a congested channel, and the fragmentation cascade"
 PROGRAM = "cipherlane_congestion"
 
 _LOADS = (1, 2, 5, 10, 20, 50, 100, 200)
+_QUICK_NS3_LOADS = (1, 5, 20)
 _PARITY_FOR_LOSS = 0.1
-_LINK_KEYS = (
-    "bit_rate_mbps",
-    "burst_length",
-    "delay_ms",
-    "jitter_ms",
-    "mtu",
-    "overhead_us",
-    "pace_mbps",
-    "preset",
-    "queue_packets",
-)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -56,30 +42,35 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--senders",
         nargs="+",
         type=whole_number(1, grid.NODES),
-        default=_LOADS,
         metavar="N",
-        help=f"nodes that send their burst at once (default: {' '.join(map(str, _LOADS))})",
+        help=f"nodes that send their burst at once (default: {' '.join(map(str, _LOADS))}; "
+        f"on ns-3 without --full, {' '.join(map(str, _QUICK_NS3_LOADS))})",
     )
     add_set_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> list[str]:
-    scenario = _settings(arguments.overrides)
+    scenario = radios.settings(arguments.overrides)
+    radio = scenario.link.radio
     host.program(PROGRAM)
+    ns3.provide(radio)
     payloads = arguments.payloads or range(100, 1001, 100 if arguments.full else 300)
     schemes = [scheme for scheme in grid.SCHEMES if scheme in arguments.schemes]
-    loads = sorted(set(arguments.senders))
-    cases = grid.cases(schemes, sorted(set(payloads)), loads, arguments.full)
+    quick = radio == "80211p" and not arguments.full
+    loads = sorted(set(arguments.senders or (_QUICK_NS3_LOADS if quick else _LOADS)))
+    losses = grid.LOSSES if radio == "queue" else ()
+    cases = grid.cases(schemes, sorted(set(payloads)), loads, losses, arguments.full)
     listeners = grid.listeners(arguments.full)
 
     out = make_folder(arguments.out, "congestion")
+    terminal.say(f"The radio is {radios.NAMES[radio]}.")
     log, database = RowLog(out / "congestion.csv", list(kpis.COLUMNS)), out / "kpis.sqlite"
     try:
         for case in in_turn(cases):
             senders = grid.senders(case.senders, listeners, scenario.seed)
-            outcome = _broadcast(case, senders, len(listeners), scenario)
+            outcome = _broadcast(case, senders, listeners, scenario)
             expected = grid.MESSAGES * sum(len(sender["heard_by"]) for sender in senders)
-            row = kpis.figures(case, expected, outcome)
+            row = kpis.figures(case, expected, outcome) | {"radio": radio}
             kpis.store(database, row, outcome["arrivals"], listeners)
             log.add(row)
     finally:
@@ -91,16 +82,9 @@ def run(arguments: argparse.Namespace) -> list[str]:
     return [f"{wrong} messages did not decrypt to what was sent"] if wrong else []
 
 
-def _settings(overrides: Sequence[str]) -> Scenario:
-    """A scenario, of which the study takes the seed and the link."""
-    allowed = ["seed", *(f"link.{key}" for key in _LINK_KEYS)]
-    for text in overrides:
-        if ".".join(parse_override(text).path) not in allowed:
-            raise UserError(f"--set {show(text)}: this study takes only {', '.join(allowed)}")
-    return load_stand_in("synthetic", ["link.preset=cv2x", *overrides])
-
-
-def _broadcast(case: grid.Case, senders: Sequence[Any], listeners: int, scenario: Scenario) -> Any:
+def _broadcast(
+    case: grid.Case, senders: Sequence[Any], listeners: Sequence[int], scenario: Scenario
+) -> Any:
     row = {
         "scheme": case.scheme,
         "payload_bytes": case.payload_bytes,
@@ -110,7 +94,8 @@ def _broadcast(case: grid.Case, senders: Sequence[Any], listeners: int, scenario
         "seed": scenario.seed,
         "nodes": grid.NODES,
         "senders": senders,
-        "listeners": listeners,
+        "listeners": [grid.position(node) for node in listeners],
+        "range_m": grid.RANGE_M,
         "messages": grid.MESSAGES,
         "interval_ns": grid.INTERVAL_NS,
         "published": grid.PUBLISHED,

@@ -25,6 +25,7 @@ NAMES = {**SCHEMES, "compact": "compact"}
 CASCADE_PAYLOAD = 100
 CASCADE_SENDERS = 1
 LOSSES = (0.0, 0.01, 0.02, 0.05, 0.1)
+"""Only the queue can be told what share of packets to lose."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,11 @@ class Case:
 
 
 def cases(
-    schemes: Sequence[str], payloads: Sequence[int], loads: Sequence[int], crossed: bool
+    schemes: Sequence[str],
+    payloads: Sequence[int],
+    loads: Sequence[int],
+    losses: Sequence[float],
+    crossed: bool,
 ) -> list[Case]:
     """Every payload at the highest load and every load at the first payload, or else `crossed`.
 
@@ -56,14 +61,14 @@ def cases(
         for scheme in schemes
     ]
     if "he" in schemes:
-        found += _cascade(loads)
+        found += _cascade(loads, losses)
     return sorted(dict.fromkeys(found), key=lambda case: case.senders)
 
 
-def _cascade(loads: Sequence[int]) -> Iterator[Case]:
+def _cascade(loads: Sequence[int], losses: Sequence[float]) -> Iterator[Case]:
     for scheme in ("he", "compact"):
         for recovery in ("none", "fec"):
-            for loss in LOSSES:
+            for loss in losses:
                 yield Case(scheme, CASCADE_PAYLOAD, CASCADE_SENDERS, recovery, loss)
             for senders in loads:
                 yield Case(scheme, CASCADE_PAYLOAD, senders, recovery)
@@ -86,6 +91,7 @@ def senders(count: int, listening: Sequence[int], seed: int) -> list[dict[str, A
     drawn: list[dict[str, Any]] = [
         {
             "node": node,
+            "position": position(node),
             "start_ns": chance.randrange(INTERVAL_NS),
             "heard_by": [
                 index

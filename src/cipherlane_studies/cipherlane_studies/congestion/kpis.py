@@ -41,6 +41,8 @@ COLUMNS = {
     "age_mean_ms": "REAL",
     "packets_lost": "INTEGER",
     "packets_overflowed": "INTEGER",
+    "packets_stale": "INTEGER",
+    "radio": "TEXT",
 }
 
 

@@ -12,8 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from cipherlane_scenario.link import Link
-from cipherlane_studies.congestion import grid
-from cipherlane_studies.congestion.kpis import DEADLINE_MS
+from cipherlane_studies.congestion import grid, method
 from cipherlane_studies.rows import Row
 from cipherlane_tools.analysis import wording
 from cipherlane_tools.experiments.document import Document
@@ -24,6 +23,13 @@ _PUBLISHED = {
     "ecc": ("about 100 bytes more", "hundreds of µs"),
     "rsa": ("over 256 bytes more", "steps; slow to decrypt"),
     "he": ("over 88,000 bytes, 62 fragments", "like ECC"),
+}
+_PUBLISHED_LATENCY = {
+    "none": "the baseline",
+    "aes": "the same as none",
+    "ecc": "a little above none",
+    "rsa": "above AES and ECC, more so for long payloads",
+    "he": "collapses; unusable in real time",
 }
 _AXES = {
     "payload_bytes": "Payload (bytes)",
@@ -48,6 +54,7 @@ def write_report(
 ) -> Path:
     """The ciphers are compared at `payloads`; the cascade has a payload of its own."""
     document = Document("five ciphers on a congested channel", complete)
+    document.caveat(method.radio_caveat(link))
     wrong, right = (sum(row[key] for row in rows) for key in ("wrong", "delivered"))
     document.caveat(
         f"{wrong:,} of the {wrong + right:,} messages that arrived decrypted to something other "
@@ -61,6 +68,7 @@ def write_report(
         and (row["recovery"], row["loss"]) == ("none", 0)
     ]
     if plain:
+        _beside_the_paper(document, plain)
         _ciphers(document, plain)
         _load(document, plain)
     cascade = [
@@ -70,8 +78,26 @@ def write_report(
     ]
     if cascade:
         _cascade(document, cascade)
-    _method(document, link, listeners)
+    method.describe(document, link, listeners, max(row["senders"] for row in rows))
     return document.write(out)
+
+
+def _beside_the_paper(document: Document, rows: Sequence[Row]) -> None:
+    most = max(row["senders"] for row in rows)
+    document.heading(
+        "Latency beside the paper's",
+        "The paper gives latency as a chart and in words, and no delivery rate. Latency runs from "
+        "a message's first fragment to its reassembly, and counts only the messages that arrived, "
+        f"so read it with the delivery rate. Senders: {grid.NODES} in the paper, and {most} here.",
+    )
+    loaded = [row for row in rows if row["senders"] == most]
+    table = _delivery_table(loaded, "payload_bytes")
+    published = (_PUBLISHED_LATENCY[row["scheme"]] for row in _in_order(loaded, "payload_bytes"))
+    for line, words in zip(table, ["Published latency", *published], strict=True):
+        line.insert(1, words)
+    document.table("payload", table, left=2)
+    chart = _chart(loaded, "payload_bytes", _DELIVERY)
+    document.figure("payload", f"{most} nodes sending at once", chart)
 
 
 def _ciphers(document: Document, rows: Sequence[Row]) -> None:
@@ -90,21 +116,11 @@ def _ciphers(document: Document, rows: Sequence[Row]) -> None:
 
 
 def _load(document: Document, rows: Sequence[Row]) -> None:
-    document.heading(
-        "As the load rises",
-        "Latency runs from a message's first fragment to its reassembly, and counts only the "
-        "messages that arrived, so read it with the delivery rate. The paper finds AES like no "
-        "encryption, ECC a little slower, RSA slower again, and a collapse with HE.",
-    )
+    document.heading("As the load rises")
     smallest = min(row["payload_bytes"] for row in rows)
     by_load = [row for row in rows if row["payload_bytes"] == smallest]
     document.figure("load", f"{smallest}-byte payloads", _chart(by_load, "senders", _DELIVERY))
     document.table("load", _delivery_table(by_load, "senders"))
-    most = max(row["senders"] for row in rows)
-    by_size = [row for row in rows if row["senders"] == most]
-    chart = _chart(by_size, "payload_bytes", _DELIVERY)
-    document.figure("payload", f"{most} nodes sending at once", chart)
-    document.table("payload", _delivery_table(by_size, "payload_bytes"))
 
 
 def _cascade(document: Document, rows: Sequence[Row]) -> None:
@@ -114,8 +130,8 @@ def _cascade(document: Document, rows: Sequence[Row]) -> None:
         "back losses with more packets, which add to any overload. A smaller message has fewer "
         "fragments to lose, and loads the channel less.",
     )
-    alone = [row for row in rows if row["senders"] == grid.CASCADE_SENDERS]
-    if alone:
+    if any(row["loss"] for row in rows):
+        alone = [row for row in rows if row["senders"] == grid.CASCADE_SENDERS]
         document.figure("cascade-loss", "One sender", _chart(alone, "loss", _DELIVERY))
         table = _delivery_table(alone, "loss")
         table[0].append("(1 - loss)^k")
@@ -125,42 +141,8 @@ def _cascade(document: Document, rows: Sequence[Row]) -> None:
         document.table("cascade-loss", table)
     if crowded := [row for row in rows if not row["loss"]]:
         chart = _chart(crowded, "senders", _DELIVERY)
-        document.figure("cascade-load", "Several senders, and no random loss", chart)
+        document.figure("cascade-load", "As the load rises", chart)
         document.table("cascade-load", _delivery_table(crowded, "senders"))
-
-
-def _method(document: Document, link: Link, listeners: int) -> None:
-    document.heading("Differences in method")
-    rate, pace = link.bit_rate_mbps, link.pace_mbps
-    speed = f"{rate:g} Mbit/s" if rate else "no limit to the bit rate"
-    pacing = f"Each is paced at {pace:g} Mbit/s" if pace else "They are not paced"
-    if rate and link.overhead_us and pace == rate:
-        pacing += (
-            ", which leaves out the time of each packet beyond its bytes, so even one long burst "
-            "builds a queue"
-        )
-    document.items(
-        "The paper simulates C-V2X in ns-3. Our radio is a queueing model with no collisions or "
-        f"sidelink scheduling: here {speed}, {link.overhead_us:g} µs "
-        f"more for each packet, a delay of {link.delay_ms:g} ms, an MTU of {link.mtu:,}, and "
-        f"a queue of {link.queue_packets:,} packets that drops what does not fit. The queue "
-        "bounds latency, so overload shows as loss.",
-        f"Nodes broadcast, and {listeners} of the {grid.NODES} listen, from the grid's end to its "
-        f"middle. Each hears the senders within {grid.RANGE_M} m share one medium. Nothing is "
-        "sent again, whereas the paper speaks of waiting for retransmissions.",
-        "The paper does not say when each burst starts. Here all start within 5 ms, and the load "
-        f"is the number of nodes that send. {pacing}. A message is timely if it arrives within "
-        f"{DEADLINE_MS} ms of being due.",
-        "The paper gives its times as charts, and names no key sizes. Ours are AES-256-GCM, ECIES "
-        "on P-256, and RSA-2048 with OAEP. One key serves all nodes. ECC and RSA are not "
-        "post-quantum.",
-        "The paper gives the size of its PALISADE ciphertext, and no parameters. HE here is "
-        "OpenFHE's BFV with ring size 4,096 and a 60-bit modulus, about 66 KB, filled up with "
-        "zeros to the published 62 packets of 1,420 bytes.",
-        "compact is Cipherlane's BFV profile with a byte in each field, and room to add the "
-        f"messages of all {grid.NODES} nodes. FEC is sized for the row's loss, or for 10% where "
-        "there is none.",
-    )
 
 
 def _name(row: Row) -> str:
