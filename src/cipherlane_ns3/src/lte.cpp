@@ -12,6 +12,9 @@
 #include <ns3/internet-stack-helper.h>
 #include <ns3/ipv4-address-helper.h>
 #include <ns3/ipv4-static-routing-helper.h>
+#include <ns3/lte-amc.h>
+#include <ns3/lte-enb-mac.h>
+#include <ns3/lte-enb-net-device.h>
 #include <ns3/lte-helper.h>
 #include <ns3/point-to-point-epc-helper.h>
 #include <ns3/point-to-point-helper.h>
@@ -39,6 +42,7 @@ constexpr double kMastGainDb = 15;
 /// Each modem has one millisecond of this period for its sounding signal, so it is also the most
 /// modems that a cell can have. ns-3 has no longer period.
 constexpr std::uint32_t kSoundingMs = 320;
+constexpr int kCqiMs = 40;
 /// Modems that are connected ahead of need, as a vehicle's is before it comes near an RSU.
 constexpr std::size_t kSpareModems = 8;
 /// How long a modem is left to empty its buffers before it serves another vehicle.
@@ -58,6 +62,8 @@ class Lte final : public Network {
     const ns3::DoubleValue power(settings.number("power_dbm", -10.0, 50.0));
     SetDefault("ns3::LteUePhy::TxPower", power);
     SetDefault("ns3::LteUePowerControl::Pcmax", power);
+    // ns-3 would have each modem work out the channel's quality every millisecond.
+    SetDefault("ns3::LteUePhy::DownlinkCqiPeriodicity", ns3::TimeValue(ns3::MilliSeconds(kCqiMs)));
     // A modem that loses the cell would otherwise go idle, and never come back.
     SetDefault("ns3::LteUePhy::EnableRlfDetection", ns3::BooleanValue(false));
     internet_.SetIpv6StackInstall(false);
@@ -100,6 +106,11 @@ class Lte final : public Network {
         send_on(*server_, modem->address, label, bytes);
       }
     }
+  }
+
+  /// Each uplink resource block that is granted counts as its share of a millisecond.
+  ns3::Time busy(Party /*rsu*/) const override {
+    return ns3::MicroSeconds(granted_blocks_ * 1000 / kResourceBlocks);
   }
 
  private:
@@ -153,6 +164,8 @@ class Lte final : public Network {
     core_ = ns3::CreateObject<ns3::PointToPointEpcHelper>();
     lte_ = ns3::CreateObject<ns3::LteHelper>();
     lte_->SetEpcHelper(core_);
+    // The default, proportional fair, gives one modem a whole millisecond however small its packet.
+    lte_->SetSchedulerType("ns3::RrFfMacScheduler");
     // This is 128.1 + 37.6 log10(km), the usual path loss of a macro cell at 2 GHz.
     lte_->SetAttribute("PathlossModel", ns3::StringValue("ns3::LogDistancePropagationLossModel"));
     lte_->SetPathlossModelAttribute("Exponent", ns3::DoubleValue(3.76));
@@ -161,6 +174,8 @@ class Lte final : public Network {
     lte_->SetEnbDeviceAttribute("DlBandwidth", ns3::UintegerValue(kResourceBlocks));
     lte_->SetEnbDeviceAttribute("UlBandwidth", ns3::UintegerValue(kResourceBlocks));
     base_station_ = lte_->InstallEnbDevice(node_at_mast(kMastHeightM)).Get(0);
+    base_station_->GetObject<ns3::LteEnbNetDevice>()->GetMac()->TraceConnectWithoutContext(
+        "UlScheduling", ns3::MakeCallback(&Lte::granted, this));
 
     const auto server = ns3::CreateObject<ns3::Node>();
     internet_.Install(server);
@@ -180,6 +195,16 @@ class Lte final : public Network {
       install(modem);
     }
     connect_spares();
+  }
+
+  /// ns-3 tells a grant's size, from which its blocks follow.
+  void granted(std::uint32_t /*frame*/, std::uint32_t /*subframe*/, std::uint16_t /*modem*/,
+               std::uint8_t mcs, std::uint16_t bytes, std::uint8_t /*carrier*/) {
+    int blocks = 1;
+    while (blocks < kResourceBlocks && sizes_->GetUlTbSizeFromMcs(mcs, blocks) / 8 < bytes) {
+      ++blocks;
+    }
+    granted_blocks_ += blocks;
   }
 
   void install(Modem& modem) {
@@ -225,6 +250,8 @@ class Lte final : public Network {
   ns3::Ptr<ns3::NetDevice> base_station_;
   ns3::Ptr<ns3::Socket> server_;
   ns3::Ipv4Address server_address_;
+  ns3::Ptr<ns3::LteAmc> sizes_ = ns3::CreateObject<ns3::LteAmc>();
+  std::uint64_t granted_blocks_ = 0;
   std::vector<Modem> modems_;
   std::size_t connected_ = 0;  ///< How many of the first modems are.
   std::deque<Modem*> spare_;
