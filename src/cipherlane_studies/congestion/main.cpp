@@ -52,7 +52,6 @@ Bursts bursts_of(const YAML::Node& row) {
     bursts.listeners.push_back(position_of(listener));
   }
   bursts.range_m = row["range_m"].as<double>();
-  bursts.shared = row["link"]["radio"].Scalar() != "queue";
   bursts.messages = row["messages"].as<std::size_t>();
   bursts.interval = Duration(row["interval_ns"].as<std::int64_t>());
   bursts.payload_bytes = row["payload_bytes"].as<std::size_t>();

@@ -9,9 +9,9 @@
 namespace cipherlane::studies {
 
 Medium::Medium(const Layout& layout, const radio::Model& model, std::uint64_t seed)
-    : layout_(layout) {
+    : layout_(layout), shared_(model.side == radio::Side::kVehicles) {
   std::mt19937_64 seeds(seed);
-  if (layout.shared) {
+  if (shared_) {
     for (const Sender& sender : layout.senders) {
       sites_.push_back({sender.position, layout.range_m, seeds()});
     }
@@ -28,7 +28,7 @@ Medium::Medium(const Layout& layout, const radio::Model& model, std::uint64_t se
 }
 
 void Medium::broadcast(std::size_t sender, ByteView packet, Time now) {
-  if (layout_.shared) {
+  if (shared_) {
     radio_->send({radio::Direction::kDownlink, sender, radio::kEveryVehicle, sender, packet}, now);
     return;
   }
@@ -43,8 +43,8 @@ void Medium::advance(Time until, const Receive& receive) {
   }
   for (std::size_t site = 0; site < sites_.size(); ++site) {
     while (const std::optional<radio::Delivery> delivery = radio_->poll(site, until)) {
-      const std::size_t sender = layout_.shared ? site : delivery->packet.vehicle;
-      const std::size_t listener = layout_.shared ? delivery->packet.vehicle : site;
+      const std::size_t sender = shared_ ? site : delivery->packet.vehicle;
+      const std::size_t listener = shared_ ? delivery->packet.vehicle : site;
       const std::vector<std::size_t>& in_range = layout_.senders[sender].heard_by;
       if (std::find(in_range.begin(), in_range.end(), listener) != in_range.end()) {
         receive(listener, sender, delivery->packet.bytes, delivery->due);

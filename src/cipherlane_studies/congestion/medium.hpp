@@ -23,7 +23,6 @@ struct Layout {
   std::vector<Sender> senders;
   std::vector<radio::Position> listeners;
   double range_m = 0;
-  bool shared = false;  ///< All sites of the radio are on one medium, which the queue's are not.
 };
 
 /// Broadcasts between vehicles, on a radio that knows only packets to and from its sites.
@@ -45,6 +44,7 @@ class Medium {
 
  private:
   const Layout& layout_;
+  bool shared_;  ///< All sites are on one medium.
   std::vector<radio::Site> sites_;
   std::unique_ptr<radio::Radio> radio_;
 };
