@@ -22,7 +22,7 @@ SUMMARY = "five ciphers on a congested channel, and the fragmentation cascade"
 PROGRAM = "cipherlane_congestion"
 
 _LOADS = (1, 2, 5, 10, 20, 50, 100, 200)
-_QUICK_NS3_LOADS = (1, 5, 20)
+_QUICK_NS3_LOADS = (1, 5, 10)
 _PARITY_FOR_LOSS = 0.1
 
 
