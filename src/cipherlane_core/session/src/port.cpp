@@ -6,11 +6,14 @@
 #include <cmath>
 #include <memory>
 #include <sstream>
+#include <utility>
 
 #include "cipherlane/session/aead_protection.hpp"
 
 namespace cipherlane::session {
 namespace {
+
+constexpr std::size_t kMostHeld = 1024;
 
 /// Null for a refusal that loss or an attacker explains, and that the user can do nothing about.
 const char* advice(pq::Refusal reason) {
@@ -51,17 +54,49 @@ std::optional<ByteView> Port::assemble(std::uint64_t peer, ByteView packet, Time
   return assembler_.handle_packet(peer, packet, now);
 }
 
-link::Transmission Port::send_open(std::uint64_t peer, std::uint32_t link, Type type,
-                                   ByteView body) {
-  compose(scratch, type).raw(body);
-  link::Transmission total;
-  for (const Bytes& packet : link::split_open(tuning.open, link, scratch)) {
-    ++total.packets;
-    total.bytes += packet.size();
+void Port::send(std::uint64_t peer, ByteView packet, Use use) {
+  if (holding_ && peer != kEveryPeer) {
+    if (held_.size() < kMostHeld) {
+      held_.push_back({peer, packet.to_bytes(), use});
+    } else {
+      drops.count(link::Drop::kQueueFull);
+    }
+    return;
+  }
+  ++sent.packets;
+  sent.bytes += packet.size();
+  airtime_[static_cast<std::size_t>(use)] += tuning.air.airtime(packet.size());
+  if (use == Use::kReport) {
+    output.send_report(tuning.hop, peer, packet);
+  } else {
     output.send(tuning.hop, peer, packet);
   }
-  sent.packets += total.packets;
-  sent.bytes += total.bytes;
+}
+
+Duration Port::release() {
+  const bool holding = std::exchange(holding_, false);
+  Duration airtime{};
+  for (const Held& held : std::exchange(held_, {})) {
+    send(held.peer, held.packet, held.use);
+    airtime += tuning.air.airtime(held.packet.size());
+  }
+  holding_ = holding;
+  return airtime;
+}
+
+std::vector<Bytes> Port::split_open(std::uint32_t link, Type type, ByteView body) {
+  compose(scratch, type).raw(body);
+  return link::split_open(tuning.open, link, scratch);
+}
+
+link::Transmission Port::send_open(std::uint64_t peer, std::uint32_t link, Type type, ByteView body,
+                                   Use use) {
+  link::Transmission total;
+  for (const Bytes& packet : split_open(link, type, body)) {
+    ++total.packets;
+    total.bytes += packet.size();
+    send(peer, packet, use);
+  }
   return total;
 }
 
@@ -72,9 +107,7 @@ link::Endpoint Port::make_endpoint(std::uint32_t link, const pq::SessionKeys& ke
 
 void Port::flush(std::uint64_t peer, link::Endpoint& endpoint, Time now, WorkTimes& times) {
   while (const auto packet = endpoint.poll_packet(now, times)) {
-    ++sent.packets;
-    sent.bytes += packet->size();
-    output.send(tuning.hop, peer, *packet);
+    send(peer, *packet, static_cast<Use>(endpoint.label()));
   }
 }
 
@@ -104,6 +137,25 @@ void Port::refuse(pq::Refusal reason, std::optional<Duration> clock_offset,
 
 Duration Port::spread(Duration least, Duration most) {
   return least + Duration(random_() % static_cast<std::uint64_t>((most - least).count() + 1));
+}
+
+Counters Port::counters(bool dialer) const {
+  const link::Transmission& up = dialer ? sent : received;
+  const link::Transmission& down = dialer ? received : sent;
+  Counters counters = {{"uplink_packets", up.packets},
+                       {"uplink_bytes", up.bytes},
+                       {"downlink_packets", down.packets},
+                       {"downlink_bytes", down.bytes}};
+  for (std::size_t use = 0; use < airtime_.size(); ++use) {
+    if (airtime_[use] > Duration::zero()) {
+      counters[kAirtimeCounters[use]] += airtime_[use] / std::chrono::microseconds(1);
+    }
+  }
+  return counters;
+}
+
+std::uint32_t draw_link_id() {
+  return static_cast<std::uint32_t>(pq::random_u64() % UINT32_MAX) + 1;
 }
 
 Bytes handshake_context(std::uint32_t link) {

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -29,6 +30,10 @@ inline constexpr Round kNoRound = UINT64_MAX;
 inline constexpr std::string_view kStopped = "stopped";
 inline constexpr std::string_view kHardBraking = "hard_braking";
 
+/// A vehicle listens for an RSU from this many times `Reporting::join_ahead` before it is in range.
+/// Where packets collide, air is short, and it joins as soon as it hears that RSU.
+inline constexpr int kHearingLead = 3;
+
 /// What an application at the TMC tells every vehicle of one RSU. The roles only carry it.
 struct Notice {
   std::uint8_t type = 0;  ///< From 44 to 63. Each application that sends notices has its own.
@@ -54,6 +59,7 @@ struct Reporting {
   double stopped_below_mps = 0;         ///< For the field `kStopped`.
   double hard_braking_mps2 = 0;         ///< For the field `kHardBraking`.
   std::optional<double> abrupt_mps2{};  ///< A harder stop is not braking.
+  Duration join_ahead{};  ///< A vehicle joins when its velocity brings it in range within this.
 
   std::optional<std::size_t> field_index(std::string_view name) const;
 
@@ -105,10 +111,41 @@ struct Config {
 /// The limits and timers that suit a hop's radio and messages.
 session::Tuning tune(const Config& config, Hop hop);
 
+/// How the reports of a round share the air around one RSU.
+///
+/// Each vehicle that reports has a seat, and the seats are numbered from 0. Its slot is its seat,
+/// unless there are more seats than slots. Then the slots move on over the seats from round to
+/// round, so that all vehicles are heard equally often.
+struct Slots {
+  Duration length{};
+  std::size_t most = 0;  ///< In one round.
+  /// Only each so-manieth round has slots. It is above 1 if a cohort's reports outlast a period.
+  Round stride = 1;
+  Duration span{};  ///< Of that many rounds.
+  /// A vehicle with no seat yet may report at the start of a round, as that disturbs nobody.
+  bool unseated_reports = false;
+  Duration window{};  ///< Of a radio that chooses the times of reports by itself.
+
+  static Slots of(const Config& config);
+
+  std::optional<std::size_t> of_seat(std::size_t seat, std::size_t seats, Round round) const;
+  /// From the start of a round.
+  Duration start(std::size_t slot) const { return length * static_cast<std::int64_t>(slot); }
+  Duration report_at(std::size_t slot) const { return start(window > Duration::zero() ? 0 : slot); }
+  Duration end(std::size_t seats) const {
+    return seats == 0 ? Duration::zero() : std::max(window, start(std::min(seats, most)));
+  }
+  /// Whatever happens, the rest of a span is for joins.
+  Duration latest_end() const { return span * 4 / 5; }
+};
+
 /// The first transmission of a report and of a pad, at the site with the most zones.
 struct Footprint {
   link::Transmission report;
   link::Transmission pad;
+  /// The air of the turns in which a vehicle sends a pad, and its handshake.
+  Duration pad_turn{};
+  Duration handshake_turn{};
 };
 
 Footprint footprint(const Config& config);
