@@ -177,6 +177,11 @@ def test_the_keys_and_the_processor_choose_the_radio(monkeypatch, processor, ove
     assert radios.settings(overrides).link.radio == radio
 
 
+def test_senders_have_a_vehicles_antenna():
+    assert radios.settings(["link.radio=80211p"]).link.ieee80211p.rsu_height_m == 1.5
+    assert radios.settings(["link.radio=sidelink"]).link.sidelink.rsu_height_m == 1.5
+
+
 def test_an_interrupted_study_keeps_its_rows(study, monkeypatch):
     broadcast = congestion._broadcast
 

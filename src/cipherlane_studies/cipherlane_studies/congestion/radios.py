@@ -22,10 +22,11 @@ NAMES = {
 # The paper names no limits for a sender's queue. These are ns-3's own for 802.11.
 _QUEUE_PACKETS, _LIFETIME_MS = 500, 500
 _UNPACED = (f"mtu={grid.PUBLISHED['mtu']}", "pace_mbps=0", f"queue_packets={_QUEUE_PACKETS}")
+# These radios take the senders for RSUs, so those get a vehicle's antenna.
+_DIRECT = (f"lifetime_ms={_LIFETIME_MS}", "rsu_height_m=1.5")
 _PRESETS = {
-    # The radio takes the senders for RSUs, so those get a vehicle's antenna.
-    "80211p": (*_UNPACED, f"ieee80211p.lifetime_ms={_LIFETIME_MS}", "ieee80211p.rsu_height_m=1.5"),
-    "sidelink": (*_UNPACED, f"sidelink.lifetime_ms={_LIFETIME_MS}", "sidelink.window_ms=100"),
+    "80211p": (*_UNPACED, *(f"ieee80211p.{key}" for key in _DIRECT)),
+    "sidelink": (*_UNPACED, *(f"sidelink.{key}" for key in (*_DIRECT, "window_ms=100"))),
     "queue": ("preset=cv2x",),
 }
 
