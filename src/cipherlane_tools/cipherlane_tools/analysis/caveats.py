@@ -26,7 +26,7 @@ _UNITS = {
     r"bytes(_per_report)?$": "bytes",
     r"packets(_per_report)?$": "packets",
     r"(_bits|log2_q)$": "bits",
-    r"(coverage|coverage_with_join|_rate|delivered)$": "share of 1",
+    r"(coverage|coverage_with_join|_rate|delivered|_share)$|^air\.uses\.": "share of 1",
 }
 _FROM_THE_CLOCK = r"(latency|jitter|stages|rtt|time|compute|delay|p99)\w*_ms|join\.duration|\.met$"
 _BASES = {
@@ -35,6 +35,8 @@ _BASES = {
     ),
     r"^(rsus\.\d+\.)?((latency|jitter|stages)\w*_ms|coverage$)|^losses\.|^coverage_by_distance\."
     r"|^deadline\.(p99_ms|coverage|met)$": "Leaves out the first join.",
+    r"^air\..*busy_share$": "Of the traffic's time, by the radio model, with any background.",
+    r"^air\.uses\.": "Planned airtime with the gaps between packets, as a mean over the RSUs.",
     r"^uplink\.(bytes|packets)": "UDP payload, with pads, handshakes and repairs.",
     r"^uplink\.first_transmission": "UDP payload, without pads, handshakes and repairs.",
     r"^downlink\.|^handshakes\..*bytes$|^round_trips\.\w+\.bytes$": "UDP payload.",

@@ -71,7 +71,7 @@ def test_latency_and_coverage_leave_out_the_first_join(recording, summary_of):
     recording.round(2)
     recording.round(3, counted="ab")
     summary = summary_of(recording.write())
-    assert summary["first_join"] == {"duration_s": 0.2, "complete": True}
+    assert summary["first_join"] == {"duration_s": 0.2, "complete": True, "left_unjoined": 0}
     assert summary["latency_ms"]["max"] == 10
     assert summary["coverage"] == 5 / 6
     assert summary["rounds"]["total"] == 3
@@ -88,11 +88,9 @@ def test_the_first_join_counts_from_the_first_handshake_ahead_of_the_rounds(reco
         event(JOINED, link, at_ms)
     recording.round(0)
     summary = summary_of(recording.write())
-    assert summary["first_join"] == {"duration_s": 1.25, "complete": True}
+    assert summary["first_join"] == {"duration_s": 1.25, "complete": True, "left_unjoined": 0}
     assert summary["coverage"] == 1
-    assert "start to join 2 s before" in " ".join(summary["notes"])
-    recording.scenario["traffic"] = [{"source": "carla"}, {"source": "synthetic"}]
-    assert "start to join" not in " ".join(summary_of(recording.write("live"))["notes"])
+    assert "would bring it in range within 2 s" in " ".join(summary["notes"])
 
 
 def test_a_radio_that_was_late_or_had_stale_packets_gets_notes(recording, summary_of):
@@ -109,12 +107,46 @@ def test_reused_pseudonyms_get_a_note(recording, summary_of):
     assert "3 visits reused a pseudonym" in " ".join(summary_of(recording.write())["notes"])
 
 
-def test_the_first_join_ends_after_ten_seconds_at_the_latest(recording, summary_of):
+@pytest.mark.parametrize(
+    ("last", "join", "note"),
+    [
+        ("ab", {"duration_s": 15.1, "complete": False}, "Not all vehicles had joined after 15.1 s"),
+        ("ac", {"duration_s": 15, "complete": True}, "The first join took 15.0 s"),
+    ],
+)
+def test_only_ten_seconds_of_a_long_first_join_are_left_out(
+    recording, summary_of, last, join, note
+):
     for number in (0, 99, 100, 101):
         recording.round(number, sent="ab")
+    recording.round(150, sent=last)
     summary = summary_of(recording.write())
-    assert summary["first_join"] == {"duration_s": 10, "complete": False}
+    assert summary["first_join"] == join | {"left_unjoined": 0}
+    assert summary["deadline"]["left_out_s"] == 10
+    assert summary["losses"]["in_range"] == 9
+    assert note in " ".join(summary["notes"])
+
+
+def test_the_first_join_waits_neither_for_those_that_left_nor_for_newcomers(recording, summary_of):
+    for number in range(4):
+        recording.round(number, sent="ab")
+        if number >= 2:
+            recording.edit("TrafficFrame", ids=["a", "b", "newcomer", "far"])
+    summary = summary_of(recording.write())
+    assert summary["first_join"] == {"duration_s": 0.2, "complete": True, "left_unjoined": 1}
     assert summary["coverage"] == 2 / 3
+
+
+def test_a_second_record_of_a_fleets_round_adds_its_reports_and_no_vehicles(recording, summary_of):
+    recording.round(0)
+    recording.round(1, sent="ab", counted="abc")
+    late = {"rsu": "main", "round": 1, "link": [5]}
+    recording.add("ReportsSent", 103, **late, in_range=0, sampled_ns=[946_684_800_100 * MS])
+    recording.add("ReportsTruth", 103, **late, vehicle="c", values=[1, 60, 0, 0])
+    summary = summary_of(recording.write())
+    assert summary["losses"] == {"in_range": 6, "counted": 6, "not_sent": 0, "not_counted": 0}
+    assert summary["sums"] == {"checked": 2, "wrong": 0}
+    assert summary["latency_ms"]["max"] == 10
 
 
 def test_a_run_that_ends_during_the_first_join_says_so(recording, summary_of):

@@ -1,9 +1,7 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""The first join, and coverage: the share of the vehicles in range whose report was counted."""
+"""Coverage: the share of the vehicles in range whose report was counted."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,15 +12,8 @@ from numpy.typing import NDArray
 from cipherlane_tools.analysis.reading.run import DISTANCE_BINS, Round, Run
 from cipherlane_tools.analysis.stats import positions, ratio
 
-FIRST_JOIN_LIMIT_NS = 10_000_000_000
+FIRST_JOIN_LIMIT_NS = 10_000_000_000  # the most of a first join that coverage leaves out
 _RECORDING_DELAY_NS = 100_000_000  # allowed between a deadline and its RsuRound reaching the bag
-
-
-@dataclass(frozen=True)
-class FirstJoin:
-    first_round: int  # the first with anybody in range
-    end_round: int  # the first that latency and coverage take in
-    complete: bool  # ended because all had joined, and not by the limit or with the run
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,55 +29,6 @@ def share_counted(coverages: Sequence[RoundCoverage]) -> float | None:
     return ratio(sum(each.counted for each in coverages), sum(each.in_range for each in coverages))
 
 
-def find_first_join(run: Run) -> FirstJoin | None:
-    """None if nobody was ever in range."""
-    in_range: Counter[int] = Counter()
-    reported: Counter[int] = Counter()
-    for entry in run.rounds():
-        if entry.sent:
-            in_range[entry.number] += sum(sent.in_range for sent in entry.sent)
-            reported[entry.number] += entry.reports_sent
-        elif entry.in_range is not None:
-            in_range[entry.number] += len(entry.in_range)
-    occupied = sorted(+in_range)
-    if not occupied:
-        return None
-    limit = occupied[0] + math.ceil(FIRST_JOIN_LIMIT_NS / run.period_ns)
-    for number in occupied:
-        if number <= limit and reported[number] >= in_range[number]:
-            return FirstJoin(occupied[0], number, complete=True)
-    return FirstJoin(occupied[0], min(limit, occupied[-1] + 1), complete=False)
-
-
-def join_duration_s(run: Run, join: FirstJoin) -> float:
-    """From the first handshake until the last vehicle of the first complete round had joined.
-
-    If the join was cut off, or the bags lack those events, it is counted in rounds.
-    """
-    events = [
-        (time_ns, event)
-        for event in run.records["LinkEvent"]
-        if event.dialer and not event.backhaul
-        if (time_ns := run.clocks.vehicle_to_tmc(event.rsu, event.link, event.time_ns)) is not None
-    ]
-    joined_ns: dict[tuple[str, int], int] = {}
-    for time_ns, event in sorted(events, key=lambda each: each[0]):
-        if event.event == event.JOINED:
-            joined_ns.setdefault((event.rsu, event.link), time_ns)
-    links = {
-        (entry.rsu, int(link))
-        for entry in run.rounds()
-        if entry.number == join.end_round
-        for sent in entry.sent
-        for link in sent.link
-    }
-    if join.complete and links and links <= joined_ns.keys():
-        start_ns: int = min(time_ns - event.duration_ns for time_ns, event in events)
-        return (max(joined_ns[link] for link in links) - start_ns) / 1e9
-    rounds = join.end_round - join.first_round
-    return run.scenario.reporting.join_ahead_s + rounds * run.period_ns / 1e9
-
-
 def round_coverages(run: Run) -> Iterator[RoundCoverage]:
     """Every round with ground truth and somebody in range that had time to close.
 
@@ -97,7 +39,7 @@ def round_coverages(run: Run) -> Iterator[RoundCoverage]:
         end_ns = run.recorded_until_ns.get(("rsu", rsu))
         if end_ns is None:
             continue
-        origin_ns = _time_of_round_zero(run, rsu, end_ns)
+        origin_ns = time_of_round_zero(run, rsu, end_ns)
         latest_start_ns = end_ns - deadline_ns - _RECORDING_DELAY_NS
         for entry in run.rounds(rsu):
             had_time = origin_ns + entry.number * run.period_ns <= latest_start_ns
@@ -172,7 +114,7 @@ def _who_was_counted(entry: Round) -> NDArray[np.bool_] | None:
     return np.isin(entry.in_range, vehicles[rows])
 
 
-def _time_of_round_zero(run: Run, rsu: str, end_ns: int) -> int:
+def time_of_round_zero(run: Run, rsu: str, end_ns: int) -> int:
     """Rounds are a period apart, but only the records tell where they lie on the bag's clock.
 
     Vehicles sample as a round starts. If none ever reached this RSU, those of the others serve.

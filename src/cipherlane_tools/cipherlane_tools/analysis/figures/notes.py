@@ -6,7 +6,10 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from cipherlane_tools.analysis.figures.coverage import FIRST_JOIN_LIMIT_NS
 from cipherlane_tools.analysis.reading.run import SENDERS, Run
+
+_LEFT_OUT_S = FIRST_JOIN_LIMIT_NS / 1e9
 
 
 def write_notes(run: Run, summary: Mapping[str, Any]) -> list[str]:
@@ -21,6 +24,11 @@ def write_notes(run: Run, summary: Mapping[str, Any]) -> list[str]:
 
 def _on_radio(run: Run, summary: Mapping[str, Any]) -> list[str]:
     drops, notes = summary["drops"].get("radio", {}), []
+    if without := summary["uplink"]["reports_without_slot"]:
+        notes.append(
+            f"{without:,} reports had no slot: the air cannot carry all vehicles in each round, so "
+            "they took turns evenly. Lower reporting.rate_hz."
+        )
     if full := drops.get("channel_queue_full"):
         notes.append(f"The radio was overloaded: {full:,} packets found its queue full.")
     if stale := drops.get("channel_stale"):
@@ -66,10 +74,18 @@ def _on_joining(run: Run, summary: Mapping[str, Any]) -> list[str]:
     else:
         if not join["complete"]:
             notes.append(f"Not all vehicles had joined after {join['duration_s']:g} s.")
-        if (ahead_s := run.scenario.reporting.join_ahead_s) and _is_known_ahead(run):
+        elif join["duration_s"] > _LEFT_OUT_S + run.scenario.reporting.join_ahead_s:
             notes.append(
-                f"Vehicles start to join {ahead_s:g} s before they are in range "
-                "(reporting.join_ahead_s), which hides that much of a join from coverage."
+                f"The first join took {join['duration_s']:.1f} s. Latency and coverage leave out "
+                f"only {_LEFT_OUT_S:g} s of traffic, so they include the rest of it."
+            )
+        if left := join["left_unjoined"]:
+            notes.append(f"{left:,} of the first vehicles left the range before they had reported.")
+        if ahead_s := run.scenario.reporting.join_ahead_s:
+            notes.append(
+                "A vehicle starts to join when its velocity would bring it in range within "
+                f"{ahead_s:g} s (reporting.join_ahead_s), or sooner on a radio whose packets "
+                "collide. Coverage does not show that part of a join."
             )
     if reused := run.counter("pseudonyms_reused", *SENDERS):
         notes.append(
@@ -129,12 +145,6 @@ def _on_clocks(summary: Mapping[str, Any]) -> list[str]:
             "uncertain by half the difference, and jitter includes it."
         )
     return notes
-
-
-def _is_known_ahead(run: Run) -> bool:
-    """Live traffic does not tell where a vehicle is about to be."""
-    sources = {each.source for each in run.scenario.sources.values()}
-    return "carla" not in sources and sources != {"topics"}
 
 
 def _has_key_holder(run: Run) -> bool:

@@ -12,18 +12,17 @@ from numpy.typing import NDArray
 
 from cipherlane_tools.analysis.applications import APPLICATIONS
 from cipherlane_tools.analysis.figures import latency, round_trips
+from cipherlane_tools.analysis.figures.air import summarize_air
 from cipherlane_tools.analysis.figures.completion import summarize_end, summarize_guests
 from cipherlane_tools.analysis.figures.correctness import Outcomes, count_outcomes
 from cipherlane_tools.analysis.figures.coverage import (
-    FirstJoin,
     RoundCoverage,
     coverage_by_distance,
-    find_first_join,
-    join_duration_s,
     round_coverages,
     share_counted,
     zone_counts,
 )
+from cipherlane_tools.analysis.figures.first_join import FirstJoin, find_first_join, join_duration_s
 from cipherlane_tools.analysis.figures.handshakes import summarize_handshakes
 from cipherlane_tools.analysis.figures.latency import RsuLatency
 from cipherlane_tools.analysis.figures.notes import write_notes
@@ -79,6 +78,7 @@ def summarize(analysis: Analysis, deadline_ms: float = TARGET_MS) -> dict[str, A
         "first_join": {
             "duration_s": join_duration_s(run, join) if join else None,
             "complete": join.complete if join else None,
+            "left_unjoined": len(join.left_in) if join else None,
         },
         **_timeliness(analysis, run.rsus, covered),
         "stages_ms": analysis.stages_ms,
@@ -88,6 +88,7 @@ def summarize(analysis: Analysis, deadline_ms: float = TARGET_MS) -> dict[str, A
         "coverage_by_distance": (
             coverage_by_distance(run, covered) if covered and analysis.outcomes.checked else None
         ),
+        "air": summarize_air(run),
         "uplink": _uplink(run),
         "downlink": {name: run.counter(f"downlink_{name}", "rsu") for name in ("packets", "bytes")},
         "handshakes": summarize_handshakes(run),
@@ -195,7 +196,7 @@ def _uplink(run: Run) -> dict[str, Any]:
         "reports_sent": reports,
         **{
             name: run.counter(name, *SENDERS)
-            for name in ("reports_repeated", "pads_sent", "speeds_clamped")
+            for name in ("reports_without_slot", "reports_repeated", "pads_sent", "speeds_clamped")
         },
     }
 

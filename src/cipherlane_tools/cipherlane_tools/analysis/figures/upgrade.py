@@ -19,6 +19,7 @@ def upgrade_summary(stored: Mapping[str, Any]) -> dict[str, Any]:
         "latency_uncertainty_ms": distribution([]),
         "clocks": {"offsets": []},
         "guests": [],
+        "air": None,
         "missing": [],
         **stored,
     }

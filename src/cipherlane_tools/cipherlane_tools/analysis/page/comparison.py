@@ -36,6 +36,7 @@ _FIGURES = {
     "Round trip jitter, ms": "round_trips.jitter_ms",
     "Packets a report": "uplink.packets_per_report",
     "Bytes a report": "uplink.bytes_per_report",
+    "Busy share of the air": "air.busy_share",
     "Ciphertext, bytes": "encryption.ciphertext_bytes",
     "Ring dimension": "encryption.ring_dimension",
     "Security level met": "encryption.security_level",

@@ -13,7 +13,7 @@ from cipherlane_tools.analysis.wording import percent
 
 REPORT_FATES = {
     "counted": "Counted",
-    "not_sent": "Not sent: no link, or too slow",
+    "not_sent": "Not sent: no link, no slot, or too slow",
     "not_counted": "Sent, but lost, late or refused",
 }
 _ROUND_FATES = {
@@ -31,6 +31,7 @@ def losses_section(summary: Mapping[str, Any], series: Series) -> Section:
     blocks = [
         over_time("coverage", "Coverage", series.coverage(), unit, caption, join_s),
         _by_distance(summary["coverage_by_distance"]),
+        *_airtime(summary["air"]),
         _reports(summary["losses"]),
         _drops(summary["drops"]),
         _rounds(summary["rounds"]),
@@ -126,6 +127,26 @@ def _by_distance(found: Mapping[str, Any] | None) -> Block:
             "are unknown, and those of rounds that lack some ground truth."
         )
     return Chart("coverage_by_distance", "Coverage by distance", figure, caption=caption)
+
+
+def _airtime(air: Mapping[str, Any] | None) -> list[Block]:
+    blocks: list[Block] = []
+    if air and air["busy_share"] is not None:
+        known = [each for each in air["rsus"] if each["busy_share"] is not None]
+        rows = sorted(((e["name"], 100 * e["busy_share"]) for e in known), key=lambda row: -row[1])
+        caption = "While the traffic ran, by the radio model, with any background broadcasts."
+        table = [("RSU", "% of the time"), *rows]
+        blocks.append(Listing("air_busy", "Busy air", table, caption, bars=True, shown=8))
+    if air and air["uses"]:
+        rows = [(use.capitalize(), 100 * share) for use, share in air["uses"].items()]
+        caption = (
+            "The airtime that was planned for each use while the traffic ran. It includes the gaps "
+            "between packets, so it can add up to more than the busy share."
+        )
+        caption += " It is the mean over the RSUs." * (len(air["rsus"]) > 1)
+        table = [("Use", "% of the time"), *rows]
+        blocks.append(Listing("air_uses", "Where the air went", table, caption, bars=True))
+    return blocks
 
 
 def _reports(losses: Mapping[str, int]) -> Block:

@@ -10,10 +10,12 @@ from typing import Any
 Status = Any  # a RoleStatus
 
 _SENT_COUNTER = {"fleet": "uplink_bytes", "vehicle": "uplink_bytes", "rsu": "downlink_bytes"}
+# Of these, every value is kept, and not only the last.
+_OVER_TIME = ("uplink_bytes", "downlink_bytes", "busy_us", "air_us_")
 # Only a restart makes one of these fall, or a count of drops.
 _RISING = ("uplink_packets", "sums_decrypted", "trials")
 # These say how things stand, and are no totals.
-_LEVELS = ("links", "vehicles", "waiting_to_join", "public_key_bytes")
+_LEVELS = ("links", "vehicles", "waiting_to_join", "waiting_for_turn", "public_key_bytes")
 
 
 @dataclass
@@ -22,7 +24,7 @@ class _Life:
     end_ns: int
     first: Status
     status: Status  # the last
-    bytes_sent: list[tuple[int, int]] = field(default_factory=list)
+    history: list[tuple[int, dict[str, int]]] = field(default_factory=list)
 
 
 class Lives:
@@ -43,8 +45,8 @@ class Lives:
             life.start_ns, life.first = time_ns, status
         if time_ns >= life.end_ns:
             life.end_ns, life.status = time_ns, status
-        sent = _SENT_COUNTER.get(status.role)
-        life.bytes_sent += [(time_ns, each.value) for each in status.counters if each.name == sent]
+        kept = {c.name: c.value for c in status.counters if c.name.startswith(_OVER_TIME)}
+        life.history.append((time_ns, kept))
 
     def status(self) -> Status:
         """The last one, with the totals of all lives."""
@@ -57,10 +59,17 @@ class Lives:
 
     def bytes_sent(self) -> list[tuple[int, int]]:
         """The time of each status, and the bytes put on the air until then."""
+        return self.over_time(_SENT_COUNTER.get(self._distinct()[-1].status.role, ""))
+
+    def over_time(self, counter: str) -> list[tuple[int, int]]:
+        """The time of each status, and the counter's total until then. Empty if it has none."""
+        lives = self._distinct()
+        if not any(counter in values for life in lives for _, values in life.history):
+            return []
         series: list[tuple[int, int]] = []
-        for life in self._distinct():
+        for life in lives:
             before = series[-1][1] if series else 0
-            series += [(time_ns, before + sent) for time_ns, sent in sorted(life.bytes_sent)]
+            series += sorted((at, before + values.get(counter, 0)) for at, values in life.history)
         return series
 
     def _distinct(self) -> list[_Life]:
@@ -71,8 +80,8 @@ class Lives:
             if not distinct or distinct[-1][0] == bag or not _goes_on(distinct[-1][1], life):
                 distinct.append((bag, life))
             elif life.end_ns > (known := distinct[-1][1]).end_ns:
-                earlier = [each for each in known.bytes_sent if each[0] < life.start_ns]
-                distinct[-1] = bag, replace(life, bytes_sent=earlier + life.bytes_sent)
+                earlier = [each for each in known.history if each[0] < life.start_ns]
+                distinct[-1] = bag, replace(life, history=earlier + life.history)
         return [life for _, life in distinct]
 
 
