@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Looks at a scenario's load before its run, and warns of what is likely to disappoint."""
 
+import math
 import os
 from collections.abc import Iterator
 
@@ -9,7 +10,9 @@ from cipherlane_scenario import Scenario, checks, lay_out
 from cipherlane_scenario.errors import show
 from cipherlane_tools import host, pseudonyms
 from cipherlane_tools.costs import costs_for
-from cipherlane_tools.overload import overload_warnings
+from cipherlane_tools.overload.air import Crowd
+from cipherlane_tools.overload.round_trips import round_trip_warnings
+from cipherlane_tools.overload.rounds import Rounds
 from cipherlane_tools.resolving import Load, draft
 from cipherlane_traffic.survey import Survey, span, survey
 
@@ -36,14 +39,19 @@ def warnings(scenario: Scenario, load: Load, runtime: str) -> Iterator[str]:
     yield from checks.warnings(scenario)
     if load.survey:
         yield from _traffic_warnings(scenario, load.survey)
-        yield from overload_warnings(
-            scenario,
-            runtime=runtime,
-            peaks=load.survey.peak,
-            description=load.sizes,
-            costs_us=load.costs_us,
-            cores=len(os.sched_getaffinity(0)),
-        )
+        yield from _overload_warnings(scenario, load, load.survey, runtime)
+
+
+def _overload_warnings(scenario: Scenario, load: Load, seen: Survey, runtime: str) -> Iterator[str]:
+    if load.sizes.air is None:
+        return round_trip_warnings(scenario, max(seen.peak), load.sizes, load.costs_us)
+    duration_s = seen.rounds / scenario.reporting.rate_hz if seen.complete else math.inf
+    crowds = [
+        Crowd(*each, duration_s)
+        for each in zip(seen.peak, seen.at_start, seen.arrivals_per_s, strict=True)
+    ]
+    rounds = Rounds(scenario, crowds, load.sizes, load.sizes.air, load.costs_us)
+    return rounds.warnings(runtime, cores=len(os.sched_getaffinity(0)))
 
 
 def _traffic_warnings(scenario: Scenario, seen: Survey) -> Iterator[str]:

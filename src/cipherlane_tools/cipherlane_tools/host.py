@@ -24,6 +24,18 @@ _PSEUDONYMS_PER_S = 100  # roughly, with Falcon; only used to tell the user what
 
 
 @dataclass(frozen=True)
+class Air:
+    """How long each thing holds the air around an RSU."""
+
+    slot_us: float
+    slots: int
+    """In one round, at the scenario's rate and deadline."""
+    handshake_us: float
+    pad_us: float
+    collides: bool
+
+
+@dataclass(frozen=True)
 class Description:
     """What a scenario's encryption comes to, for the RSU with the most zones."""
 
@@ -34,6 +46,8 @@ class Description:
     pad_packets: int
     radio: Mapping[str, float]
     """What to expect of the radio, by the names of the queue radio's keys."""
+    air: Air | None = None
+    """None for round trips, which have no slots."""
 
 
 def program(name: str = PROGRAM) -> str:
@@ -93,6 +107,8 @@ def call_with(
 
 def describe(scenario: Resolved) -> Description:
     answer = yaml.safe_load(call_with("describe", scenario))
+    air = answer.get("air")
+    answer["air"] = air and Air(**{field.name: air[field.name] for field in fields(Air)})
     return Description(**{field.name: answer[field.name] for field in fields(Description)})
 
 

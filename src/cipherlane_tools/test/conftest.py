@@ -61,6 +61,7 @@ if "exit" in play:
 if command == "describe":
     print(json.dumps(dict(encryption=dict(reports_per_pad=0, pad_bytes=0), pad_packets=0,
                           radio={},
+                          air=dict(slot_us=0, slots=1, handshake_us=0, pad_us=0, collides=False),
                           report_packets=play.get("packets", 1),
                           report_bytes=play.get("bytes", 60))))
 elif command == "costs":

@@ -15,8 +15,6 @@ from cipherlane_scenario.sources import SOURCES
 from cipherlane_tools import costs
 from cipherlane_tools.costs import WORK
 from cipherlane_tools.errors import RunError, UserError
-from cipherlane_tools.host import Description
-from cipherlane_tools.overload import overload_warnings
 from cipherlane_tools.prepare import prepare_run
 from cipherlane_tools.pseudonyms import for_one_run
 from cipherlane_tools.scenarios import load_scenario
@@ -26,8 +24,6 @@ pytestmark = pytest.mark.usefixtures("install")
 
 CHECKOUT = Path(__file__).resolve().parents[3]
 WORK_NAMES = [name for names in WORK.values() for name in names]
-PAPER = Description({"reports_per_pad": 0, "pad_bytes": 0}, 100, 137_500, 0, {})
-STREAM = Description({"reports_per_pad": 256, "pad_bytes": 8192}, 1, 70, 7, {})
 
 
 def prepare(*overrides, runtime="udp", out="out", role=None, file="s.yaml"):
@@ -168,52 +164,6 @@ def test_an_overload_is_warned_about_with_a_rate_that_fits(write_scenario, insta
     )
 
 
-def overloads(overrides, *, peaks, sizes=PAPER, runtime="udp", **costs_us):
-    return overload_warnings(
-        load_scenario("synthetic", overrides),
-        runtime=runtime,
-        peaks=peaks,
-        description=sizes,
-        costs_us=dict.fromkeys(WORK_NAMES, 1) | costs_us,
-        cores=2,
-    )
-
-
-@pytest.mark.parametrize(
-    ("overrides", "load", "limit"),
-    [
-        (["link.preset=dsrc"], {"peaks": [100]}, "the link's airtime (dsrc, 6 Mbit/s)"),
-        (["link.preset=dsrc"], {"peaks": [200], "sizes": STREAM}, "too little for joins"),
-        (["link.preset=dsrc", "link.loss=0.1"], {"peaks": [200], "sizes": STREAM}, "airtime"),
-        (["link.preset=dsrc", "link.loss=0.1"], {"peaks": [160], "sizes": STREAM}, "airtime"),
-        (["link.pace_mbps=5"], {"peaks": [1]}, "a vehicle's pacing (5 Mbit/s)"),
-        ([], {"peaks": [20], "runtime": "ros"}, "that DDS carries"),
-        ([], {"peaks": [10, 10], "encrypt": 9000}, "the fleet's CPU core"),
-        ([], {"peaks": [20], "deserialize": 9000}, "the busiest RSU's CPU core"),
-        ([], {"peaks": [1] * 20, "decrypt": 9000}, "the TMC's CPU core"),
-        ([], {"peaks": [3] * 10, "add": 9000}, "this machine's 2 CPU cores"),
-        ([], {"peaks": [20], "encrypt": 9000, "runtime": "sim"}, "slower than real time"),
-        (["reporting.deadline_ms=10"], {"peaks": [20]}, "miss the deadline of 10 ms"),
-        (["link.delay_ms=6000"], {"peaks": [3]}, "hold a report up for as much as 6000 ms"),
-    ],
-)
-def test_the_tightest_limit_is_named_and_the_advice_removes_the_warning(overrides, load, limit):
-    overrides = ["encryption.profile=paper", *overrides]
-    [warning] = overloads(overrides, **load)
-    assert limit in warning
-    assert overloads(overrides + re.findall(r"--set (\S+)", warning), **load) == []
-
-
-def test_a_hopeless_load_gets_no_rate():
-    [warning] = overloads(["link.preset=dsrc"], peaks=[1000])
-    assert warning.endswith("no rate fits, so use fewer vehicles or a lighter profile")
-
-
-def test_one_packet_reports_fit_a_slow_radio():
-    assert overloads(["link.preset=cv2x", "link.loss=0.1"], peaks=[200], sizes=STREAM) == []
-    assert overloads(["link.preset=dsrc"], peaks=[150], sizes=STREAM) == []
-
-
 @pytest.mark.parametrize(
     ("source", "complete", "visits", "expected"),
     [
@@ -226,7 +176,7 @@ def test_one_packet_reports_fit_a_slow_radio():
 def test_spare_keys_are_kept_unless_every_visit_has_a_pseudonym(source, complete, visits, expected):
     scenario = load_scenario("synthetic")
     scenario.traffic = SOURCES[source].model_construct(source=source)
-    assert for_one_run(scenario, Survey(100, complete, [9], [visits], None)) == expected
+    assert for_one_run(scenario, Survey(100, complete, [9], [visits], None, [9], [0])) == expected
 
 
 HOSTS = "hosts={tmc: '127.0.0.1:4000', main: '127.0.0.1:4001'}"

@@ -4,7 +4,7 @@
 import pytest
 
 from cipherlane_tools.host import Description
-from cipherlane_tools.overload import overload_warnings
+from cipherlane_tools.overload.round_trips import round_trip_warnings
 from cipherlane_tools.scenarios import load_scenario
 
 
@@ -30,14 +30,9 @@ def test_a_round_trip_is_foretold_as_the_sum_of_its_steps(load, rate_hz, deadlin
         "link={delay_ms: 5, pace_mbps: 16}",
     )
     costs_us = dict.fromkeys(("encrypt", "serialize", "deserialize", "add"), 1000.0)
-    warnings = overload_warnings(
-        scenario,
-        runtime="udp",
-        peaks=[50],
-        description=Description({"pad_bytes": 0}, 72, 100_000, 0, {}),
-        costs_us=costs_us | {"finish_sum": 1000.0, "decrypt": 1000.0},
-        cores=2,
-    )
+    costs_us |= {"finish_sum": 1000.0, "decrypt": 1000.0}
+    sizes = Description({"pad_bytes": 0}, 72, 100_000, 0, {})
+    warnings = list(round_trip_warnings(scenario, 50, sizes, costs_us))
     # 50 vehicles at 4 ms, 2 ms to finish and decrypt, and 50 ms of pacing and 5 of delay each way.
     assert [text.partition(", so")[0] for text in warnings] == [
         "a round trip takes about 312 ms"

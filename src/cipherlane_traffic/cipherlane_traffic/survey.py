@@ -3,7 +3,9 @@
 
 """Looks at the traffic before a run and during it, for bad input and likely mistakes."""
 
+import math
 import time
+from collections import deque
 from dataclasses import dataclass
 from itertools import compress
 
@@ -17,6 +19,7 @@ from cipherlane_traffic.sources import has_live_frames, is_guest, open_traffic
 Bounds = tuple[float, float, float, float]
 
 _LIVE_PATIENCE_S = 10
+_RUSH_S = 10
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Survey:
     peak: list[int]  # for each RSU, the most vehicles in range at once
     visits: list[int]  # for each RSU, the entries into its range
     bounds: Bounds | None  # min x, min y, max x, max y of all vehicles; None if there were none
+    at_start: list[int]  # for each RSU, the vehicles in range in the first frame
+    arrivals_per_s: list[float]  # for each RSU, the later entries in its busiest 10 s
 
 
 def survey(scenario: Scenario, budget_s: float) -> Survey:
@@ -37,15 +42,21 @@ def survey(scenario: Scenario, budget_s: float) -> Survey:
     present: list[set[str]] = [set() for _ in rsus]
     peak = [0] * len(rsus)
     visits = [0] * len(rsus)
+    at_start = [0] * len(rsus)
+    rush = [0] * len(rsus)
+    rush_rounds = math.ceil(_RUSH_S * scenario.reporting.rate_hz)
+    earlier_visits = [deque[int](maxlen=rush_rounds + 1) for _ in rsus]
     bounds = None
     rounds = 0
     give_up = None
+    complete = True
     with open_traffic(scenario, left_out=lambda entry: entry.LIVE) as traffic:
         for frame in traffic:
             if give_up is None:
                 give_up = time.monotonic() + budget_s
             elif time.monotonic() >= give_up:
-                return Survey(rounds, False, peak, visits, bounds)
+                complete = False
+                break
             rounds += 1
             in_steps(scenario, frame)
             bounds = _widen(bounds, frame)
@@ -54,7 +65,12 @@ def survey(scenario: Scenario, budget_s: float) -> Survey:
                 peak[index] = max(peak[index], len(now))
                 visits[index] += len(now - present[index])
                 present[index] = now
-    return Survey(rounds, True, peak, visits, bounds)
+                earlier_visits[index].append(visits[index])
+                rush[index] = max(rush[index], visits[index] - earlier_visits[index][0])
+            if rounds == 1:
+                at_start = list(peak)
+    rush_s = max(min(rounds - 1, rush_rounds), 1) / scenario.reporting.rate_hz
+    return Survey(rounds, complete, peak, visits, bounds, at_start, [n / rush_s for n in rush])
 
 
 class RangeWatch:

@@ -120,7 +120,9 @@ def test_the_survey_counts_peaks_and_entries(make_scenario, tmp_path):
     (tmp_path / "a.csv").write_text("\n".join(["time,id,x,y,speed", *rows]))
     scenario = make_scenario({"source": "file", "path": "a.csv"}, rate_hz=1.0)
     scenario.rsus.append(Rsu(name="far", position=[1000, 0], range_m=10))
-    assert survey(scenario, math.inf) == Survey(3, True, [2, 0], [3, 0], (0, -5, 101, 0))
+    assert survey(scenario, math.inf) == Survey(
+        3, True, [2, 0], [3, 0], (0, -5, 101, 0), [1, 0], [1, 0]
+    )
 
 
 def test_a_survey_out_of_budget_still_sees_the_first_frame(make_scenario):

@@ -114,9 +114,7 @@ def test_reused_pseudonyms_get_a_note(recording, summary_of):
         ("ac", {"duration_s": 15, "complete": True}, "The first join took 15.0 s"),
     ],
 )
-def test_only_ten_seconds_of_a_long_first_join_are_left_out(
-    recording, summary_of, last, join, note
-):
+def test_only_10_s_of_a_long_first_join_are_left_out(recording, summary_of, last, join, note):
     for number in (0, 99, 100, 101):
         recording.round(number, sent="ab")
     recording.round(150, sent=last)
