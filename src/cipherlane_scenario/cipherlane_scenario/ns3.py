@@ -16,23 +16,11 @@ _DEADLINE = Rule("the deadline", lambda scenario, _: max(1.0, scenario.reporting
 _STALE = "A packet that has waited longer leaves the queue."
 
 
-def _by_background(without: float, with_it: float) -> Rule:
-    return Rule(
-        f"{without:g}, or {with_it:g} with `link.background`",
-        lambda scenario, _: without if scenario.link.background is None else with_it,
-    )
-
-
 class Ieee80211p(Section):
     bit_rate_mbps: _Rate = key(6.0, "The rate of every frame.")
-    power_dbm: float = key(
-        _by_background(23.0, 33.0), "The power of every vehicle and RSU.", ge=-10, le=50
-    )
+    power_dbm: float = key(33.0, "The power of every vehicle and RSU.", ge=-10, le=50)
     sensitivity_dbm: float = key(
-        _by_background(-85.0, -92.0),
-        "A weaker frame is not received, and nobody waits for it.",
-        ge=-100,
-        le=-65,
+        -92.0, "A weaker frame is not received, and nobody waits for it.", ge=-100, le=-65
     )
     rsu_height_m: float = key(5.0, "Of an RSU's antenna. A vehicle's is at 1.5.", ge=1, le=100)
     retries: int = key(
@@ -40,7 +28,10 @@ class Ieee80211p(Section):
     )
     lifetime_ms: float = key(_DEADLINE, _STALE, ge=1, le=600_000)
     expected_loss: float = key(
-        _by_background(0.0, 0.1),
+        Rule(
+            "0, or 0.1 with `link.background`",
+            lambda scenario, _: 0.0 if scenario.link.background is None else 0.1,
+        ),
         "The loss that parity is sized for. It loses no packet itself.",
         ge=0,
         lt=1,

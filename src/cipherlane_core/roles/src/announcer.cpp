@@ -19,6 +19,7 @@ constexpr Duration kHorizonWithCollisions = 100ms;
 constexpr Duration kBetweenSeatings = 60ms;
 /// Others may be trying to ask too, so calls go on for so long after an ask.
 constexpr Duration kCallsAfterAsk = 2s;
+constexpr double kMostUsed = 0.95;
 
 }  // namespace
 
@@ -30,9 +31,9 @@ Announcer::Announcer(const Slots& slots, Seats& seats, session::Port& port,
   }
 }
 
-void Announcer::handle_ask(std::uint32_t link, const session::Ask& ask, bool linked, Time now) {
+void Announcer::handle_ask(const session::Asker& asker, const session::Ask& ask, Time now) {
   asked_at_ = now;
-  if (!turns_.add(link, ask, linked, now)) {
+  if (!turns_.add(asker, ask, now)) {
     port_.drops.count(session::Drop::kTooManyLinks);
   }
 }
@@ -97,7 +98,33 @@ void Announcer::speak(ByteView status, Time now) {
 
   spoke_at_ = now;
   auto [spent, answers] = port_.release();
+  spent += publish(status, now);
+  Duration after{};  // From the call, for which the air is still taken.
+  if (const auto request = std::exchange(request_, std::nullopt)) {
+    after = request->repeats;
+    spent += listener_.broadcast(request->missing.encode(), Use::kRepair, now);
+  }
+  if (!calls()) {
+    free_at_ = now + spent;
+    return;
+  }
   answers.resize(std::min(answers.size(), session::Call::kMostAnswers));
+  after += tuning.small_airtime() * static_cast<int>(answers.size());
+  spent += tuning.small_airtime() + tuning.air.airtime(turns_.call_bytes(), 0) + after;
+  const Duration left = end - heard - spent;
+  const Duration owed = excess(now);
+  const Duration room = owed > Duration::zero() ? left - owed : std::max(left, turns_.least_room());
+  session::Turns::Shared shared = turns_.share_out(
+      after, std::min(room, tuning.air.collides() ? kHorizonWithCollisions : kHorizon),
+      1 - to_seconds(reports) / to_seconds(slots_.span), now);
+  shared.call.answers = std::move(answers);
+  send(shared, now);
+  free_at_ =
+      now + spent + (room < turns_.least_room() ? std::max(left, shared.taken) : shared.taken);
+}
+
+Duration Announcer::publish(ByteView status, Time now) {
+  Duration spent{};
   const bool status_due = listener_.size() > 0 && now >= status_at_ + session::kHeartbeatInterval;
   if (status_due || now >= seating_due()) {
     Bytes message = seats_.publish().encode();
@@ -111,30 +138,44 @@ void Announcer::speak(ByteView status, Time now) {
   for (const auto& [type, notice] : std::exchange(notices_, {})) {
     spent += listener_.broadcast(notice, Use::kBroadcast, now);
   }
-  if (turns_.take_beacon_wish()) {
-    spent += listener_.broadcast_beacon(now);
+  if (turns_.take_beacon_wish() && !port_.tuning.air.copies_broadcasts) {
+    spent += listener_.send_beacon(session::kEveryPeer, link::kEveryLink, now);
   }
-  Duration repeats{};
-  if (const auto request = std::exchange(request_, std::nullopt)) {
-    repeats = request->repeats;
-    spent += listener_.broadcast(request->missing.encode(), Use::kRepair, now) + repeats;
-  }
-  if (calls()) {
-    spent += tuning.small_airtime() + tuning.air.airtime(turns_.call_bytes(), 0);
-    const Duration horizon = tuning.air.collides() ? kHorizonWithCollisions : kHorizon;
-    const Duration answering = tuning.small_airtime() * static_cast<int>(answers.size());
-    spent += answering;
-    session::Turns::Shared shared =
-        turns_.share_out(repeats + answering, std::min(end - heard - spent, horizon),
-                         1 - to_seconds(reports) / to_seconds(slots_.span), now);
-    shared.call.answers = std::move(answers);
-    if (tuning.air.collides() || !shared.call.turns.empty()) {
-      port_.send_open(session::kEveryPeer, link::kEveryLink, session::Type::kCall,
-                      shared.call.encode(), Use::kBroadcast);
+  return spent;
+}
+
+void Announcer::send(const session::Turns::Shared& shared, Time now) {
+  const radio::Traits& air = port_.tuning.air;
+  if (air.copies_broadcasts) {
+    for (std::size_t i = 0; i < shared.named.size(); ++i) {
+      const auto& [asker, ask] = shared.named[i];
+      const session::Call own{{}, {}, {shared.call.turns[i]}};
+      if (ask.wants_beacon && own.turns[0].packets > 0) {
+        listener_.send_beacon(asker.peer, asker.link, now);
+      }
+      port_.send_open(asker.peer, asker.link, session::Type::kCall, own.encode(), Use::kUpkeep);
     }
-    spent += shared.taken;
+  } else if (air.collides() || !shared.call.turns.empty()) {
+    port_.send_open(session::kEveryPeer, link::kEveryLink, session::Type::kCall,
+                    shared.call.encode(), Use::kBroadcast);
   }
-  free_at_ = now + spent;
+}
+
+/// Where small packets go at any time, they take air that was given to others, and a queue would
+/// grow until every report was late. So what the air has carried beyond its share comes off the
+/// turns.
+Duration Announcer::excess(Time now) {
+  const session::Tuning& tuning = port_.tuning;
+  if (!tuning.air.collides() && now >= used_at_ + slots_.span) {
+    const Duration used =
+        tuning.airtime(port_.sent) +
+        from_seconds(to_seconds(tuning.airtime(port_.received)) / (1 - tuning.air.loss));
+    const Duration allowed = from_seconds(to_seconds(now - used_at_) * kMostUsed);
+    excess_ = std::clamp<Duration>(excess_ + used - used_ - allowed, 0ms, slots_.span);
+    used_ = used;
+    used_at_ = now;
+  }
+  return excess_;
 }
 
 }  // namespace cipherlane::roles

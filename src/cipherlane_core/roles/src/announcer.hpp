@@ -21,7 +21,7 @@ class Announcer {
   /// All outlive it.
   Announcer(const Slots& slots, Seats& seats, session::Port& port, session::Listener& listener);
 
-  void handle_ask(std::uint32_t link, const session::Ask& ask, bool linked, Time now);
+  void handle_ask(const session::Asker& asker, const session::Ask& ask, Time now);
   /// Of those of one type that have not gone out yet, it keeps that of the latest round.
   void add_notice(ByteView notice);
   /// Asks for reports, and leaves the air to them.
@@ -36,6 +36,9 @@ class Announcer {
  private:
   Time seating_due() const;
   bool calls() const;
+  Duration publish(ByteView status, Time now);
+  void send(const session::Turns::Shared& shared, Time now);
+  Duration excess(Time now);
 
   const Slots& slots_;
   Seats& seats_;
@@ -49,6 +52,9 @@ class Announcer {
   Time asked_at_;
   Time seating_at_;
   Time status_at_;
+  Duration excess_{};
+  Duration used_{};  ///< All the air that had been used at `used_at_`.
+  Time used_at_;
 };
 
 }  // namespace cipherlane::roles

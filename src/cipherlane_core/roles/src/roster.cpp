@@ -128,7 +128,7 @@ void Roster::handle_packet(std::size_t site, ByteView packet, Time now,
   const Approach& approach = approaches_.at(site);
   if (header->link_id != link::kEveryLink) {
     const auto found = approach.by_link.find(header->link_id);
-    if (found == approach.by_link.end() || !found->second->reporter) {
+    if (found == approach.by_link.end()) {
       garage_.drops.count(session::Drop::kUnknownLink);
     } else {
       hand_over(*found->second, *header, packet, now);
@@ -152,10 +152,12 @@ void Roster::handle_packet(std::size_t site, ByteView packet, Time now,
 
 void Roster::hand_over(Visit& visit, const link::Header& header, ByteView packet, Time now) {
   wake(visit);
-  if (header.link_id == link::kEveryLink && header.kind == link::Kind::kOpen) {
-    visit.gate.handle_broadcast(packet, now);
-  } else {
+  if (header.kind == link::Kind::kOpen && visit.gate.handle_open(packet, now)) {
+    // A beacon or a call.
+  } else if (visit.reporter) {
     visit.reporter->handle_packet(header, packet, now);
+  } else {
+    garage_.drops.count(session::Drop::kUnknownLink);
   }
   settle(visit, now);
 }

@@ -153,13 +153,13 @@ class Rsu::State final : private session::Listener::Handler {
     return status_;
   }
 
-  void handle_ask(std::uint32_t link, const session::Ask& ask, bool linked, Time now) override {
-    announcer_.handle_ask(link, ask, linked, now);
-    if (ask.round != 0 && !linked && ask.round <= reporting_.round_at(now) + 1) {
+  void handle_ask(const session::Asker& asker, const session::Ask& ask, Time now) override {
+    announcer_.handle_ask(asker, ask, now);
+    if (ask.round != 0 && !asker.linked && ask.round <= reporting_.round_at(now) + 1) {
       open_rounds(ask.round, now);
       const auto round = rounds_.find(ask.round);
       if (round != rounds_.end() && round->second.newcomers.values().size() < reporting_.capacity) {
-        round->second.newcomers.insert(link);
+        round->second.newcomers.insert(asker.link);
       }
     }
   }

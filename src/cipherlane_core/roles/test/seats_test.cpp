@@ -70,8 +70,8 @@ class Queue : public ::testing::Test {
 };
 
 TEST_F(Queue, ATurnThatDoesNotFitGoesOnInTheNextCall) {
-  turns.add(1, {3, 1000}, false, kStart);
-  turns.add(2, {8, 1000}, false, kStart);
+  turns.add({1, false}, {3, 1000}, kStart);
+  turns.add({2, false}, {8, 1000}, kStart);
 
   EXPECT_EQ(call(15ms, kStart), (Granted{{1, 3}, {2, 6}}));
   EXPECT_EQ(call(15ms, kStart), (Granted{{2, 2}}));
@@ -79,20 +79,20 @@ TEST_F(Queue, ATurnThatDoesNotFitGoesOnInTheNextCall) {
 }
 
 TEST_F(Queue, LinksComeFirstThenNewcomersAndThenTheLatestOfThoseThatHaveWaitedLong) {
-  turns.add(1, {1, 1000}, false, kStart);
-  turns.add(2, {1, 1000}, false, kStart + 1s);
-  turns.add(3, {1, 1000}, false, kStart + 2s);
-  turns.add(4, {1, 1000}, false, kStart + 2s);
-  turns.add(5, {1, 1000}, true, kStart + 2s);
+  turns.add({1, false}, {1, 1000}, kStart);
+  turns.add({2, false}, {1, 1000}, kStart + 1s);
+  turns.add({3, false}, {1, 1000}, kStart + 2s);
+  turns.add({4, false}, {1, 1000}, kStart + 2s);
+  turns.add({5, true}, {1, 1000}, kStart + 2s);
 
   EXPECT_EQ(call(100ms, kStart + 2s), (Granted{{5, 1}, {3, 1}, {4, 1}, {2, 1}, {1, 1}}));
 }
 
 TEST_F(Queue, ForgetsThoseThatNoLongerAskAndIsBounded) {
   for (std::uint32_t link = 1; link <= tuning.max_links; ++link) {
-    ASSERT_TRUE(turns.add(link, {1, 1000}, false, kStart));
+    ASSERT_TRUE(turns.add({link, false}, {1, 1000}, kStart));
   }
-  EXPECT_FALSE(turns.add(0, {1, 1000}, false, kStart));
+  EXPECT_FALSE(turns.add({0, false}, {1, 1000}, kStart));
   EXPECT_EQ(call(100ms, kStart + 5s), Granted{});
   EXPECT_EQ(turns.size(), 0U);
 }

@@ -96,10 +96,10 @@ void Gate::put(ByteView packet, Use use, Time now) {
   }
 }
 
-void Gate::handle_broadcast(ByteView packet, Time now) {
+bool Gate::handle_open(ByteView packet, Time now) {
   const std::optional<ByteView> message = port_.assemble(vehicle_, packet, now);
   if (!message) {
-    return;
+    return true;
   }
   Reader reader(*message);
   const Type type = read_type(reader);
@@ -107,9 +107,10 @@ void Gate::handle_broadcast(ByteView packet, Time now) {
     beacon_ = linked_ ? std::nullopt : std::optional(Beacon{reader.rest().to_bytes(), now});
   } else if (const auto call = type == Type::kCall ? Call::decode(reader) : std::nullopt) {
     handle_call(*call, now);
-  } else {
+  } else if (type != Type::kReply) {
     port_.drops.count(Drop::kMalformedMessage);
   }
+  return type != Type::kReply;
 }
 
 void Gate::handle_call(const Call& call, Time now) {

@@ -51,9 +51,9 @@ void Listener::handle_open(std::uint64_t peer, std::uint32_t link_id, ByteView m
   } else if (type == Type::kRequest) {
     handle_request(peer, link_id, reader.rest(), now);
   } else if (ask) {
-    handler_.handle_ask(link_id, *ask, by_id_.count(link_id) > 0, now);
+    handler_.handle_ask({link_id, by_id_.count(link_id) > 0, peer}, *ask, now);
   } else if (type == Type::kProbe && reader.done() && !broadcasts_) {
-    port_.send_open(peer, link_id, Type::kBeacon, responder_.beacon(now, handshake_times_));
+    send_beacon(peer, link_id, now);
   } else {
     port_.drops.count(Drop::kMalformedMessage);
   }
@@ -77,9 +77,9 @@ Duration Listener::broadcast(ByteView message, Use use, Time now) {
   return port_.tuning.airtime(sent);
 }
 
-Duration Listener::broadcast_beacon(Time now) {
-  return port_.tuning.airtime(port_.send_open(kEveryPeer, link::kEveryLink, Type::kBeacon,
-                                              responder_.beacon(now, handshake_times_)));
+Duration Listener::send_beacon(std::uint64_t peer, std::uint32_t link_id, Time now) {
+  return port_.tuning.airtime(
+      port_.send_open(peer, link_id, Type::kBeacon, responder_.beacon(now, handshake_times_)));
 }
 
 void Listener::handle_timeout(Time now) {

@@ -29,14 +29,13 @@ Duration least_open(const Tuning& tuning) {
   return tuning.small_airtime() * (tuning.air.collides() ? 8 : 0);
 }
 
-bool Turns::add(std::uint32_t link, const Ask& ask, bool linked, Time now) {
-  if (waiting_.size() >= tuning_.max_links && places_.count(link) == 0) {
+bool Turns::add(const Asker& asker, const Ask& ask, Time now) {
+  if (waiting_.size() >= tuning_.max_links && places_.count(asker.link) == 0) {
     return false;
   }
-  const auto [place, is_new] = places_.try_emplace(link, next_place_++);
+  const auto [place, is_new] = places_.try_emplace(asker.link, next_place_++);
   Waiting& waiting = waiting_[place->second];
-  waiting = {link, ask, linked, waiting.begun, false, is_new ? now - ask.waited : waiting.since,
-             now};
+  waiting = {asker, ask, waiting.begun, false, is_new ? now - ask.waited : waiting.since, now};
   waiting.ask.bytes_each = std::min<std::size_t>(ask.bytes_each, tuning_.air.mtu);
   wants_beacon_ |= ask.wants_beacon;
   return true;
@@ -56,9 +55,13 @@ Duration Turns::least_room() const {
 }
 
 Turns::Shared Turns::share_out(Duration after, Duration room, double free_share, Time now) {
-  room = std::max(room, least_room());
   const std::size_t most = (tuning_.air.mtu - kCallOverhead) / Call::kTurnBytes;
   std::vector<Call::Turn> turns;
+  std::vector<std::pair<Asker, Ask>> named;
+  const auto name = [&](const Waiting& waiting, Duration from, std::uint16_t packets) {
+    turns.push_back({waiting.asker.link, from, packets});
+    named.emplace_back(waiting.asker, waiting.ask);
+  };
   Duration taken{};
   Duration ahead{};  // Of those that have to wait.
   for (Waiting* waiting : in_order(now)) {
@@ -69,22 +72,22 @@ Turns::Shared Turns::share_out(Duration after, Duration room, double free_share,
         ahead > Duration::zero() ? Duration::zero() : room - least_open(tuning_) - taken;
     const Duration each = tuning_.air.airtime(waiting->ask.bytes_each);
     std::uint16_t& packets = waiting->ask.packets;
-    if (length(*waiting) <= left && ahead == Duration::zero()) {
-      turns.push_back({waiting->link, taken, packets});
+    if (length(*waiting) <= left && left > Duration::zero()) {
+      name(*waiting, taken, packets);
       taken += length(*waiting);
-      waiting_.erase(places_.extract(waiting->link).mapped());
+      waiting_.erase(places_.extract(waiting->asker.link).mapped());
       continue;
     }
-    const std::int64_t fit = each > Duration::zero() ? left / each : 0;
+    const std::int64_t fit = each > Duration::zero() && left > each ? left / each : 0;
     if (const auto part = static_cast<std::uint16_t>(std::min<std::int64_t>(fit, packets - 1))) {
-      turns.push_back({waiting->link, taken, part});
+      name(*waiting, taken, part);
       taken += part * each;
       packets -= part;
       waiting->begun = true;
     } else if (!waiting->answered) {
       const Duration wait =
           kShortestWait + from_seconds(to_seconds(ahead) / std::max(free_share, 0.2));
-      turns.push_back({waiting->link, std::min(wait, kLongestWait), 0});
+      name(*waiting, std::min(wait, kLongestWait), 0);
     }
     waiting->answered = true;
     ahead += length(*waiting) + 1ns;
@@ -94,7 +97,7 @@ Turns::Shared Turns::share_out(Duration after, Duration room, double free_share,
   for (Call::Turn& turn : turns) {
     turn.after += turn.packets > 0 ? after + open : Duration::zero();
   }
-  return {{after, after + open, std::move(turns)}, open + taken};
+  return {{after, after + open, std::move(turns)}, std::move(named), open + taken};
 }
 
 /// First those that are under way, and then newcomers in their order. Whoever has waited long comes
@@ -104,7 +107,7 @@ std::vector<Turns::Waiting*> Turns::in_order(Time now) {
   std::vector<Waiting*> order;
   for (auto entry = waiting_.begin(); entry != waiting_.end();) {
     if (now - entry->second.asked_at > kForgetAfter) {
-      places_.erase(entry->second.link);
+      places_.erase(entry->second.asker.link);
       entry = waiting_.erase(entry);
     } else {
       order.push_back(&entry++->second);
@@ -114,7 +117,7 @@ std::vector<Turns::Waiting*> Turns::in_order(Time now) {
     return std::stable_partition(from, order.end(), is);
   };
   auto rest = first(order.begin(), [](const Waiting* each) { return each->begun; });
-  rest = first(rest, [](const Waiting* each) { return each->linked; });
+  rest = first(rest, [](const Waiting* each) { return each->asker.linked; });
   rest = first(rest, [&](const Waiting* each) { return now - each->since < tuning_.long_wait; });
   std::stable_sort(rest, order.end(),
                    [](const Waiting* a, const Waiting* b) { return a->since > b->since; });
@@ -123,8 +126,8 @@ std::vector<Turns::Waiting*> Turns::in_order(Time now) {
 
 Duration Turns::length(const Waiting& waiting) const {
   const Duration airtime = tuning_.air.airtime(waiting.ask.bytes_each) * waiting.ask.packets +
-                           answer_time(tuning_, waiting.linked);
-  return waiting.linked ? airtime : std::max(airtime, kShortestHandshake);
+                           answer_time(tuning_, waiting.asker.linked);
+  return waiting.asker.linked ? airtime : std::max(airtime, kShortestHandshake);
 }
 
 }  // namespace cipherlane::session

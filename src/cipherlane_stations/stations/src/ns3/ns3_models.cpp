@@ -92,6 +92,7 @@ radio::Model read_lte(const radio::Keys& keys) {
   traits.overhead_us = kLteOverheadUs;
   traits.delay_ms = kLteDelayMs;
   traits.jitter_ms = kLteJitterMs;
+  traits.copies_broadcasts = true;
   return complete(keys, "lte.", {}, traits);
 }
 

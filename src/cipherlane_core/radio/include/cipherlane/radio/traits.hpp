@@ -29,6 +29,9 @@ struct Traits {
   /// then handed over at the start of a round, and only their repeats get slots.
   double window_ms{};
 
+  /// A broadcast takes air for each vehicle, so what only a few need is better sent to them alone.
+  bool copies_broadcasts{};
+
   bool collides() const { return slot_overhead_us > 0; }
 
   /// For how long `packets` of `bytes` in all hold the air.

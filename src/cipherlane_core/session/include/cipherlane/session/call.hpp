@@ -27,6 +27,13 @@ struct Ask {
   static std::optional<Ask> decode(Reader& reader);
 };
 
+/// Whom an ask came from, if it is to be believed.
+struct Asker {
+  std::uint32_t link = 0;
+  bool linked = false;
+  std::uint64_t peer = 0;
+};
+
 /// The listener's answer to all who have asked. Its times count from when it is heard, so a dialer
 /// needs no clock for them.
 struct Call {

@@ -55,7 +55,8 @@ class Gate {
   bool has_heard_call() const { return has_heard_call_; }
   /// Whether an open broadcast could matter to it.
   bool listens() const { return !linked_ || wanted_ > 0 || port_.tuning.air.collides(); }
-  void handle_broadcast(ByteView packet, Time now);
+  /// Takes a packet of a beacon or a call. False if it is a reply, which is for the dialer.
+  bool handle_open(ByteView packet, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;
 

@@ -37,8 +37,7 @@ class Listener {
     /// The message that rides on this session's heartbeats.
     virtual ByteView status(Session session) = 0;
     /// Only after `share_medium`.
-    virtual void handle_ask(std::uint32_t /*link*/, const Ask& /*ask*/, bool /*linked*/,
-                            Time /*now*/) {}
+    virtual void handle_ask(const Asker& /*asker*/, const Ask& /*ask*/, Time /*now*/) {}
   };
 
   Listener(Port& port, pq::Responder responder, Handler& handler);
@@ -50,7 +49,7 @@ class Listener {
   void share_medium();
   /// Sends one copy for all, under the group key. Gives its airtime, as the next does.
   Duration broadcast(ByteView message, Use use, Time now);
-  Duration broadcast_beacon(Time now);
+  Duration send_beacon(std::uint64_t peer, std::uint32_t link_id, Time now);
 
   void handle_packet(std::uint64_t peer, ByteView packet, Time now);
   void handle_timeout(Time now);

@@ -39,7 +39,7 @@ struct LinkEvent {
   std::string_view rsu;
   std::uint32_t link = 0;
   Duration duration{};
-  link::Transmission traffic;
+  link::Transmission traffic{};
   std::uint32_t retries = 0;
   Duration outage{};
   const WorkTimes* times = nullptr;  ///< Null for a step that is not the end of an attempt.

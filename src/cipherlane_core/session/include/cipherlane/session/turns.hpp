@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "cipherlane/session/call.hpp"
@@ -25,7 +26,7 @@ class Turns {
   explicit Turns(const Tuning& tuning) : tuning_(tuning) {}
 
   /// One that asks again keeps its place. False if the queue is full.
-  bool add(std::uint32_t link, const Ask& ask, bool linked, Time now);
+  bool add(const Asker& asker, const Ask& ask, Time now);
   std::size_t size() const { return waiting_.size(); }
 
   /// Whether someone has asked for the beacon since the last time.
@@ -38,7 +39,8 @@ class Turns {
 
   struct Shared {
     Call call;
-    Duration taken;  ///< Of the room.
+    std::vector<std::pair<Asker, Ask>> named;  ///< For each of its turns.
+    Duration taken;                            ///< Of the room.
   };
   /// Shares out the `room` that begins so long `after` a call. `free_share` is how much of the air
   /// is left for turns in the long run, which tells those who get none how long they will wait.
@@ -46,9 +48,8 @@ class Turns {
 
  private:
   struct Waiting {
-    std::uint32_t link = 0;
+    Asker asker;
     Ask ask;
-    bool linked = false;
     bool begun = false;  ///< Some of its packets have had a turn.
     bool answered = false;
     Time since;
