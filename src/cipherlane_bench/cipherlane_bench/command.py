@@ -3,12 +3,15 @@
 """`cipherlane bench`. docs/performance.md gives the method."""
 
 import argparse
+import os
 
+from cipherlane_bench.figures import Figure
+from cipherlane_bench.kept import Kept
 from cipherlane_bench.report import write_results
-from cipherlane_bench.rows import ROWS, Figure
+from cipherlane_bench.rows import ROWS
 from cipherlane_bench.session import Session
 from cipherlane_tools import host
-from cipherlane_tools.commands import Subcommands, add_selection, path
+from cipherlane_tools.commands import Subcommands, add_selection, path, whole_number
 from cipherlane_tools.folders import make_folder
 
 
@@ -19,13 +22,27 @@ def add_to(subcommands: Subcommands) -> None:
     parser.add_argument(
         "--quick", action="store_true", help="try it with small, short runs, and judge no target"
     )
+    parser.add_argument(
+        "--keep",
+        type=path,
+        metavar="DIR",
+        help="keep each finished run in this folder, and repeat none that is already there",
+    )
+    parser.add_argument(
+        "--jobs",
+        type=whole_number(1, 1024),
+        default=len(os.sched_getaffinity(0)),
+        metavar="N",
+        help="how many of a row's seeds to simulate at once (default: one for each core)",
+    )
     parser.set_defaults(action=run)
 
 
 def run(arguments: argparse.Namespace) -> int:
     host.program()
     wanted = [name for name in ROWS if name in arguments.only]
-    session = Session(make_folder(arguments.out, "bench"), quick=arguments.quick)
+    out = make_folder(arguments.out, "bench")
+    session = Session(out, quick=arguments.quick, jobs=arguments.jobs, kept=Kept(arguments.keep))
     figures: dict[str, list[Figure]] = {}
     try:
         for name in wanted:

@@ -14,8 +14,8 @@ from typing import Any, Literal
 from cipherlane_scenario.document import format_document
 from cipherlane_tools.experiments.traces import Point, write_trace
 
-_QUICK_SHARE = 10
-_QUICK_DURATION_S = 6
+QUICK_SHARE = 10
+QUICK_DURATION_S = 6
 _RSU_SPACING_M = 1000
 _ZONE_M = 200
 _SPEED_MPS = 20
@@ -44,9 +44,9 @@ class Load:
     rotate_s: int | None = None
 
     def shrunk(self) -> Load:
-        vehicles = max(self.vehicles // _QUICK_SHARE, min(self.vehicles, 3))
+        vehicles = max(self.vehicles // QUICK_SHARE, min(self.vehicles, 3))
         rsus = math.ceil(self.rsus / 4)
-        return replace(self, vehicles=vehicles, duration_s=_QUICK_DURATION_S, rsus=rsus)
+        return replace(self, vehicles=vehicles, duration_s=QUICK_DURATION_S, rsus=rsus)
 
     def __str__(self) -> str:
         parts = [
@@ -54,7 +54,7 @@ class Load:
             f"{self.vehicles * self.rsus:,} {self.traffic}",
             f"{self.rsus} RSUs" if self.rsus > 1 else "",
             f"{self.rate_hz} Hz",
-            self.preset,
+            f"queue {self.preset}",
             f"{self.loss:.0%} loss" if self.loss else "",
             f"bursts of {self.burst_length}" if self.burst_length > 1 else "",
             "no recovery" if self.recovery == "none" else "",

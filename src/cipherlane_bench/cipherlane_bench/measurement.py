@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cipherlane_bench.memory import BYTES_PER_MB, Memory, memory_by_role
+from cipherlane_bench.timeline import Second, Timeline, share, timeline_of
 from cipherlane_bench.usage import Sample, Usage
 from cipherlane_tools.experiments.runs import Outcome
 
@@ -21,9 +22,13 @@ class Measurement:
     p50_ms: float = math.nan
     p99_ms: float = math.nan
     coverage: float = math.nan
+    coverage_with_join: float = math.nan
+    published_rounds: float = math.nan
     wrong_rounds: float = math.nan
     join_s: float = math.nan
-    """Infinite if the first join's time ran out."""
+    """Infinite if the run ended first."""
+    late_packets: float = math.nan
+    """Those that a radio in real time delivered late."""
     bytes_per_report: float = math.nan
     packets_per_report: float = math.nan
     handshakes: float = math.nan
@@ -36,11 +41,24 @@ class Measurement:
     pads: float = math.nan
     memory: Mapping[str, Memory] = field(default_factory=dict)
     """By role."""
+    timeline: Timeline = ()
 
     @property
     def growth_mb(self) -> float:
         """Of the process that grew most."""
         return max((each.growth_mb for each in self.memory.values()), default=math.nan)
+
+    @staticmethod
+    def from_json(values: Mapping[str, Any]) -> Measurement:
+        """Undoes `asdict`."""
+        nested: dict[str, Any] = {
+            "memory": {
+                role: Memory(tuple(each["quarters_mb"]), each["peak_mb"])
+                for role, each in values["memory"].items()
+            },
+            "timeline": [Second(*each) for each in values["timeline"]],
+        }
+        return Measurement(**{**values, **nested})
 
     @staticmethod
     def of(outcome: Outcome, usage: Usage) -> Measurement:
@@ -51,13 +69,16 @@ class Measurement:
             "p99_ms": summary["latency_ms"]["p99"],
             # The summary's own is null if no sum came out, which for a baseline is the finding.
             "coverage": summary["deadline"]["coverage"],
+            "coverage_with_join": summary["deadline"]["coverage_with_join"],
+            "published_rounds": summary["rounds"]["published"],
             "wrong_rounds": summary["rounds"]["wrong"],
             "join_s": join["duration_s"] if join["complete"] else math.inf,
+            "late_packets": outcome.analysis.run.counter("late_packets", "radio"),
             "bytes_per_report": summary["uplink"]["bytes_per_report"],
             "packets_per_report": summary["uplink"]["packets_per_report"],
             "handshakes": handshakes["attempts"],
             "handshake_success": handshakes["success_rate"],
-            "wall_per_second": _share(outcome.wall_s, summary["duration_s"]),
+            "wall_per_second": share(outcome.wall_s, summary["duration_s"]),
             **{
                 f"{role}_mb": max(sample.peak_rss_bytes for sample in samples) / BYTES_PER_MB
                 for role, samples in usage.items()
@@ -65,6 +86,7 @@ class Measurement:
             },
             "pads": summary["uplink"]["pads_sent"],
             "memory": memory_by_role(usage),
+            "timeline": timeline_of(outcome.analysis),
             **_rsu_cpu(outcome, usage.get("rsu", [])),
         }
         return Measurement(**{name: value for name, value in values.items() if value is not None})
@@ -86,9 +108,5 @@ def _rsu_cpu(outcome: Outcome, samples: Sequence[Sample]) -> Mapping[str, float]
     cpu_s = after[0].cpu_s - before[-1].cpu_s
     return {
         "rsu_cores": cpu_s / (end_s - start_s),
-        "rsu_us_per_report": _share(cpu_s * 1e6, sum(each.counted for each in rounds)),
+        "rsu_us_per_report": share(cpu_s * 1e6, sum(each.counted for each in rounds)),
     }
-
-
-def _share(part: float, whole: float) -> float:
-    return part / whole if whole else math.nan

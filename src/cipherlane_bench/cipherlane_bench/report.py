@@ -7,16 +7,16 @@ import os
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import asdict
 
+from cipherlane_bench.figures import Cell, Figure
 from cipherlane_bench.kernels import VARIANTS
-from cipherlane_bench.rows import Cell, Figure
 from cipherlane_bench.session import Session
 from cipherlane_tools import terminal
 from cipherlane_tools.analysis import wording
-from cipherlane_tools.analysis.figures.coverage import FIRST_JOIN_LIMIT_NS
 from cipherlane_tools.experiments import outputs
 
 FORMAT = 1
 
+_SEEDS_NOTE = "A figure with a mean is the worst of {} seeds, and its target is judged on that."
 _MACHINE = ("cpu", "system", "compiler", "build_type", "openfhe", "liboqs", "openssl", "rmw")
 
 
@@ -29,6 +29,8 @@ def write_results(
         return figure.target.is_met(figure.ours.value)
 
     figures = [(name, figure, met(figure)) for name, row in rows.items() for figure in row]
+    ended = [(number, load) for load, number in session.numbers.items() if load in session.runs]
+    builds = {origin["build"] for origin in session.origins.values()}
     cores = len(os.sched_getaffinity(0))
     machine = {key: session.properties[key] for key in _MACHINE if key in session.properties}
     files = markdown, document = [session.out / name for name in ("results.md", "results.json")]
@@ -42,8 +44,13 @@ def write_results(
             "figures": [{"row": name, **asdict(each), "met": ok} for name, each, ok in figures],
             "kernels_us": session.kernels,
             "runs": [
-                {"run": number, "load": asdict(load), **asdict(measurement)}
-                for number, (load, measurement) in enumerate(session.runs.items(), 1)
+                {
+                    "run": number,
+                    "load": asdict(load),
+                    **session.origins.get(load, {}),
+                    **{k: v for k, v in asdict(session.runs[load]).items() if k != "timeline"},
+                }
+                for number, load in ended
             ],
             "omitted": session.omissions,
             "faults": session.faults,
@@ -56,12 +63,17 @@ def write_results(
         ", ".join([f"{cores} cores", *facts]) + ".",
         "Quick mode: small, short runs that judge no target." if session.quick else "",
         "" if complete else "The benchmark was cut short.",
+        f"Kept from earlier: {session.reused} of the runs." if session.reused else "",
+        f"The runs are from {len(builds)} builds of Cipherlane." if len(builds) > 1 else "",
+        _SEEDS_NOTE.format(len(session.seeds))
+        if any(each.ours.mean is not None for _, each, _ in figures)
+        else "",
         *(f"Left out: {text}." for text in session.omissions),
         *(f"Fault: {text}." for text in session.faults),
         _table(heading, [_line(each, ok) for _, each, ok in figures]),
     ]
     if session.runs:
-        runs = [[f"[{number}]", str(load)] for number, load in enumerate(session.runs, 1)]
+        runs = [[f"[{number}]", str(load)] for number, load in ended]
         parts.append(_table(["Run", "Profile, vehicles, link and runtime"], runs))
     long_runs = {figure.ours.run for name, figure, _ in figures if name.startswith("memory-")}
     if memory := list(_memory_lines(session, long_runs)):
@@ -89,7 +101,8 @@ def _table(heading: Sequence[str], body: Sequence[Sequence[str]]) -> str:
 
 
 def _memory_lines(session: Session, runs: Container[int | None]) -> Iterator[list[str]]:
-    for number, (load, measurement) in enumerate(session.runs.items(), 1):
+    for load, measurement in session.runs.items():
+        number = session.numbers[load]
         for role, memory in measurement.memory.items() if number in runs else ():
             sizes = (*memory.quarters_mb, memory.peak_mb, memory.growth_mb)
             yield [f"`{load.runtime}`: {role} [{number}]", *(f"{size:.2f}" for size in sizes)]
@@ -100,16 +113,20 @@ def _line(figure: Figure, met: bool | None) -> list[str]:
     return [
         figure.label,
         *(_cell(cell, figure.unit) for cell in (figure.ours, figure.none, figure.paper)),
-        f"{target.relation} {_cell(Cell(target.limit), figure.unit)}" if target else "",
+        f"{target.relation} {_value(target.limit, figure.unit)}" if target else "",
         {True: "met", False: "**missed**", None: ""}[met],
     ]
 
 
 def _cell(cell: Cell, unit: str) -> str:
-    if cell.value == math.inf:  # only a first join can be
-        text = f"over {FIRST_JOIN_LIMIT_NS / 1e9:g} s"
-    elif unit == "%" and not math.isnan(cell.value):
-        text = wording.percent(cell.value)
-    else:
-        text = wording.figure(cell.value, unit)
-    return f"{text} [{cell.run}]" if cell.run else text
+    run = f" [{cell.run}]" if cell.run else ""
+    mean = "" if cell.mean is None else f", mean {_value(cell.mean, unit)}"
+    return f"{_value(cell.value, unit)}{run}{mean}"
+
+
+def _value(value: float, unit: str) -> str:
+    if value == math.inf:  # a time until something that never came
+        return "not within the run"
+    if unit == "%" and not math.isnan(value):
+        return wording.percent(value)
+    return wording.figure(value, unit)

@@ -3,51 +3,19 @@
 """The performance targets, each beside the plaintext floor and the published method."""
 
 import math
-import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
+from cipherlane_bench.figures import COVERAGE, NEVER, Cell, Figure, Target
 from cipherlane_bench.kernels import FINISH, RSU_REPORT, STOCK_REPORT
 from cipherlane_bench.loads import Load
+from cipherlane_bench.radio_rows import RADIO_ROWS, Row
 from cipherlane_bench.session import Session
 from cipherlane_tools import runtimes
 from cipherlane_tools.experiments.estimates import rate
 
-_RELATIONS = {"under": operator.lt, "at most": operator.le, "at least": operator.ge}
 _BURST_LENGTH = 4
-
-
-@dataclass(frozen=True)
-class Target:
-    relation: str
-    limit: float
-
-    def is_met(self, value: float) -> bool:
-        """NaN meets none."""
-        return bool(_RELATIONS[self.relation](value, self.limit))
-
-
-_COVERAGE = Target("at least", 0.99)
-_NEVER = Target("at most", 0)
-
-
-@dataclass(frozen=True)
-class Cell:
-    value: float = math.nan
-    run: int | None = None
-    """The number of the whole run that it is from."""
-
-
-@dataclass(frozen=True)
-class Figure:
-    label: str
-    unit: str
-    """A share has "%"."""
-    ours: Cell
-    none: Cell
-    paper: Cell
-    target: Target | None = None
 
 
 def _read(session: Session, loads: Sequence[Load], field: str) -> list[Cell]:
@@ -83,10 +51,10 @@ def _radio_loads(runtime: str, burst_length: int = 1) -> tuple[list[Load], list[
 
 def _deadline(session: Session, runtime: str) -> Iterator[Figure]:
     light, full = _radio_loads(runtime)
-    name = f"Lossy radio, {runtime}"
+    name = f"Lossy queue, {runtime}"
     yield _figure(f"{name}: p99", "ms", _read(session, light, "p99_ms"), Target("under", 100))
-    yield _figure(f"{name}: coverage", "%", _read(session, full, "coverage"), _COVERAGE)
-    yield _figure(f"{name}: wrong rounds", "", _read(session, light, "wrong_rounds"), _NEVER)
+    yield _figure(f"{name}: coverage", "%", _read(session, full, "coverage"), COVERAGE)
+    yield _figure(f"{name}: wrong rounds", "", _read(session, light, "wrong_rounds"), NEVER)
     p50 = _read(session, light, "p50_ms")
     yield _figure(f"{name}: p50", "ms", p50)
     ratios = [_ratio(cell, p50[1]) for cell in p50]
@@ -98,10 +66,10 @@ def _deadline(session: Session, runtime: str) -> Iterator[Figure]:
 
 def burst(session: Session) -> Iterator[Figure]:
     light, full = _radio_loads("sim", _BURST_LENGTH)
-    name = f"Loss in bursts of {_BURST_LENGTH}"
+    name = f"Lossy queue, bursts of {_BURST_LENGTH}"
     yield _figure(f"{name}: p99", "ms", _read(session, light, "p99_ms"))
     yield _figure(f"{name}: coverage", "%", _read(session, full, "coverage"))
-    yield _figure(f"{name}: wrong rounds", "", _read(session, light, "wrong_rounds"), _NEVER)
+    yield _figure(f"{name}: wrong rounds", "", _read(session, light, "wrong_rounds"), NEVER)
 
 
 def uplink(session: Session) -> Iterator[Figure]:
@@ -124,8 +92,8 @@ def compact(session: Session) -> Iterator[Figure]:
     ours = Load(100, 60, profile="compact", rate_hz=1)
     lone = replace(ours, profile="paper", vehicles=1, duration_s=120, recovery="none")
     cells = _read(session, [ours, replace(ours, profile="none"), lone], "coverage")
-    label = "compact on the lossy radio: reports that arrive (paper: one sender, no recovery)"
-    yield _figure(label, "%", cells, _COVERAGE)
+    label = "compact on the lossy queue: reports that arrive (paper: one sender, no recovery)"
+    yield _figure(label, "%", cells, COVERAGE)
 
 
 def _rsu_loads() -> list[Load]:
@@ -169,7 +137,7 @@ def rsu(session: Session) -> Iterator[Figure]:
     yield _figure(
         f"{name}: peak memory", "MB", _read(session, loads, "rsu_mb"), Target("under", 100)
     )
-    yield _figure(f"{name}: coverage", "%", _read(session, loads, "coverage"), _COVERAGE)
+    yield _figure(f"{name}: coverage", "%", _read(session, loads, "coverage"), COVERAGE)
 
 
 def handshakes(session: Session) -> Iterator[Figure]:
@@ -177,7 +145,7 @@ def handshakes(session: Session) -> Iterator[Figure]:
     loads = _with_baselines(
         Load(100, 410, traffic="passing"), paper_vehicles=100, paper_s=20, none_s=110
     )
-    name = "Handshakes at 10% loss"
+    name = "Handshakes on the lossy queue"
     success, made = (_read(session, loads, field) for field in ("handshake_success", "handshakes"))
     yield _figure(f"{name}: succeed", "%", success, Target("at least", 0.999))
     bounds = [
@@ -198,7 +166,7 @@ def city(session: Session) -> Iterator[Figure]:
     time, memory = (_read(session, large, field) for field in ("wall_per_second", "sim_mb"))
     yield _figure(f"{name}: time for a simulated second", "s", time, Target("at most", 1))
     yield _figure(f"{name}: peak memory", "MB", memory)
-    yield _figure(f"{name}: coverage", "%", _read(session, large, "coverage"), _COVERAGE)
+    yield _figure(f"{name}: coverage", "%", _read(session, large, "coverage"), COVERAGE)
     for what, field, cells in (("time", "wall_per_second", time), ("memory", "sim_mb", memory)):
         growth = list(map(_ratio, cells, _read(session, small, field)))
         yield _figure(
@@ -212,15 +180,12 @@ def _memory(session: Session, runtime: str) -> Iterator[Figure]:
     load = Load(30, duration_s, runtime, traffic="passing", passage_s=30, rotate_s=10)
     for label, unit, field, target in (
         ("most that a process grew", "MB", "growth_mb", Target("under", 1)),
-        ("wrong rounds", "", "wrong_rounds", _NEVER),
+        ("wrong rounds", "", "wrong_rounds", NEVER),
         ("handshakes", "", "handshakes", None),
         ("pads", "", "pads", None),
     ):
         cells = [*_read(session, [load], field), Cell(), Cell()]
         yield _figure(f"Long run, {runtime}: {label}", unit, cells, target)
-
-
-Row = Callable[[Session], Iterator[Figure]]
 
 
 def _on_each_runtime(name: str, row: Callable[[Session, str], Iterator[Figure]]) -> dict[str, Row]:
@@ -234,6 +199,7 @@ def _on_each_runtime(name: str, row: Callable[[Session, str], Iterator[Figure]])
 
 
 ROWS: Mapping[str, Row] = {
+    **RADIO_ROWS,
     **_on_each_runtime("deadline", _deadline),
     **{
         row.__name__: row for row in (burst, uplink, sizes, compact, kernels, rsu, handshakes, city)

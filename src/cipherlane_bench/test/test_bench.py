@@ -1,37 +1,20 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-import json
 import math
 import subprocess
 import sys
 
 import pytest
 
-from cipherlane_bench import kernels, memory, rows, session, usage
+from cipherlane_bench import kernels, memory, usage, worker
+from cipherlane_bench.figures import Target
 from cipherlane_bench.loads import Load
 from cipherlane_bench.measurement import Measurement
 from cipherlane_tools.errors import RunError
 from cipherlane_tools.experiments import runs
 from cipherlane_tools.scenarios import load_scenario
 from cipherlane_traffic.survey import survey
-
-
-@pytest.fixture
-def bench(cipherlane, needs, tmp_path):
-    """Gives the exit status, results.json and results.md."""
-    needs("cipherlane_host")
-
-    def run(*options):
-        out = tmp_path / "out"
-        status = cipherlane("bench", "--out", out, *options)
-        return (
-            status,
-            json.loads((out / "results.json").read_text()),
-            (out / "results.md").read_text(),
-        )
-
-    return run
 
 
 def test_a_quick_row_has_both_baselines_and_no_verdict(bench, tmp_path):
@@ -71,7 +54,7 @@ def test_a_failed_run_misses_its_target_and_the_other_rows_go_on(bench, monkeypa
     def fail(*_):
         raise RunError("sim was killed")
 
-    monkeypatch.setattr(session, "execute", fail)
+    monkeypatch.setattr(worker, "execute", fail)
     status, results, markdown = bench("--only", "uplink", "sizes")
     assert (status, len(results["faults"])) == (1, 3)
     assert [figure["met"] for figure in results["figures"]] == [False] * 2 + [True] * 4
@@ -84,7 +67,7 @@ def test_an_unknown_row_lists_those_there_are(cipherlane, capfd):
 
 
 def test_targets_differ_at_their_limit():
-    met = [rows.Target(relation, 1).is_met(1) for relation in ("under", "at most", "at least")]
+    met = [Target(relation, 1).is_met(1) for relation in ("under", "at most", "at least")]
     assert met == [False, True, True]
 
 
