@@ -20,6 +20,7 @@ constexpr Duration kBetweenSeatings = 60ms;
 /// Others may be trying to ask too, so calls go on for so long after an ask.
 constexpr Duration kCallsAfterAsk = 2s;
 constexpr double kMostUsed = 0.95;
+constexpr std::size_t kShareForACrowd = 8;
 
 }  // namespace
 
@@ -84,8 +85,7 @@ void Announcer::speak(ByteView status, Time now) {
   const Time start = heard - heard.time_since_epoch() % slots_.span;
   // An RSU that sent before the last report had come in would not hear it.
   const Duration turnaround = tuning.answers_wait() ? tuning.delay() * 3 / 2 : 0ms;
-  const Duration reports =
-      std::min(slots_.end(seats_.seated().size()) + turnaround, slots_.latest_end());
+  const Duration reports = std::min(slots_.end(seats_.size()) + turnaround, slots_.latest_end());
   const Time end = start + slots_.span - tuning.small_airtime();
   if (const Duration wait = start + reports - heard; wait > Duration::zero()) {
     free_at_ = now + wait;
@@ -127,7 +127,10 @@ Duration Announcer::publish(ByteView status, Time now) {
   Duration spent{};
   const bool status_due = listener_.size() > 0 && now >= status_at_ + session::kHeartbeatInterval;
   if (status_due || now >= seating_due()) {
-    Bytes message = seats_.publish().encode();
+    // Those that have seats must not keep a crowd from joining for ever.
+    const std::size_t share = slots_.most / kShareForACrowd;
+    const bool crowd = turns_.overdue(now) > share;
+    Bytes message = seats_.publish(slots_.most - (crowd ? share : 0)).encode();
     if (status_due) {
       Writer(message).raw(status);
       status_at_ = now;

@@ -119,7 +119,7 @@ std::optional<Status> Status::decode(Type type, Reader& reader) {
 Bytes Seating::encode() const {
   Bytes message;
   Writer writer = compose(message, Type::kSeating);
-  writer.u32(number).u32(seats).u32(static_cast<std::uint32_t>(moves.size()));
+  writer.u32(number).u32(size.seats).u32(size.slots).u32(static_cast<std::uint32_t>(moves.size()));
   for (const Move& move : moves) {
     writer.u32(move.link).u32(move.seat);
   }
@@ -127,11 +127,12 @@ Bytes Seating::encode() const {
 }
 
 std::optional<Seating> Seating::decode(Reader& reader) {
-  Seating seating{reader.u32(), reader.u32(), {}};
+  Seating seating{reader.u32(), {reader.u32(), reader.u32()}, {}};
   for (std::uint32_t left = reader.u32(); left > 0 && reader.ok(); --left) {
     seating.moves.push_back({reader.u32(), reader.u32()});
   }
-  return reader.ok() ? std::optional(std::move(seating)) : std::nullopt;
+  return reader.ok() && seating.size.slots <= seating.size.seats ? std::optional(std::move(seating))
+                                                                 : std::nullopt;
 }
 
 void Missing::add(std::size_t seat) {

@@ -75,7 +75,7 @@ struct Status {
   static std::optional<Status> decode(Type type, Reader& reader);
 };
 
-/// From an RSU to all its vehicles: how many seats there are, and who has got one lately.
+/// From an RSU to all its vehicles: how many seats and slots there are, and who has got one lately.
 struct Seating {
   struct Move {
     std::uint32_t link = 0;
@@ -83,7 +83,7 @@ struct Seating {
   };
 
   std::uint32_t number = 0;  ///< Counts up, as broadcasts may overtake each other.
-  std::uint32_t seats = 0;
+  Slots::Size size;
   std::vector<Move> moves;
 
   /// A status may follow it.

@@ -56,6 +56,7 @@ struct OpenRound {
   /// By link id: those that have just come in range, and are joining to report.
   FlatSet newcomers;
   std::vector<std::uint64_t> seated;  ///< The session on each seat.
+  Slots::Size size;
   /// A report came that was not announced, so there may be more: wait for the deadline.
   bool surprised = false;
   Time ask_at = kNever;  ///< When to ask for the awaited reports.

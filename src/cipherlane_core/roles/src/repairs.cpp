@@ -31,7 +31,7 @@ Repairs::Repairs(const Config& config, std::size_t site, const session::Tuning& 
 
 void Repairs::open(OpenRound& round, Time start) const {
   if (first_after_) {
-    const Duration slots_end = slots_.end(round.seated.size()) + slots_.length;
+    const Duration slots_end = slots_.end(round.size) + slots_.length;
     round.ask_at = start + std::max(*first_after_, slots_end) + tuning_.delay();
     round.air_until = start + slots_.latest_end() - tuning_.delay();
   }

@@ -132,7 +132,7 @@ std::optional<Time> Reporter::slot_in(Round round) const {
   if (!link_->seat) {
     return slots.unseated_reports ? std::optional(start_of(round)) : std::nullopt;
   }
-  const std::optional<std::size_t> slot = slots.of_seat(*link_->seat, link_->seats, round);
+  const std::optional<std::size_t> slot = slots.of_seat(*link_->seat, link_->size, round);
   return slot ? std::optional(start_of(round) + slots.report_at(*slot)) : std::nullopt;
 }
 
@@ -161,7 +161,7 @@ link::Transmission Reporter::send(Round round, ByteView message, Use use, Time s
                                   WorkTimes& times) {
   const Slots& slots = garage_.slots;
   const bool chooses = use == Use::kReport && slots.window > Duration::zero();
-  gate_.set_slot(slot, chooses ? slots.end(link_->seats) : Duration::zero());
+  gate_.set_slot(slot, chooses ? slots.end(link_->size) : Duration::zero());
   return dialer_.send(message, for_use(use, deadline_of(round)), now, times);
 }
 
@@ -234,7 +234,7 @@ bool Reporter::handle_seating(Reader& reader, Time now) {
   }
   if (seating->number > link_->seating) {
     link_->seating = seating->number;
-    link_->seats = seating->seats;
+    link_->size = seating->size;
     std::optional<std::size_t>& seat = link_->seat;
     for (const Seating::Move& move : seating->moves) {
       if (move.link == link_->id) {
@@ -243,7 +243,7 @@ bool Reporter::handle_seating(Reader& reader, Time now) {
         seat.reset();
       }
     }
-    if (seat >= link_->seats) {
+    if (seat >= link_->size.seats) {
       seat.reset();
     }
     if (seat || !link_->announced) {

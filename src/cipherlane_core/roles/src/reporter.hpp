@@ -74,7 +74,7 @@ class Reporter {
     bool announced = false;
     Time announce_at{};  ///< When to say again that it has no seat.
     std::optional<std::size_t> seat{};
-    std::size_t seats = 0;
+    Slots::Size size{};
     std::uint32_t seating = 0;  ///< The number of the latest.
     std::optional<Waiting> waiting{};
     std::deque<Said> said{};

@@ -63,7 +63,7 @@ class Rsu::State final : private session::Listener::Handler {
                            std::string(kTmcSubject)),
              tmc_clock_),
         slots_(Slots::of(config)),
-        seats_(config.radio.channel.transparent ? 1 : kSeatingRepeats, slots_.most),
+        seats_(config.radio.channel.transparent ? 1 : kSeatingRepeats),
         announcer_(slots_, seats_, air_, vehicles_),
         repairs_(config, site, air_.tuning, slots_),
         next_round_(reporting_.round_at(now) + 1) {
@@ -317,11 +317,11 @@ class Rsu::State final : private session::Listener::Handler {
       const Time start = reporting_.start_of(next_round_);
       round.deadline = start + reporting_.deadline;
       round.seated = seats_.seated();
+      round.size = seats_.size();
       std::vector<Session> awaited =
           slots_.unseated_reports ? seats_.unseated() : std::vector<Session>();
       for (std::size_t seat = 0; seat < round.seated.size(); ++seat) {
-        if (round.seated[seat] != Seats::kFree &&
-            slots_.of_seat(seat, round.seated.size(), next_round_)) {
+        if (round.seated[seat] != Seats::kFree && slots_.of_seat(seat, round.size, next_round_)) {
           awaited.push_back(round.seated[seat]);
         }
       }

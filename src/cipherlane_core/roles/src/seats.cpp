@@ -35,7 +35,7 @@ void Seats::remind(Session session) {
   }
 }
 
-Seating Seats::publish() {
+Seating Seats::publish(std::size_t slots) {
   auto newcomer = unseated_.begin();
   trim();
   for (std::size_t seat = 0; seat < seated_.size(); ++seat) {
@@ -51,13 +51,15 @@ Seating Seats::publish() {
     put(*newcomer, seated_.size() - 1);
   }
   unseated_.clear();
-  if (seated_.size() > slots_) {
+  if (seated_.size() > slots) {
     // Whose turn it is depends on this number. It changes seldom, as a vehicle may miss a change.
-    const std::size_t step = slots_ / 16 + 1;
+    const std::size_t step = slots / 16 + 1;
     seated_.resize((seated_.size() + step - 1) / step * step, kFree);
   }
 
-  Seating seating{++published_, static_cast<std::uint32_t>(seated_.size()), {}};
+  size_ = {static_cast<std::uint32_t>(seated_.size()),
+           static_cast<std::uint32_t>(std::min(seated_.size(), slots))};
+  Seating seating{++published_, size_, {}};
   for (auto entry = news_.begin(); entry != news_.end();) {
     const Place& place = places_.at(entry->first);
     seating.moves.push_back({place.link, *place.seat});

@@ -19,8 +19,8 @@ class Seats {
  public:
   static constexpr session::Session kFree = UINT64_MAX;
 
-  /// A change is published `repeats` times. `slots` is the most that a round has.
-  Seats(int repeats, std::size_t slots) : repeats_(repeats), slots_(slots) {}
+  /// A change is published `repeats` times.
+  explicit Seats(int repeats) : repeats_(repeats) {}
 
   /// False if it has a seat already, or is about to get one.
   bool take(session::Session session, std::uint32_t link);
@@ -29,8 +29,10 @@ class Seats {
   void remind(session::Session session);
 
   bool has_news() const { return changed_ || !news_.empty(); }
-  /// Seats the newcomers, and moves the last into any gaps that are left.
-  Seating publish();
+  /// Seats the newcomers, and moves the last into any gaps that are left. Rounds get no more than
+  /// `slots`.
+  Seating publish(std::size_t slots);
+  Slots::Size size() const { return size_; }
 
   /// By seat. Where there are more than slots, a few at the end may be free.
   const std::vector<session::Session>& seated() const { return seated_; }
@@ -46,7 +48,7 @@ class Seats {
   void trim();
 
   int repeats_;
-  std::size_t slots_;
+  Slots::Size size_;
   std::map<session::Session, Place> places_;
   std::vector<session::Session> seated_;
   std::vector<session::Session> unseated_;

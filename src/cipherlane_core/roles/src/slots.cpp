@@ -47,9 +47,9 @@ Slots Slots::of(const Config& config) {
   }
 }
 
-Duration Slots::end(std::size_t seats) const {
-  const Duration taken = start(std::min(seats, most));
-  if (window == Duration::zero() || seats == 0) {
+Duration Slots::end(Size size) const {
+  const Duration taken = start(size.slots);
+  if (window == Duration::zero() || size.slots == 0) {
     return taken;
   }
   // Those that choose for themselves need some room to choose from.
@@ -57,15 +57,13 @@ Duration Slots::end(std::size_t seats) const {
   return std::min(window, std::max<Duration>(roomy, kShortestWindow));
 }
 
-std::optional<std::size_t> Slots::of_seat(std::size_t seat, std::size_t seats, Round round) const {
+std::optional<std::size_t> Slots::of_seat(std::size_t seat, Size size, Round round) const {
   if (round % stride != 0) {
     return std::nullopt;
   }
-  if (seats <= most) {
-    return seat;
-  }
-  const std::size_t slot = (seat + seats - round / stride % seats * most % seats) % seats;
-  return slot < most ? std::optional(slot) : std::nullopt;
+  const std::uint64_t seats = size.seats;
+  const std::size_t slot = (seat + seats - round / stride % seats * size.slots % seats) % seats;
+  return slot < size.slots ? std::optional(slot) : std::nullopt;
 }
 
 }  // namespace cipherlane::roles

@@ -161,8 +161,8 @@ TEST_F(Air, ReportsThatOutlastAPeriodGetACohortInEveryFewRounds) {
 
   EXPECT_EQ(slots.stride, 8U);
   EXPECT_EQ(slots.most, 3U);
-  EXPECT_EQ(slots.of_seat(2, 3, 16), 2U);
-  EXPECT_EQ(slots.of_seat(2, 3, 17), std::nullopt);
+  EXPECT_EQ(slots.of_seat(2, {3, 3}, 16), 2U);
+  EXPECT_EQ(slots.of_seat(2, {3, 3}, 17), std::nullopt);
 }
 
 TEST_F(Air, AVehicleThatAppearsSendsNothingSoonerAndIsCountedInThatRound) {
@@ -333,7 +333,7 @@ TEST_F(Air, AVehicleThatForgesSeatsAndBitmapsMakesNoSumWrong) {
     WorkTimes times(stopwatch);
     bed.inject({Hop::kAir, false, forger.poll_packet(bed.now(), times)->to_bytes()});
   };
-  Seating seating{1000, 60, {}};
+  Seating seating{1000, {60, 60}, {}};
   for (const SentReport& report : bed.log.sent.back().reports) {
     seating.moves.push_back({report.link, 50 + static_cast<std::uint32_t>(seating.moves.size())});
   }

@@ -12,28 +12,28 @@ namespace {
 using Sessions = std::vector<session::Session>;
 
 TEST(Seats, NewcomersFillGapsFirstAndThenTheLastMoveUp) {
-  Seats seats(1, 100);
+  Seats seats(1);
   for (std::uint32_t i = 1; i <= 5; ++i) {
     seats.take(i, i);
   }
-  seats.publish();
+  seats.publish(100);
   seats.give_back(1);
   seats.give_back(3);
   seats.take(6, 6);
 
-  EXPECT_EQ(seats.publish().moves.size(), 2U);
+  EXPECT_EQ(seats.publish(100).moves.size(), 2U);
   EXPECT_EQ(seats.seated(), (Sessions{6, 2, 5, 4}));
   EXPECT_FALSE(seats.has_news());
 }
 
 TEST(Seats, AChangeIsRepeatedAndAgainForOneThatMayHaveMissedIt) {
-  Seats seats(2, 100);
+  Seats seats(2);
   seats.take(1, 7);
-  EXPECT_EQ(seats.publish().moves.size(), 1U);
-  EXPECT_EQ(seats.publish().moves.size(), 1U);
-  EXPECT_EQ(seats.publish().moves.size(), 0U);
+  EXPECT_EQ(seats.publish(100).moves.size(), 1U);
+  EXPECT_EQ(seats.publish(100).moves.size(), 1U);
+  EXPECT_EQ(seats.publish(100).moves.size(), 0U);
   seats.remind(1);
-  EXPECT_EQ(seats.publish().moves.at(0).link, 7U);
+  EXPECT_EQ(seats.publish(100).moves.at(0).link, 7U);
 }
 
 TEST(Missing, GivesEachSeatThatItNamesAPlace) {

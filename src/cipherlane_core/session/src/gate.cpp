@@ -118,7 +118,8 @@ void Gate::handle_call(const Call& call, Time now) {
   const auto own = std::find_if(call.turns.begin(), call.turns.end(),
                                 [&](const Call::Turn& turn) { return turn.link == link_id_; });
   if (own != call.turns.end() && wanted_ > 0) {
-    asks_ = 0;
+    // Behind a queue, an answer may take a round, and there is no hurry.
+    asks_ = own->packets > 0 ? 0 : quick_asks() + 2;
     asking_since_ = ask_at_ = now + own->after;
     if (own->packets > 0) {
       const Time start = now + own->after;
@@ -232,7 +233,7 @@ void Gate::send_ask(Time now) {
   ask.waited = now - wanted_since_;
   ask.wants_beacon &= !linked_ && !beacon_;
   port_.send_open(peer_, link_id_, Type::kAsk, ask.encode(), Use::kUpkeep);
-  const int doublings = std::clamp(++asks_ - (tuning.air.collides() ? 2 : 8), 0, 5);
+  const int doublings = std::clamp(++asks_ - quick_asks(), 0, 5);
   const Duration first = tuning.retry_after / 2;
   const Duration wait = std::max(first, std::min(first * (1 << doublings), kLongestBackoff));
   ask_at_ = now + port_.spread(wait * 3 / 4, wait * 5 / 4);

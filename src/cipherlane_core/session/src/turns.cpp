@@ -13,6 +13,7 @@ using namespace std::chrono_literals;
 
 /// About twice the processor time of a handshake, so that a crowd cannot swamp a machine.
 constexpr Duration kShortestHandshake = 3ms;
+constexpr std::size_t kCrowd = 8;
 constexpr Duration kShortestWait = 150ms;
 constexpr Duration kLongestWait = 3s;
 constexpr Duration kForgetAfter = kLongestWait + 1s;
@@ -39,6 +40,12 @@ bool Turns::add(const Asker& asker, const Ask& ask, Time now) {
   waiting.ask.bytes_each = std::min<std::size_t>(ask.bytes_each, tuning_.air.mtu);
   wants_beacon_ |= ask.wants_beacon;
   return true;
+}
+
+std::size_t Turns::overdue(Time now) const {
+  return std::count_if(waiting_.begin(), waiting_.end(), [&](const auto& each) {
+    return now - each.second.since >= tuning_.long_wait;
+  });
 }
 
 bool Turns::take_beacon_wish() { return std::exchange(wants_beacon_, false); }
@@ -100,9 +107,10 @@ Turns::Shared Turns::share_out(Duration after, Duration room, double free_share,
   return {{after, after + open, std::move(turns)}, std::move(named), open + taken};
 }
 
-/// First those that are under way, and then newcomers in their order. Whoever has waited long comes
-/// last, and the newest of them first. So under overload some vehicles are served for their whole
-/// visit, and not all for its end, which would starve the zones where they enter.
+/// First those that are under way, and then newcomers in their order. Whoever is overdue comes
+/// last, the newest first, and once they are a crowd that holds for newcomers too. So under
+/// overload some vehicles are served for their whole visit, and not all for its end, which would
+/// starve the zones where they enter.
 std::vector<Turns::Waiting*> Turns::in_order(Time now) {
   std::vector<Waiting*> order;
   for (auto entry = waiting_.begin(); entry != waiting_.end();) {
@@ -118,7 +126,9 @@ std::vector<Turns::Waiting*> Turns::in_order(Time now) {
   };
   auto rest = first(order.begin(), [](const Waiting* each) { return each->begun; });
   rest = first(rest, [](const Waiting* each) { return each->asker.linked; });
-  rest = first(rest, [&](const Waiting* each) { return now - each->since < tuning_.long_wait; });
+  if (overdue(now) < kCrowd) {
+    rest = first(rest, [&](const Waiting* each) { return now - each->since < tuning_.long_wait; });
+  }
   std::stable_sort(rest, order.end(),
                    [](const Waiting* a, const Waiting* b) { return a->since > b->since; });
   return order;

@@ -127,13 +127,19 @@ struct Slots {
   /// The longest in which a radio chooses the times of reports by itself, if it does.
   Duration window{};
 
+  /// What an RSU has published. It has no more slots than seats.
+  struct Size {
+    std::uint32_t seats = 0;
+    std::uint32_t slots = 0;
+  };
+
   static Slots of(const Config& config);
 
-  std::optional<std::size_t> of_seat(std::size_t seat, std::size_t seats, Round round) const;
+  std::optional<std::size_t> of_seat(std::size_t seat, Size size, Round round) const;
   /// From the start of a round.
   Duration start(std::size_t slot) const { return length * static_cast<std::int64_t>(slot); }
   Duration report_at(std::size_t slot) const { return start(window > Duration::zero() ? 0 : slot); }
-  Duration end(std::size_t seats) const;
+  Duration end(Size size) const;
   /// Whatever happens, the rest of a span is for joins.
   Duration latest_end() const { return span * 4 / 5; }
 };

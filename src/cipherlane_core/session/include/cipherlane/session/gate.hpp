@@ -77,6 +77,7 @@ class Gate {
   void ask_for(std::size_t packets, std::size_t bytes_each, Time now);
   void send_due(Time now);
   void send_ask(Time now);
+  int quick_asks() const { return port_.tuning.air.collides() ? 2 : 8; }
   Time next_small() const;
   bool may_send_small(Time now) const;
 

@@ -29,6 +29,9 @@ class Turns {
   bool add(const Asker& asker, const Ask& ask, Time now);
   std::size_t size() const { return waiting_.size(); }
 
+  /// Those that have waited for longer than `Tuning::long_wait`.
+  std::size_t overdue(Time now) const;
+
   /// Whether someone has asked for the beacon since the last time.
   bool take_beacon_wish();
 
