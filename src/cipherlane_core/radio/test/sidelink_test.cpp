@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdio>
 #include <set>
 #include <tuple>
@@ -297,6 +298,52 @@ TEST(Sidelink, BackgroundTakesTheAirAndIsNeverDelivered) {
   const auto some = collisions({{"background.rate_hz", 10}, {"background.bytes", 300}});
   EXPECT_GT(some, 2 * collisions({}));
   EXPECT_GT(collisions({{"background.rate_hz", 25}, {"background.bytes", 300}}), some);
+}
+
+TEST(Sidelink, TimedPacketsTakeTheSubchannelsThatTheirTimesNameAndNeverMeet) {
+  Air air({{"sidelink.rsu_height_m", 5}, {"sidelink.shadowing_db", 0}});
+  air.place(0, 200, -300, 300);
+  for (std::uint64_t i = 0; i < 200; ++i) {
+    air.radio->send({Direction::kUplink, 0, i, 0, Bytes(150), {}}, kStart + i * microseconds(250));
+  }
+  air.run(100);
+
+  ASSERT_EQ(air.arrivals.size(), 200U);
+  for (const Arrival& arrival : air.arrivals) {
+    EXPECT_EQ(arrival.ms, arrival.vehicle / 4 + 2);
+  }
+  EXPECT_EQ(air.radio->busy(0), milliseconds(50));
+  EXPECT_EQ(air.radio->busy(1), Duration::zero());
+}
+
+TEST(Sidelink, TwoThatAreTimedAlikeCollide) {
+  Air air({{"sidelink.shadowing_db", 0}});
+  air.place(0, 2, -200, 200);
+  for (const std::uint64_t vehicle : {0, 1}) {
+    air.radio->send({Direction::kUplink, 0, vehicle, 0, Bytes(150), {}}, kStart);
+  }
+  air.run(100);
+
+  EXPECT_EQ(air.drops[Drop::kInterference], 2U);
+}
+
+TEST(Sidelink, AReportIsSentWithinTheWindowThatComesWithIt) {
+  Air air;
+  air.place(0, 20, -100, 100);
+  for (int round = 0; round < 6; ++round) {
+    for (std::uint64_t i = 0; i < 20; ++i) {
+      air.radio->send({Direction::kUplink, 0, i, 0, Bytes(150), milliseconds(round < 3 ? 90 : 25)},
+                      at(100 * round));
+    }
+  }
+  air.run(600);
+
+  std::array<std::int64_t, 2> latest{};
+  for (const Arrival& arrival : air.arrivals) {
+    latest.at(arrival.ms / 300) = std::max(latest.at(arrival.ms / 300), arrival.ms % 100);
+  }
+  EXPECT_GT(latest[0], 50);
+  EXPECT_LE(latest[1], 26);
 }
 
 TEST(Sidelink, TheSeedDecidesTheDeliveriesAndTheHostsStepsDoNot) {

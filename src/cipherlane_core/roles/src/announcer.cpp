@@ -112,11 +112,12 @@ void Announcer::speak(ByteView status, Time now) {
   after += tuning.small_airtime() * static_cast<int>(answers.size());
   spent += tuning.small_airtime() + tuning.air.airtime(turns_.call_bytes(), 0) + after;
   const Duration left = end - heard - spent;
+  const Duration horizon =
+      std::max(tuning.air.collides() ? kHorizonWithCollisions : kHorizon, turns_.least_room());
   const Duration owed = excess(now);
   const Duration room = owed > Duration::zero() ? left - owed : std::max(left, turns_.least_room());
   session::Turns::Shared shared = turns_.share_out(
-      after, std::min(room, tuning.air.collides() ? kHorizonWithCollisions : kHorizon),
-      1 - to_seconds(reports) / to_seconds(slots_.span), now);
+      after, std::min(room, horizon), 1 - to_seconds(reports) / to_seconds(slots_.span), now);
   shared.call.answers = std::move(answers);
   send(shared, now);
   free_at_ =

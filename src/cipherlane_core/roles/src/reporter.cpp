@@ -17,6 +17,7 @@ using session::Use;
 
 /// For so long after its goodbye, a vehicle repeats it if it is asked.
 constexpr Duration kLinger = 150ms;
+constexpr Duration kFurthestAhead = 5s;
 
 }  // namespace
 
@@ -172,6 +173,11 @@ void Reporter::send_waiting(Time now) {
   }
 }
 
+/// Or nearly. What is taken for a later round would keep out all that come before it.
+bool Reporter::has_begun(Round round, Time now) const {
+  return round <= garage_.config.reporting.round_at(clock_.to_remote(now) + kFurthestAhead);
+}
+
 Time Reporter::start_of(Round round) const {
   return clock_.to_local(garage_.config.reporting.start_of(round));
 }
@@ -209,7 +215,8 @@ bool Reporter::handle_message(ByteView message, Time now) {
   const std::optional<Status> status = Status::decode(type, reader);
   if (status) {
     link_->supply.handle_terms(status->terms, now);
-    take_advisory(*status);
+    link_->seating = 0;  // In case the last was forged, with a number that the RSU will not reach.
+    take_advisory(*status, now);
   }
   return status.has_value();
 }
@@ -224,12 +231,12 @@ bool Reporter::handle_broadcast(ByteView message, Time now) {
   if (type == Type::kMissing) {
     return handle_missing(reader, now);
   }
-  return is_notice(type) && handle_notice(type, reader);
+  return is_notice(type) && handle_notice(type, reader, now);
 }
 
 bool Reporter::handle_seating(Reader& reader, Time now) {
   const std::optional<Seating> seating = Seating::decode(reader);
-  if (!seating) {
+  if (!seating || seating->size.slots > garage_.slots.most) {
     return false;
   }
   if (seating->number > link_->seating) {
@@ -255,7 +262,7 @@ bool Reporter::handle_seating(Reader& reader, Time now) {
   }
   const std::optional<Status> status = Status::decode(read_type(reader), reader);
   if (status && status->terms.zones == garage_.config.sites[site_].zones.size()) {
-    take_advisory(*status);
+    take_advisory(*status, now);
   }
   return status.has_value();
 }
@@ -287,16 +294,18 @@ bool Reporter::handle_missing(Reader& reader, Time now) {
   return true;
 }
 
-bool Reporter::handle_notice(Type type, Reader& reader) {
+bool Reporter::handle_notice(Type type, Reader& reader, Time now) {
   Notice notice{static_cast<std::uint8_t>(type), reader.u64(), reader.rest().to_bytes()};
-  if (reader.ok() && link_->supply.agreed() && notice.round > link_->notices[notice.type].round) {
+  if (reader.ok() && link_->supply.agreed() && has_begun(notice.round, now) &&
+      notice.round > link_->notices[notice.type].round) {
     link_->notices[notice.type] = std::move(notice);
   }
   return reader.ok();
 }
 
-void Reporter::take_advisory(const Status& status) {
-  if (link_->supply.agreed() && status.round > link_->advised && !status.speed_mmps.empty()) {
+void Reporter::take_advisory(const Status& status, Time now) {
+  if (link_->supply.agreed() && status.round > link_->advised && has_begun(status.round, now) &&
+      !status.speed_mmps.empty()) {
     link_->advised = status.round;
     Advisory advisory{site_, vehicle_, status.round, {}};
     for (const std::uint32_t speed : status.speed_mmps) {

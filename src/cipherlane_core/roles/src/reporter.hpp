@@ -88,8 +88,9 @@ class Reporter {
   bool handle_broadcast(ByteView message, Time now);
   bool handle_seating(Reader& reader, Time now);
   bool handle_missing(Reader& reader, Time now);
-  bool handle_notice(Type type, Reader& reader);
-  void take_advisory(const Status& status);
+  bool handle_notice(Type type, Reader& reader, Time now);
+  void take_advisory(const Status& status, Time now);
+  bool has_begun(Round round, Time now) const;
 
   std::optional<Time> slot_in(Round round) const;
   link::Transmission say(Round round, Time slot, Time now, WorkTimes& times);

@@ -325,7 +325,7 @@ TEST_F(Air, AVehicleThatForgesSeatsAndBitmapsMakesNoSumWrong) {
   drive(15, three);
   Drops unused;
   link::Context context(tune(config, Hop::kAir).sealed, unused);
-  link::Endpoint forger(context, link::kEveryLink, nullptr, 1000);
+  link::Endpoint forger(context, link::kEveryLink, nullptr, 1U << 30U);
   const auto forge = [&](const Bytes& message) {
     Bytes heartbeat;
     compose(heartbeat, session::Type::kHeartbeat).i64(0).i64(to_ns(bed.now())).raw(message);
@@ -333,7 +333,7 @@ TEST_F(Air, AVehicleThatForgesSeatsAndBitmapsMakesNoSumWrong) {
     WorkTimes times(stopwatch);
     bed.inject({Hop::kAir, false, forger.poll_packet(bed.now(), times)->to_bytes()});
   };
-  Seating seating{1000, {60, 60}, {}};
+  Seating seating{UINT32_MAX, {60, 60}, {}};
   for (const SentReport& report : bed.log.sent.back().reports) {
     seating.moves.push_back({report.link, 50 + static_cast<std::uint32_t>(seating.moves.size())});
   }
@@ -347,6 +347,16 @@ TEST_F(Air, AVehicleThatForgesSeatsAndBitmapsMakesNoSumWrong) {
   // The fixture checks every sum.
   EXPECT_GT(bed.fleet().counters().at("reports_repeated"), 10U);
   EXPECT_EQ(bed.log.results.back().sums, (he::Values{2, 300, 1, 50}));
+
+  // Slots that lie days ahead are refused, and the RSU's own broadcasts are soon heard again.
+  forge(Seating{UINT32_MAX, {UINT32_MAX, UINT32_MAX}, {}}.encode());
+  for (int i = 0; i < 30; ++i, bed.run_for(100ms)) {
+    bed.fleet().handle_sample("a", west(1), bed.now());
+  }
+  EXPECT_EQ(bed.fleet().drops()[session::Drop::kMalformedMessage], 3U);
+  const ClosedRound& last = bed.log.closed.back();
+  EXPECT_EQ(last.reports.at(0).arrived_at,
+            config.reporting.start_of(last.round) + Testbed::kFlight);
 }
 
 }  // namespace

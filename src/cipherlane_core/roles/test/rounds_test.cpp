@@ -399,12 +399,14 @@ TEST_F(Scene, AnRsuWithTheSecretKeyDecryptsAndAdvisesWithoutATmc) {
 TEST_F(Scene, AVehicleKeepsTheLatestNoticeOfEachType) {
   start();
   drive(15, three);
-  for (const Notice& notice : {Notice{44, 9, {1}}, Notice{44, 8, {2}}, Notice{63, 8, {3}}}) {
+  for (const Notice& notice :
+       {Notice{44, 9, {1}}, Notice{44, 8, {2}}, Notice{63, 8, {3}}, Notice{45, kNoRound, {4}}}) {
     EXPECT_TRUE(bed.tmc().notify(0, notice, kNever, bed.now()));
   }
   EXPECT_FALSE(bed.tmc().notify(1, {44, 10, {4}}, kNever, bed.now()));
   drain();
   EXPECT_EQ(bed.log.notices.at(44).body, Bytes{1});
+  EXPECT_EQ(bed.log.notices.count(45), 0U);
   EXPECT_EQ(bed.log.notices.at(63).body, Bytes{3});
 }
 

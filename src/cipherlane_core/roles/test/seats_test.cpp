@@ -88,6 +88,13 @@ TEST_F(Queue, LinksComeFirstThenNewcomersAndThenTheLatestOfThoseThatHaveWaitedLo
   EXPECT_EQ(call(100ms, kStart + 2s), (Granted{{5, 1}, {3, 1}, {4, 1}, {2, 1}, {1, 1}}));
 }
 
+TEST_F(Queue, NobodyGetsMoreThanTheLargestMessageTakes) {
+  turns.add({1, false}, {UINT16_MAX, 1000}, kStart);
+  turns.add({2, false}, {1, 1000}, kStart);
+
+  EXPECT_EQ(call(100ms, kStart).size(), 2U);
+}
+
 TEST_F(Queue, ForgetsThoseThatNoLongerAskAndIsBounded) {
   for (std::uint32_t link = 1; link <= tuning.max_links; ++link) {
     ASSERT_TRUE(turns.add({link, false}, {1, 1000}, kStart));

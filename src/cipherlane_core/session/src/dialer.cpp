@@ -343,11 +343,10 @@ std::optional<ByteView> Dialer::handle_welcome(ByteView welcome) {
     port_.drops.count(Drop::kMalformedMessage);
     return std::nullopt;
   }
-  if (!link_->broadcasts) {
-    // It is never polled, so it seals nothing under the key that all share.
-    link_->broadcasts = port_.make_endpoint(link::kEveryLink, {key, key});
-    link_->first_broadcast = first;
-  }
+  // A new one, as a forged number may have moved its window out of reach. It is never polled, so it
+  // seals nothing under the key that all share.
+  link_->broadcasts = port_.make_endpoint(link::kEveryLink, {key, key});
+  link_->first_broadcast = std::max(link_->first_broadcast, first);
   return reader.rest();
 }
 

@@ -164,7 +164,8 @@ void Gate::handle_timeout(Time now) {
 
 Time Gate::next_deadline() const {
   Time deadline = std::min(turn_.prepare_at, next_small());
-  if (!long_.empty() && turn_.packets > 0) {
+  const bool waits = !long_.empty() || (!small_.empty() && !port_.tuning.answers_wait());
+  if (waits && turn_.packets > 0) {
     deadline = std::min(deadline, turn_.start);
   }
   for (const Held& held : slotted_) {

@@ -30,6 +30,11 @@ Duration least_open(const Tuning& tuning) {
   return tuning.small_airtime() * (tuning.air.collides() ? 8 : 0);
 }
 
+Turns::Turns(const Tuning& tuning)
+    : tuning_(tuning),
+      most_packets_(
+          std::max(tuning.plan(tuning.sealed.largest_message).packets, tuning.request.packets)) {}
+
 bool Turns::add(const Asker& asker, const Ask& ask, Time now) {
   if (waiting_.size() >= tuning_.max_links && places_.count(asker.link) == 0) {
     return false;
@@ -38,6 +43,7 @@ bool Turns::add(const Asker& asker, const Ask& ask, Time now) {
   Waiting& waiting = waiting_[place->second];
   waiting = {asker, ask, waiting.begun, false, is_new ? now - ask.waited : waiting.since, now};
   waiting.ask.bytes_each = std::min<std::size_t>(ask.bytes_each, tuning_.air.mtu);
+  waiting.ask.packets = std::min<std::size_t>(ask.packets, most_packets_);
   wants_beacon_ |= ask.wants_beacon;
   return true;
 }

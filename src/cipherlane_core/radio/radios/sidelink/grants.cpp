@@ -29,13 +29,19 @@ std::vector<Subframe> Grants::subframes() const {
   return subframes;
 }
 
+void Grants::set_window(Subframe window, Subframe now) {
+  if (window < schedule_.window && reservation_ && reservation_->next.subframe > now + window) {
+    reservation_.reset();
+  }
+  schedule_.window = window;
+}
+
 void Grants::cover(const Backlog& backlog, Subframe now, const Select& select, Random& random) {
   const int widest = schedule_.subchannels;
   if (backlog.packets == 1 && backlog.bytes <= capacity(widest) && backlog.since == now &&
       singles_.empty()) {
     const int width = width_for(backlog.bytes, widest);
-    if (!reservation_ || reservation_->next.width < width ||
-        reservation_->next.subframe > now + schedule_.window) {
+    if (!reservation_ || reservation_->next.width < width) {
       reservation_.reset();
       reservation_ = Reservation{select(width, now + schedule_.window), draw_blocks(random)};
     }

@@ -42,8 +42,8 @@ class Grants {
   explicit Grants(const Schedule& schedule) : schedule_(schedule) {}
 
   const Schedule& schedule() const { return schedule_; }
-  /// A reservation that lies beyond it is given up when the next packet comes.
-  void set_window(Subframe window) { schedule_.window = window; }
+  /// If it shrinks and leaves the reservation outside, that is given up.
+  void set_window(Subframe window, Subframe now);
   std::vector<Subframe> subframes() const;
 
   /// Chooses resources until they hold the backlog, or until it may hold no more of them.

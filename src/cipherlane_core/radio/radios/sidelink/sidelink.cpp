@@ -298,7 +298,7 @@ class Sidelink final : public Radio {
     Flow& flow = node.flows[parcel.subchannel ? kTimed : kSensed];
     expire(flow);
     if (!parcel.subchannel) {
-      flow.grants.set_window(std::max(parcel.window, kShortestWindow));
+      flow.grants.set_window(std::max(parcel.window, kShortestWindow), now_);
     } else if (flow.outbox.backlog().packets == 0) {
       node.next_subchannel = *parcel.subchannel;
     }

@@ -23,7 +23,7 @@ Duration least_open(const Tuning& tuning);
 class Turns {
  public:
   /// `tuning` outlives it.
-  explicit Turns(const Tuning& tuning) : tuning_(tuning) {}
+  explicit Turns(const Tuning& tuning);
 
   /// One that asks again keeps its place. False if the queue is full.
   bool add(const Asker& asker, const Ask& ask, Time now);
@@ -63,6 +63,7 @@ class Turns {
   Duration length(const Waiting& waiting) const;
 
   const Tuning& tuning_;
+  std::size_t most_packets_;
   std::map<std::uint64_t, Waiting> waiting_;  ///< In the order of their first asks.
   std::map<std::uint32_t, std::uint64_t> places_;
   std::uint64_t next_place_ = 0;
