@@ -26,7 +26,7 @@ class Town final : private stations::Host {
 
   Time now() override { return now_; }
   stations::FleetStation& fleet() {
-    return dynamic_cast<stations::FleetStation&>(*stations_.back());
+    return dynamic_cast<stations::FleetStation&>(*stations_[at_work_ = stations_.size() - 1]);
   }
 
   /// Gives a record to the stations that read its topic.
