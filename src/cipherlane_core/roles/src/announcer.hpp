@@ -31,6 +31,7 @@ class Announcer {
   Time next_deadline() const;
   void speak(ByteView status, Time now);
 
+  bool crowded() const { return turns_.size() >= session::Turns::kCrowd; }
   std::size_t waiting() const { return turns_.size(); }
 
  private:

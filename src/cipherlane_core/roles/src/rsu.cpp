@@ -172,7 +172,10 @@ class Rsu::State final : private session::Listener::Handler {
   Time announce_at() const {
     Time time = announcer_.next_deadline();
     for (const auto& [number, round] : rounds_) {
-      time = round.holds_air() ? std::max(time, round.air_until) : time;
+      // A crowd may send between the repairs, where that only delays them and there is time.
+      const bool shared = announcer_.crowded() && !air_.tuning.air.collides() &&
+                          slots_.end(round.size) <= reporting_.deadline / 3;
+      time = round.holds_air() && !shared ? std::max(time, round.air_until) : time;
     }
     return time;
   }

@@ -13,7 +13,6 @@ using namespace std::chrono_literals;
 
 /// About twice the processor time of a handshake, so that a crowd cannot swamp a machine.
 constexpr Duration kShortestHandshake = 3ms;
-constexpr std::size_t kCrowd = 8;
 constexpr Duration kShortestWait = 150ms;
 constexpr Duration kLongestWait = 3s;
 constexpr Duration kForgetAfter = kLongestWait + 1s;

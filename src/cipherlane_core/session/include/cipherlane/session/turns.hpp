@@ -22,6 +22,8 @@ Duration least_open(const Tuning& tuning);
 /// The queue of the dialers that wait for a turn. `Gate` is the other end.
 class Turns {
  public:
+  static constexpr std::size_t kCrowd = 8;
+
   /// `tuning` outlives it.
   explicit Turns(const Tuning& tuning);
 
