@@ -39,7 +39,7 @@ def on_air(*crowd):
     [
         (DSRC, on_air(300), "of the slots in the link's airtime (dsrc, 6 Mbit/s)"),
         (DSRC, on_air(240) | {"sizes": replace(STREAM, air=replace(SLOW, pad_us=30_000))}, "pads"),
-        (DSRC, on_air(200, 200, 14), "for 14 joins a second"),
+        (DSRC, on_air(200, 200, 17), "for 17 joins a second"),
         ([*DSRC, "link.loss=0.1"], on_air(180, 180, 10), "for 10 joins a second"),
         ([*DSRC, "reporting.deadline_ms=20"], on_air(100), "miss the deadline of 20 ms"),
         (["link.pace_mbps=5"], {"crowds": [Crowd(1)]}, "a vehicle's pacing (5 Mbit/s)"),
@@ -73,9 +73,25 @@ def test_reports_that_are_too_long_for_any_rate_get_none():
 def test_a_long_first_join_matters_only_in_a_short_run():
     overrides = [*DSRC, "reporting.rate_hz=1"]
     [warning] = overloads(overrides, **on_air(600, 600, 0, 30))
-    assert warning.startswith("the first join takes about")
+    assert warning.startswith("the first join needs so much of")
     assert overloads(overrides, **on_air(600, 600, 0, 3600)) == []
 
 
 def test_a_load_that_fits_gets_no_warning():
     assert overloads(DSRC, **on_air(100, 100, 5)) == []
+
+
+def test_a_head_start_is_no_cure_for_a_long_first_join():
+    [warning] = overloads([*DSRC, "reporting.join_ahead_s=10"], **on_air(450, 450, 0, 25))
+    assert "no rate fits" in warning
+
+
+def test_a_low_rate_for_moving_traffic_comes_with_a_longer_head_start():
+    sizes = replace(STREAM, air=replace(SLOW, slot_us=5000))
+    [warning] = overloads(DSRC, crowds=[Crowd(100, 100, 2)], sizes=sizes)
+    assert re.search(r"rate_hz=1 .*join_ahead_s=2$", warning)
+
+
+def test_a_lower_rate_is_not_advised_with_less_than_its_default_deadline():
+    [warning] = overloads(DSRC, **on_air(300))
+    assert warning.endswith("--set reporting.rate_hz=5 --set reporting.deadline_ms=160")

@@ -3,14 +3,16 @@
 """Whether the air and this machine can carry a run's rounds of reports."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from cipherlane_scenario import Scenario, lay_out
 from cipherlane_tools.host import Air, Description
-from cipherlane_tools.overload.advice import ADVISED_SHARE, advise
+from cipherlane_tools.overload.advice import ADVISED_SHARE, advise, fitting, worded
 from cipherlane_tools.overload.air import AirPlan, Crowd
 from cipherlane_tools.overload.machine import Work
 
-_ADVISED_MARGIN = 1.1
+_ADVISED_MARGIN = 1.05
+_HEAD_STARTS_S = (1, 2, 3)
 _LOST = "so reports will be lost or late"
 
 
@@ -37,11 +39,7 @@ class Rounds:
         rate_hz, cpu_s = self._reporting.rate_hz, self._work.cpu_s
         busy_s = max(limits.values(), default=0)
         if problem := next(self._problems(limits), None):
-            otherwise = "use fewer vehicles, a lighter profile or a faster link"
-            if any(plan.joins_share() > 1 for plan in self._plans(1, _ADVISED_MARGIN)):
-                otherwise = f"{otherwise}: joins alone fill the air"
-            advice = advise(self._reporting, lambda hz: self._deadline_ms(hz, busy_s), otherwise)
-            yield f"{problem}; {advice}"
+            yield f"{problem}; {self._advice(busy_s)}"
         elif runtime == "sim" and cpu_s * rate_hz > 1:
             advice = advise(
                 self._reporting,
@@ -54,6 +52,24 @@ class Rounds:
                 f"{advice}"
             )
 
+    def _advice(self, busy_s: float) -> str:
+        """The highest rate that fits, with the shortest head start that it needs."""
+        reporting, own_s = self._reporting, self._reporting.join_ahead_s
+        choices = [
+            changes
+            for ahead_s in (own_s, *(each for each in _HEAD_STARTS_S if each > own_s))
+            for changes in fitting(
+                reporting,
+                partial(self._deadline_ms, busy_s, ahead_s),
+                {"join_ahead_s": ahead_s} if ahead_s > own_s else {},
+            )
+        ]
+        best = max(choices, key=lambda each: each.get("rate_hz", reporting.rate_hz), default={})
+        otherwise = "use fewer vehicles, a lighter profile or a faster link"
+        if any(plan.joins_share() > 1 for plan in self._plans(1, own_s, _ADVISED_MARGIN)):
+            otherwise = f"{otherwise}: joins alone fill the air"
+        return worded(best, otherwise)
+
     def _limits(self, runtime: str, cores: int) -> dict[str, float]:
         """For how many seconds a round keeps each thing busy, apart from the air."""
         limits = {}
@@ -65,15 +81,16 @@ class Rounds:
             limits[f"a vehicle's pacing ({mbps:g} Mbit/s)"] = self._work.bytes * 8 / mbps / 1e6
         return limits
 
-    def _plans(self, rate_hz: float, margin: float = 1) -> list[AirPlan]:
+    def _plans(self, rate_hz: float, ahead_s: float, margin: float = 1) -> list[AirPlan]:
         return [
-            AirPlan(self._scenario, self._sizes, self._air, crowd, rate_hz, margin)
+            AirPlan(self._scenario, self._sizes, self._air, crowd, rate_hz, ahead_s, margin)
             for crowd in self._crowds
         ]
 
     def _problems(self, limits: Mapping[str, float]) -> Iterator[str]:
         rate_hz, deadline_ms = self._reporting.rate_hz, self._reporting.deadline_ms
-        plans, vehicles = self._plans(rate_hz), f"{self._work.vehicles} vehicles at {rate_hz:g} Hz"
+        plans = self._plans(rate_hz, self._reporting.join_ahead_s)
+        vehicles = f"{self._work.vehicles} vehicles at {rate_hz:g} Hz"
 
         shares = {name: round_s * rate_hz for name, round_s in limits.items()}
         shares[f"the slots in {self._air_name}"] = max(plan.slots_share() for plan in plans)
@@ -98,21 +115,23 @@ class Rounds:
             )
             yield f"{cause}, so reports will miss the deadline of {deadline_ms:g} ms"
 
-        if join_s := max(plan.first_join_s() or 0 for plan in plans):
+        if any(plan.first_join_share() > 1 for plan in plans):
             yield (
-                f"the first join takes about {join_s:.0f} s of {self._air_name}, which lowers the "
-                "coverage of a run of this length"
+                f"the first join needs so much of {self._air_name} that it lowers the coverage "
+                "of a run of this length"
             )
 
-    def _deadline_ms(self, rate_hz: float, busy_s: float) -> float | None:
+    def _deadline_ms(self, busy_s: float, ahead_s: float, rate_hz: float) -> float | None:
         """What this rate needs with room to spare, or None if it does not fit."""
-        plans = self._plans(rate_hz, _ADVISED_MARGIN)
+        plans = self._plans(rate_hz, ahead_s, _ADVISED_MARGIN)
         if busy_s * rate_hz > ADVISED_SHARE or any(
-            max(plan.slots_share(), plan.joins_share()) > 1
-            or plan.first_join_s()
-            or (self._air.slot_us and plan.joins_between_rounds())
+            max(plan.slots_share(), plan.joins_share(), plan.first_join_share()) > 1
+            or plan.may_join_late()
             for plan in plans
         ):
             return None
         last_ms = busy_s * 1000 + self._link.delay_ms + self._link.jitter_ms
-        return max(last_ms / ADVISED_SHARE, *(plan.deadline_s() * 1000 for plan in plans))
+        needed_ms = max(last_ms / ADVISED_SHARE, *(plan.deadline_s() * 1000 for plan in plans))
+        if rate_hz < self._reporting.rate_hz and needed_ms > self._reporting.deadline_ms:
+            return max(needed_ms, min(800 / rate_hz, 500))  # No less than that rate's default.
+        return needed_ms
