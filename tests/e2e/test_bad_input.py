@@ -72,7 +72,7 @@ def test_a_folder_with_something_in_it_is_never_written_to(cli):
 def test_foreign_packets_are_counted_and_harm_no_round(cli, loopback_hosts):
     noise = random.Random(1).randbytes
     garbage = [b"", b"CL", noise(1400), noise(9000)]
-    garbage += [b"CL" + bytes(start) + noise(60) for start in ([9, 1], [1, 7], [1, 0], [1, 1])]
+    garbage += [b"CL" + bytes(start) + noise(60) for start in ([9, 1], [2, 7], [2, 0], [2, 1])]
     run = cli.start_run("profiles", ENDLESS | {"hosts": loopback_hosts}, runtime="udp")
     run.wait_for_results()  # From here on, the ports are this run's own.
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sender:

@@ -31,7 +31,7 @@ def test_the_sums_are_right_and_nearly_all_reports_count(cli, radio):
     }
     summary = cli.run(cli.write(scenario)).summary
 
-    assert summary["rounds"]["checked"] >= 2 * 10 * SECONDS
+    assert summary["rounds"]["checked"] >= 2 * 9 * SECONDS
     assert summary["rounds"]["wrong"] == 0
     assert summary["coverage"] > 0.97
     assert 5 < summary["latency_ms"]["p50"] < 80

@@ -7,6 +7,7 @@ import pytest
 LOAD = {"duration_s": 15, "traffic.vehicles": 12, "link.radio": "sidelink"}
 CASES = {
     "quiet": {},
+    "assigned": {"link.sidelink.resources": "assigned"},
     "busy": {"link.background.rate_hz": 50, "link.background.bytes": 800},
 }
 
@@ -21,8 +22,14 @@ def test_most_reports_count_and_no_round_is_wrong(runs):
     summary = runs["quiet"].summary
     assert summary["rounds"]["checked"] > 100
     assert summary["rounds"]["wrong"] == 0
-    assert summary["coverage"] > 0.9
-    assert summary["drops"]["radio"]["channel_half_duplex"] > 0
+    assert summary["coverage"] > 0.99
+    assert 0 < summary["air"]["busy_share"] < 0.2
+
+
+def test_assigned_resources_are_quicker_than_sensed_ones(runs):
+    assigned, sensed = runs["assigned"].summary, runs["quiet"].summary
+    assert assigned["coverage"] == 1
+    assert assigned["latency_ms"]["p99"] < 10 < sensed["latency_ms"]["p50"]
 
 
 def test_the_results_page_names_it(runs):
@@ -48,7 +55,7 @@ def test_it_runs_in_real_time(cli):
 
 
 def test_more_vehicles_than_it_can_carry_are_warned_of(cli):
-    load = {"link.radio": "sidelink", "traffic.vehicles": 200, "duration_s": 0.1}
+    load = {"link.radio": "sidelink", "traffic.vehicles": 400, "duration_s": 0.1}
     plain = {"handshake.suite": "none", "encryption.profile": "none"}
     run = cli.start_run("synthetic", load | plain)
-    run.wait_until(lambda: "of the link's airtime (sidelink" in run.stderr)
+    run.wait_until(lambda: "in the link's airtime (sidelink" in run.stderr)

@@ -182,11 +182,15 @@ def test_the_report_adds_up_both_lives_of_each_role(ordeals, setup):
 @pytest.mark.parametrize("setup", ["udp", "ros"])
 def test_no_key_and_nonce_are_used_twice(ordeals, setup):
     packets = list(ordeals(setup).packets())
+    # Each broadcast starts with the same ten bytes, so they show its key stream.
+    streams = [packet.frame[:10] for packet in packets if packet.link == 0]
+    assert len(set(streams)) == len(streams) > 20
+    packets = [packet for packet in packets if packet.link != 0]
     assert len({packet[:3] for packet in packets}) == len(packets)
-    # These bytes of each end's first packet, a ping or a heartbeat, are alike before encryption,
-    # but for the lowest bit of the type.
+    # These bytes of each end's first packet, a ping or its answer, are alike before encryption,
+    # but for the lowest bits of the type.
     frames = [packet.frame for packet in packets if packet.number == 0]
-    firsts = [(frame[0], frame[1] | 1, frame[7:10]) for frame in frames]
+    firsts = [(frame[0], frame[1] | 3, frame[7:10]) for frame in frames]
     assert len(set(firsts)) == len(firsts) > 2 * 2 * VEHICLES
 
 

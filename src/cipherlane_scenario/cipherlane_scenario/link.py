@@ -85,7 +85,8 @@ class Sidelink(Section):
     """The manual's page on the sidelink says where these numbers come from."""
 
     resources: Literal["sensed", "assigned"] = key(
-        "sensed", "A vehicle chooses the resource for its reports by sensing, or the RSU assigns it."
+        "sensed",
+        "A vehicle chooses the resource for a report by sensing, or the RSU assigns it.",
     )
     rsu_height_m: float = key(5.0, "Of an RSU's antenna. A vehicle's is at 1.5.", ge=1, le=100)
     subchannels: int = key(4, "The width of the band: 4 is 10 MHz, and 8 is 20 MHz.", ge=1, le=8)

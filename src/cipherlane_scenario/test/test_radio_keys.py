@@ -33,7 +33,7 @@ def test_the_table_names_every_radio_and_only_real_keys():
         ),
         (
             "{radio: sidelink, sidelink: {lifetime_ms: 30}}",
-            "link.sidelink.lifetime_ms: must be at least link.sidelink.window_ms (75), not 30",
+            "link.sidelink.lifetime_ms: must be at least link.sidelink.window_ms (60), not 30",
         ),
         ("{radio: sidelink, background: {bytes: 0}}", "link.background.bytes: must be a whole"),
     ],
@@ -45,7 +45,7 @@ def test_a_key_that_would_not_work_is_refused(write_scenario, link, message):
 @pytest.mark.parametrize(
     ("more", "expected"),
     [
-        ("", (23, -85, 0, 0)),
+        ("", (33, -92, 0, 0)),
         (", background: {rate_hz: 10}", (33, -92, 0, 0.1)),
         (", background: {rate_hz: 10}, ieee80211p: {power_dbm: 20}", (20, -92, 0, 0.1)),
     ],
@@ -77,7 +77,7 @@ def test_a_resolved_scenario_reads_back_and_follows_a_new_radio(write_scenario):
 
 @pytest.mark.parametrize(
     ("rate_hz", "times"),
-    [(10, (75, 100, 80)), (5, (100, 200, 160)), (3, (100, 100, 266)), (50, (20, 100, 20))],
+    [(10, (60, 100, 80)), (5, (100, 200, 160)), (3, (100, 100, 266)), (50, (20, 100, 20))],
 )
 def test_the_sidelinks_times_follow_the_rounds(write_scenario, rate_hz, times):
     file = write_scenario("link: {radio: sidelink}")

@@ -15,8 +15,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Time for the RSUs to reach the TMC before the traffic starts.
-constexpr Duration kWarmUp = 2500ms;
+/// Time for the RSUs to reach the TMC before the vehicles of the first frame start to join.
+Duration warm_up(const stations::Settings& settings) {
+  return std::max<Duration>(2500ms, settings.join_ahead + 1500ms);
+}
 /// Time for the last results and counters after the last deadline.
 constexpr Duration kWindDown = 1200ms;
 /// Rounds may be missing from the input, but a longer gap is taken for a mistake.
@@ -34,7 +36,7 @@ class Driver {
         waiter_(waiter),
         recorder_(settings, info, bag, kEpoch),
         simulation_(settings, make, recorder_, clock),
-        first_round_(((kEpoch + kWarmUp).time_since_epoch() + settings.period - 1ns) /
+        first_round_(((kEpoch + warm_up(settings)).time_since_epoch() + settings.period - 1ns) /
                      settings.period) {}
 
   /// Gives what is wrong with the input, if anything is.

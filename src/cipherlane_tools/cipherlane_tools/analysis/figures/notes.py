@@ -83,9 +83,8 @@ def _on_joining(run: Run, summary: Mapping[str, Any]) -> list[str]:
             notes.append(f"{left:,} of the first vehicles left the range before they had reported.")
         if ahead_s := run.scenario.reporting.join_ahead_s:
             notes.append(
-                "A vehicle starts to join when its velocity would bring it in range within "
-                f"{ahead_s:g} s (reporting.join_ahead_s), or sooner on a radio whose packets "
-                "collide. Coverage does not show that part of a join."
+                f"Vehicles start to join {ahead_s:g} s before they are in range "
+                "(reporting.join_ahead_s), which hides that much of a join from coverage."
             )
     if reused := run.counter("pseudonyms_reused", *SENDERS):
         notes.append(
