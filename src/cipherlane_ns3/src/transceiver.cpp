@@ -119,7 +119,7 @@ void Transceiver::receive(const Signal& signal) {
 }
 
 void Transceiver::interfere(const ns3::Ptr<const ns3::WifiPpdu>& ppdu, double watts,
-                            ns3::Time duration) {
+                            const ns3::Time& duration) {
   ns3::RxPowerWattPerChannelBand power{{GetBand(GetChannelWidth()), watts}};
   m_interference->Add(ppdu, duration, power, GetCurrentFrequencyRange());
   SwitchMaybeToCcaBusy(ppdu);
@@ -160,7 +160,7 @@ ns3::Time Transceiver::follow(const std::vector<Signal>& missed) {
       continue;
     }
     // Against the noise and the other frames that begin before `time`.
-    const auto ratio = [&](ns3::Time time) {
+    const auto ratio = [&](const ns3::Time& time) {
       double watts = ns3::DbmToW(kNoiseDbm);
       for (const Signal& other : missed) {
         if (&other != &signal && other.start < time && other.end > signal.start) {

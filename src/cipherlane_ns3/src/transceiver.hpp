@@ -74,7 +74,8 @@ class Transceiver final : public ns3::YansWifiPhy {
   bool attends() const;
   Signal signal_of(const Frame& frame) const;
   void receive(const Signal& signal);
-  void interfere(const ns3::Ptr<const ns3::WifiPpdu>& ppdu, double watts, ns3::Time duration);
+  void interfere(const ns3::Ptr<const ns3::WifiPpdu>& ppdu, double watts,
+                 const ns3::Time& duration);
   ns3::Time follow(const std::vector<Signal>& missed);
 
   Air* air_ = nullptr;

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The keys that say what vehicles report, and how often."""
 
+import math
 from typing import TYPE_CHECKING, Annotated, Any
 
 import pydantic
@@ -19,6 +20,7 @@ MAX_STEPS = 1_000_000_000
 MAX_VALUES = 128
 """In one report."""
 MIN_RATE_HZ = 0.01
+_REPORTS_PER_MS_ON_80211P = 3.6
 
 # A whole number stays one, as tables show it.
 _Amount = Annotated[
@@ -79,8 +81,12 @@ def _max_speed_mps(scenario: "Scenario", _: Any) -> float:
     return 32.0 if encryption.profile == "paper" and encryption.scheme in ("bfv", "bgv") else 70.0
 
 
-def _capacity(scenario: "Scenario", _: Any) -> int:
-    least = 200 if scenario.encryption.profile in ("paper", "compact") else 1000
+def _capacity(scenario: "Scenario", reporting: "Reporting") -> int:
+    profile, link = scenario.encryption.profile, scenario.link
+    least = 200 if profile in ("paper", "compact") else 1000
+    if profile == "stream" and link.radio == "80211p" and link.ieee80211p.bit_rate_mbps <= 6:
+        # No more reports fit in a round, and a smaller sum needs smaller pads.
+        least = min(least, math.ceil(_REPORTS_PER_MS_ON_80211P * reporting.deadline_ms))
     return max(least, sum(source.known_vehicles for source in scenario.sources.values()))
 
 
@@ -108,7 +114,11 @@ class Reporting(Section):
         le=1000,
     )
     capacity: int = key(
-        Rule("1000; `paper` and `compact` 200; at least `traffic.vehicles`", _capacity),
+        Rule(
+            "1000; `paper` and `compact` 200; on `80211p` no more than fit the deadline; at least "
+            "`traffic.vehicles`",
+            _capacity,
+        ),
         "The most reports in one sum. A capacity that could overflow the scheme is refused.",
         ge=1,
         le=100_000,

@@ -83,3 +83,15 @@ def test_the_sidelinks_times_follow_the_rounds(write_scenario, rate_hz, times):
     file = write_scenario("link: {radio: sidelink}")
     own = load_file(file, [f"reporting.rate_hz={rate_hz}"]).link.sidelink
     assert (own.window_ms, own.period_ms, own.lifetime_ms) == times
+
+
+@pytest.mark.parametrize(
+    ("keys", "capacity"),
+    [
+        ("link: {radio: 80211p}", 288),
+        ("link: {radio: 80211p}\nreporting: {rate_hz: 1}", 1000),
+        ("link: {radio: 80211p, ieee80211p: {bit_rate_mbps: 12}}", 1000),
+    ],
+)
+def test_a_sum_on_80211p_is_sized_for_what_the_air_can_carry(write_scenario, keys, capacity):
+    assert load_scenario(write_scenario(keys)).reporting.capacity == capacity
