@@ -94,4 +94,4 @@ def test_the_sidelinks_times_follow_the_rounds(write_scenario, rate_hz, times):
     ],
 )
 def test_a_sum_on_80211p_is_sized_for_what_the_air_can_carry(write_scenario, keys, capacity):
-    assert load_scenario(write_scenario(keys)).reporting.capacity == capacity
+    assert load_file(write_scenario(keys)).reporting.capacity == capacity
