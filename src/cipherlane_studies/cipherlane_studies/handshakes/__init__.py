@@ -29,7 +29,7 @@ SUMMARY = "compare the handshake suites on moving vehicles"
 PROBE = "cipherlane_handshake_probe"
 
 # The paper simulates 802.11p. Reports are kept cheap and rare, since they are not the subject.
-# Joining a whole number of periods ahead would put every handshake into a round's burst of reports.
+# Vehicles start to join when a round starts, so they need more than one period of lead.
 _SETTINGS = (
     "link.preset=dsrc",
     "encryption.profile=none",
