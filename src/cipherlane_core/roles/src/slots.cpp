@@ -36,9 +36,10 @@ Slots Slots::of(const Config& config) {
           ? slots.window
           : std::max(reporting.deadline * 19 / 20 - from_seconds(air.delay_ms / 1e3),
                      reporting.deadline / 4);
+  const double repeated = report.packets == 1 ? std::min(air.loss, 0.5) : 0;  // Others have parity.
   for (;; slots.span = reporting.period * ++slots.stride) {
-    const double fit = to_seconds(std::min(in_time, slots.latest_end())) *
-                       (1 - std::min(air.loss, 0.5)) / to_seconds(slots.length);
+    const double fit = to_seconds(std::min(in_time, slots.latest_end())) * (1 - repeated) /
+                       to_seconds(slots.length);
     slots.most = std::max<std::size_t>(1, static_cast<std::size_t>(fit));
     if (fit >= reporting.min_cohort || slots.latest_end() >= in_time) {
       slots.unseated_reports &= slots.stride == 1;

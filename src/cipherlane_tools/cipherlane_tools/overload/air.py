@@ -71,7 +71,8 @@ class AirPlan:
         seated_s = min(_SEAT_AHEAD_S, ahead_s) if air.collides else ahead_s
         spare = crowd.arrivals_per_s * min(seated_s + self._period_s, 2 * ahead_s)
         self._seats = margin * (crowd.peak + min(spare / 2, crowd.peak))
-        self._slots_s = self._seats * self._slot_s / (1 - min(link.loss, 0.5))
+        repeated = min(link.loss, 0.5) if sizes.report_packets == 1 else 0  # Others have parity.
+        self._slots_s = self._seats * self._slot_s / (1 - repeated)
         # Sensed resources lie in a window. By default it follows the rate and the deadline.
         self._window_s, self._window_follows = math.inf, False
         if link.radio == "sidelink" and link.sidelink.resources == "sensed":
