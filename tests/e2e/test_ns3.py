@@ -39,7 +39,7 @@ def test_the_sums_are_right_and_nearly_all_reports_count(cli, radio):
 
 
 def test_80211p_runs_in_real_time(cli):
-    load = {"link.radio": "80211p", "traffic.vehicles": 4, "duration_s": 6}
+    load = {"link.radio": "80211p", "traffic.vehicles": 4, "duration_s": 12}
     summary = cli.start_run("synthetic", load, runtime="udp").wait().summary
 
     assert summary["rounds"]["checked"] > 0

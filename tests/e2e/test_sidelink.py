@@ -48,7 +48,7 @@ def test_the_resolved_scenario_repeats_the_run_exactly(runs, cli):
 
 
 def test_it_runs_in_real_time(cli):
-    load = {"link.radio": "sidelink", "traffic.vehicles": 4, "duration_s": 4}
+    load = {"link.radio": "sidelink", "traffic.vehicles": 4, "duration_s": 12}
     summary = cli.start_run("synthetic", load, runtime="udp").wait().summary
     assert summary["rounds"]["checked"] > 0
     assert summary["rounds"]["wrong"] == 0

@@ -67,10 +67,11 @@ def test_a_radio_node_loses_and_delays_packets_and_reports_are_repaired(ros, tra
 
 @pytest.mark.parametrize(("radio", "transport"), [("80211p", "dds"), ("sidelink", "udp")])
 def test_a_radio_that_needs_positions_runs_in_the_fleet(ros, radio, transport):
+    """The vehicles are just one cohort, so a result shows that the first join is over."""
     if radio == "80211p" and platform.machine() != "x86_64":
         pytest.skip("ns-3 is for x86-64")
     launch = launch_until_results(
-        ros, transport=transport, set=f"link.radio={radio} traffic.vehicles=4"
+        ros, transport=transport, set=f"link.radio={radio} traffic.vehicles=3"
     )
     launch.signal_group(signal.SIGINT)
     launch.succeed()

@@ -90,7 +90,7 @@ def test_the_first_join_counts_from_the_first_handshake_ahead_of_the_rounds(reco
     summary = summary_of(recording.write())
     assert summary["first_join"] == {"duration_s": 1.25, "complete": True, "left_unjoined": 0}
     assert summary["coverage"] == 1
-    assert "would bring it in range within 2 s" in " ".join(summary["notes"])
+    assert "start to join 2 s before" in " ".join(summary["notes"])
 
 
 def test_a_radio_that_was_late_or_had_stale_packets_gets_notes(recording, summary_of):
