@@ -15,8 +15,6 @@ namespace {
 using namespace std::chrono_literals;
 using Step = LinkEvent::Step;
 
-constexpr Duration kLongestBackoff = 800ms;
-constexpr Duration kAttemptTimeout = 5s;
 constexpr Duration kPingWhenUnheard = 1s;
 constexpr Duration kLostWhenUnheard = 2s;
 constexpr Duration kPingWhenIdle = 2s;

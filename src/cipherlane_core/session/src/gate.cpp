@@ -15,8 +15,6 @@ using namespace std::chrono_literals;
 
 /// Time enough to make a request or a pad.
 constexpr Duration kPreparation = 2ms;
-constexpr Duration kLongestBackoff = 800ms;
-constexpr Duration kFailedWhenUnanswered = 5s;
 /// An RSU that has not called for this long after its slots has nobody to call, or is out of reach.
 constexpr Duration kSilence = 150ms;
 constexpr Duration kSpreadInSilence = 100ms;
@@ -224,7 +222,7 @@ void Gate::send_due(Time now) {
 void Gate::send_ask(Time now) {
   const Tuning& tuning = port_.tuning;
   if (!linked_ && (now >= silent_at_ || !tuning.air.collides()) &&
-      now - asking_since_ >= kFailedWhenUnanswered + 4 * tuning.retry_after) {
+      now - asking_since_ >= kAttemptTimeout + 4 * tuning.retry_after) {
     LinkEvent failed{LinkEvent::Step::kFailed, tuning.hop, true, rsu_, link_id_};
     failed.duration = now - std::exchange(asking_since_, now);
     port_.output.link_event(failed);

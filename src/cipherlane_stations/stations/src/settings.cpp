@@ -254,7 +254,7 @@ void read(const Field& root, Settings& settings) {
 
   settings.period = roles->config.reporting.period;
   settings.deadline = roles->config.reporting.deadline;
-  settings.join_ahead = root["reporting"]["join_ahead_s"].span(1s);
+  settings.join_ahead = roles->config.reporting.join_ahead;
   settings.transport = root["transport"].text();
   settings.public_topics = root["ros_topics"].text() == "public";
   settings.record_truth = root["record"]["truth"].as<bool>();

@@ -14,6 +14,11 @@
 
 namespace cipherlane::session {
 
+/// The longest wait between two tries, of an ask or of a request.
+inline constexpr Duration kLongestBackoff = std::chrono::milliseconds(800);
+/// An attempt to join has failed after this long, and four times `Tuning::retry_after`.
+inline constexpr Duration kAttemptTimeout = std::chrono::seconds(5);
+
 /// Decides when the packets of one vehicle go on the air that it shares with others.
 ///
 /// A report waits for its slot, and a long message for a turn that the RSU's `Turns` gives. A small
