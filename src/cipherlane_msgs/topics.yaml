@@ -10,6 +10,8 @@ RunInfo: {topic: /cipherlane/run, latched: true}
 RunEnd: {topic: /cipherlane/end}
 TrafficFrame: {topic: /cipherlane/truth/traffic, truth: true, to: [fleet, sender]}
 TrafficFields: {topic: /cipherlane/truth/fields, truth: true, to: [fleet], with: own_fields}
+EquippedFrame: {topic: /cipherlane/truth/equipped, truth: true, to: [fleet, sender], with: unequipped}
+Trips: {topic: /cipherlane/trips, with: trips}
 TrafficClock: {topic: /cipherlane/traffic_clock}
 ReportsSent: {topic: /cipherlane/reports, from: [fleet, vehicle, sender]}
 ReportsTruth: {topic: /cipherlane/truth/reports, truth: true, from: [fleet, vehicle, sender]}
@@ -30,6 +32,8 @@ HardBraking: {topic: /cipherlane/hard_braking, from: [decrypts], with: hard_brak
 SignalPhases: {topic: /cipherlane/signals, to: [tmc], with: signals}
 GreenWindows: {topic: /cipherlane/green_windows, from: [tmc], with: green_light}
 AdviceTruth: {topic: /cipherlane/truth/advice, truth: true, from: [fleet, vehicle], with: green_light}
+SpeedAdvice: {topic: /cipherlane/speed_advice, to: [tmc], with: speed_advice}
+AdvisedSpeeds: {topic: /cipherlane/truth/advised_speeds, truth: true, from: [fleet, vehicle], with: speed_advice}
 RoundTrip: {topic: /cipherlane/round_trips, from: [sender], with: round_trip}
 RoundTripWork: {topic: /cipherlane/round_trip_work, from: [receiver], with: round_trip}
 RoundTripTruth: {topic: /cipherlane/truth/round_trips, truth: true, from: [sender, receiver], with: round_trip}

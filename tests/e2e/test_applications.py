@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 import yaml
+from scipy.optimize import brentq
 
 from cipherlane_records import encode
 from cipherlane_tools.experiments.runs import execute
@@ -302,29 +303,44 @@ def test_green_windows_follow_the_plan_and_the_queue(run):
     assert len(run.messages["/cipherlane/signals"]) == ROUNDS
 
 
+def green_speed(windows, distance, speed, slowest=2, limit=13.9, accel=2.5):
+    def covered(first, time_s):
+        """By a vehicle that speeds up at once."""
+        speeding_up_s = min(max(limit - first, 0) / accel, time_s)
+        return first * time_s + accel * speeding_up_s * (time_s - speeding_up_s / 2)
+
+    def covered_late(first, time_s):
+        """By one that speeds up as late as it can."""
+        return first * time_s + accel * min((limit - first) / accel, time_s) ** 2 / 2
+
+    soonest = brentq(lambda time_s: covered(speed, time_s) - distance, 0, 1000)
+    opens, closes = next(((a, b) for a, b in windows if soonest <= b + 1 + 3), (0, -1))
+    if soonest > closes or distance < slowest * opens:
+        return None
+    if soonest >= opens or distance >= limit * opens:
+        return limit
+    return max(slowest, brentq(lambda first: covered_late(first, opens) - distance, -1000, limit))
+
+
 def test_each_vehicle_is_advised_the_speed_that_meets_the_green(run):
     expected = {}
     for now in range(1, ROUNDS):
         sent_in = (now - 1) // 5 * 5
-        windows, pace = windows_at(sent_in)
+        windows, _ = windows_at(sent_in)
         age_s = (now - sent_in) / 10
         for car in cars_in("crossing", "approach", now):
             if car.name not in [before.name for before in TRAFFIC[now - 1]]:
                 continue  # It does not know its direction yet.
             distance = math.dist((car.x, car.y), STOP_LINE)
-            for opens, closes in ((a - age_s, b - age_s) for a, b in windows if b > age_s):
-                slowest = max(2, distance / closes)
-                fastest = min(13.9, distance / opens if opens > 0 else math.inf)
-                if slowest <= fastest:
-                    wish = fastest if math.isnan(pace) else pace
-                    expected[now, car.name] = sorted([slowest, wish, fastest])[1]
-                    break
+            ahead = [(opens - age_s, closes - age_s) for opens, closes in windows]
+            if speed := green_speed(ahead, distance, car.speed):
+                expected[now, car.name] = speed
     advised = {
         (now, vehicle): speed
         for now, message in by_round(run, "truth/advice")
         for vehicle, speed in zip(message.vehicle, message.speed_mps, strict=True)
     }
-    assert advised == near(expected, tolerance=1e-3)  # The traffic's speed travels in mm/s.
+    assert advised == near(expected, tolerance=1e-3)
     assert len(expected) > 2 * ROUNDS
 
 

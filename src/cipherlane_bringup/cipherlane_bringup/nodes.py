@@ -94,9 +94,7 @@ def hidden_truth(scenario: Resolved) -> list[str]:
     if scenario.ros_topics != "public":
         return []
     recorded = scenario.record.truth
-    return [
-        name for name, topic in TOPICS.items() if topic.truth and (recorded or "Traffic" in name)
-    ]
+    return [name for name, topic in TOPICS.items() if topic.truth and (recorded or topic.readers)]
 
 
 def _guest_rules(guest: Topics) -> list[str]:

@@ -4,6 +4,6 @@ string region
 uint64 round
 string[] rsus           # those whose sums are in it
 uint32 reporters
-uint32 count
+uint32 count            # divided by the equipped share
 float64 mean_speed_mps  # NaN where it would show the speed of fewer than min_cohort vehicles
 int64 decrypted_ns      # when the result was ready

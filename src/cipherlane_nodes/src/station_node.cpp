@@ -103,12 +103,17 @@ void StationNode::dial_all(const stations::StationSettings& station) {
 
 void StationNode::take_records(std::string_view topic, std::function<void(ByteView)> handle) {
   const records::Topic input = record_topic(topic);
-  if (bus_ && (input.truth || !settings().lone_role)) {
-    bus_->subscribe(topic, [this, handle = std::move(handle)](ByteView cdr) {
+  const bool from_users = topic == records::SpeedAdvice::kTopic;
+  if (bus_ && (from_users || input.truth || !settings().lone_role)) {
+    bus_->subscribe(topic, [this, handle](ByteView cdr) {
       handle(cdr);
       arm(station_->next_deadline());
     });
-    return;
+    if (!from_users) {
+      return;
+    }
+    // What any node publishes goes round by the bus, and so into the bag.
+    handle = [this](ByteView cdr) { bus_->send({records::SpeedAdvice::kTopic, now(), cdr}); };
   }
   record_inputs_.push_back(create_generic_subscription(
       input.name, input.type, record_qos(input),

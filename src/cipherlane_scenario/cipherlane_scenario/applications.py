@@ -80,6 +80,10 @@ class GreenLight(Section):
         2.0, "The time between the vehicles of a lane as a queue leaves.", ge=0, le=60
     )
     margin_s: float = key(1.0, "The time kept from both ends of a green.", ge=0, le=60)
+    accel_mps2: float = key(2.5, "How fast a vehicle speeds up.", ge=0.1, le=20)
+    yellow_s: float = key(
+        3.0, "A vehicle that would come within this time after a green gets no advice.", ge=0, le=60
+    )
     # A queue takes longest to leave in one lane. As a rule, it gives way to a map's lanes.
     lanes: Lanes = key(Rule("1", lambda *_: 1), "For zones that give none.")
     interval_s: float = key(

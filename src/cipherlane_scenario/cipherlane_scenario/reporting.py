@@ -95,6 +95,12 @@ def _abrupt_mps2(scenario: "Scenario", _: Any) -> float | None:
     return 12.0 if any(each.source == "carla" for each in scenario.sources.values()) else None
 
 
+def _assumed_equipped(scenario: "Scenario", _: Any) -> float | None:
+    sources = [each for each in scenario.sources.values() if each.source != "topics"]
+    shares = {each.equipped for each in sources} or {1.0}
+    return shares.pop() if len(shares) == 1 else None
+
+
 class Reporting(Section):
     rate_hz: float = key(10.0, "Rounds a second.", ge=MIN_RATE_HZ, le=100)
     deadline_ms: float = key(
@@ -105,6 +111,12 @@ class Reporting(Section):
     )
     min_cohort: int = key(
         3, "No sum of fewer reports is sent, and no mean of fewer is published.", ge=1, le=100_000
+    )
+    assumed_equipped: float | None = key(
+        Rule("`traffic.equipped`; none if the entries differ in it", _assumed_equipped),
+        "Applications divide the counts by this share, to speak of all vehicles.",
+        ge=0.001,
+        le=1,
     )
     speed_step_mps: float = key(0.1, "Speeds are rounded to this step.", ge=0.001, le=100)
     max_speed_mps: float = key(

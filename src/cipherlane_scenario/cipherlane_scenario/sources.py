@@ -65,6 +65,7 @@ _Kinds = Annotated[
     must_be(f"all, or a list of {', '.join(KINDS)}"),
 ]
 _KINDS = key(list(MOTOR_VEHICLES), "The road users that count.")
+_FOLLOW_ADVICE = key(0.0, "The share of the equipped vehicles that obey advice.", ge=0, le=1)
 _BagTopics = Annotated[
     list[str],
     holding(lambda names: names and all(names)),
@@ -93,6 +94,17 @@ class Source(Section):
     """It has roads, junctions and traffic lights."""
 
     source: str
+    equipped: float = key(
+        1.0,
+        "The share of the vehicles that report. The others stay in the ground truth.",
+        ge=0.001,
+        le=1,
+    )
+
+    @property
+    def following(self) -> float:
+        """The share of the equipped vehicles that obey advice."""
+        return getattr(self, "follow_advice", 0.0)
 
     @property
     def known_vehicles(self) -> int:
@@ -173,6 +185,7 @@ class Carla(Source):
         [], "Leave out the vehicles with these `role_name`s."
     )
     kinds: _Kinds = _KINDS
+    follow_advice: float = _FOLLOW_ADVICE
     draw: bool = key(False, "Draw the zones and their results in the world.")
     allow_version_mismatch: bool = key(False, "Go on if client and server differ in version.")
 
@@ -274,6 +287,7 @@ class Sumo(Source):
         le=MAX_SUMO_STEP_S,
     )
     kinds: _Kinds = _KINDS
+    follow_advice: float = _FOLLOW_ADVICE
 
     @property
     def generates(self) -> bool:
@@ -385,6 +399,8 @@ class Topics(Source):
 
     @model_validator(mode="after")
     def _check_input(self) -> "Topics":
+        if self.equipped != 1:
+            raise ScenarioError("equipped", "must be 1: a guest is one vehicle, which reports")
         if not self.topic and (self.stack, self.type) not in _STACK_TOPICS:
             problem = f"stack {self.stack} has no standard topic of type {self.type}; name one"
             raise ScenarioError("topic", problem)

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from cipherlane_records import TOPICS, Topic
 from cipherlane_scenario.errors import ScenarioError
 from cipherlane_scenario.model import Scenario, split_address
-from cipherlane_scenario.sources import Topics
+from cipherlane_scenario.sources import Sumo, Topics
 
 Role = Literal["tmc", "rsu", "fleet", "vehicle", "sender", "receiver"]
 
@@ -59,14 +59,18 @@ def lay_out(scenario: Scenario) -> list[Station]:
     round_trip = scenario.workflow == "round_trip"
     key_holder = "sender" if round_trip else scenario.encryption.key_holder
     topics = topics_of(scenario)
-    # TrafficFields has all that a TrafficFrame has, and takes its place.
-    replaced = TOPICS["TrafficFrame"] if TOPICS["TrafficFields"] in topics else None
-    inputs = [topic for topic in topics if topic != replaced]
+    # Each of these takes the place of those before it.
+    frames = [TOPICS[name] for name in ("TrafficFrame", "TrafficFields", "EquippedFrame")]
+    unread = [topic for topic in frames if topic in topics][:-1]
+    if scenario.ros_topics == "public" and scenario.topics_between_machines:
+        unread.append(TOPICS["SpeedAdvice"])  # Anyone on the network could steer the vehicles.
+    applications = [*scenario.applications.used, "speed_advice"]
 
     def station(role: Role, name: str, slug: str, route: str, dials: list[str]) -> Station:
         node = _NODES.get(role, role)
         duties = {role, *["decrypts"] * (role == key_holder)}
         writes = [topic for topic in topics if topic.writers & duties]
+        reads = [topic for topic in topics if topic.readers & duties and topic not in unread]
         host, port = split_address(scenario.hosts.get(name, "127.0.0.1:0"))
         medium: Literal["air", "backhaul"] = "backhaul" if role == "tmc" else "air"
         return Station(
@@ -78,9 +82,9 @@ def lay_out(scenario: Scenario) -> list[Station]:
             key_file=f"{node}.key" if node in ("tmc", "fleet") else f"{node}-{slug}.key",
             listens=Listener(medium=medium, route=route, host=host, port=port) if route else None,
             dials=dials,
-            applications=[a for a in scenario.applications.used if _has_feature(writes, a)],
+            applications=[each for each in applications if _has_feature(writes + reads, each)],
             writes=[topic.name for topic in writes],
-            reads=[topic.name for topic in inputs if topic.readers & duties],
+            reads=[topic.name for topic in reads],
         )
 
     rsus = [rsu.name for rsu in scenario.rsus]
@@ -103,6 +107,9 @@ def topics_of(scenario: Scenario) -> list[Topic]:
         "own_fields": scenario.reporting.own_fields,
         "signals": any(zone.signal for _, _, zone in scenario.zones()),
         "round_trip": scenario.workflow == "round_trip",
+        "speed_advice": _has_tmc(scenario),
+        "trips": scenario.sources_of(Sumo),
+        "unequipped": any(source.equipped < 1 for source in scenario.sources.values()),
     }
     used = {None, *scenario.applications.used, *filter(features.get, features)}
     return [topic for topic in TOPICS.values() if topic.feature in used]
@@ -129,9 +136,16 @@ def check(scenario: Scenario) -> None:
     """Refuses what the stations have no place for."""
     if scenario.workflow == "round_trip":
         _check_round_trip(scenario)
-    has_tmc = scenario.workflow == "reports" and scenario.encryption.key_holder == "tmc"
-    if not has_tmc and any(value for _, value in scenario.backhaul):
-        raise ScenarioError("backhaul", "is the way to the TMC, and this scenario has no TMC")
+    if not _has_tmc(scenario):
+        if any(value for _, value in scenario.backhaul):
+            raise ScenarioError("backhaul", "is the way to the TMC, and this scenario has no TMC")
+        for key, source in scenario.sources.items():
+            if source.following:
+                problem = "advice comes from the TMC, and this scenario has no TMC"
+                raise ScenarioError(f"{key}.follow_advice", problem)
+    if scenario.applications.used and not scenario.reporting.assumed_equipped:
+        problem = "is needed by the applications, as the entries of traffic differ in `equipped`"
+        raise ScenarioError("reporting.assumed_equipped", problem)
     if scenario.encryption.key_holder == "rsu":
         at_tmc = [topic for topic in topics_of(scenario) if topic.writers == {"tmc"}]
         for name in scenario.applications.used:
@@ -147,6 +161,10 @@ def warnings(scenario: Scenario) -> list[str]:
         "encryption.key_holder is rsu: an RSU gets each report and has the key to decrypt it, so "
         "the encryption hides no vehicle's zone or speed from it"
     ]
+
+
+def _has_tmc(scenario: Scenario) -> bool:
+    return scenario.workflow == "reports" and scenario.encryption.key_holder == "tmc"
 
 
 def _has_feature(topics: Sequence[Topic], feature: str) -> bool:

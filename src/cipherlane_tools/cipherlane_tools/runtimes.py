@@ -8,6 +8,7 @@ them, if any, so that the outputs can be written before it is raised.
 
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from collections.abc import Callable
@@ -104,26 +105,27 @@ def _start(station: Station, run: PreparedRun, supervisor: Supervisor, bus: Path
 def run_sim(
     run: PreparedRun, stop: StopRequest, *, measure: bool = False, traffic: Traffic | None = None
 ) -> UserError | RunError | None:
-    """The traffic, piped into one process that holds every role.
+    """The traffic, fed to one process that holds every role.
 
     With `measure`, work takes the CPU time that it really uses, and not that of the cost table.
     """
     flags = ["--measure"] if measure else []
-    with Supervisor() as supervisor:
+    ours, theirs = socket.socketpair()
+    with ours, theirs, Supervisor() as supervisor:
         sim = supervisor.start(
             "sim",
             [host.program(), "sim", run.scenario_file, "--bag", run.bag, *flags],
             ends_itself=True,
             orphan_signal=signal.SIGTERM,
-            stdin=subprocess.PIPE,
+            stdin=theirs,
         )
-        assert sim.process.stdin is not None
-        with sim.process.stdin as pipe, suppress(OutletClosedError):
+        theirs.close()
+        with ours, suppress(OutletClosedError):
             if traffic is None:
                 command = [*CONDUCTOR, str(run.scenario_file), "--stdout"]
-                supervisor.start("traffic", command, ends_itself=True, stdout=pipe)
+                supervisor.start("traffic", command, ends_itself=True, stdout=ours)
             else:
-                traffic(run.scenario, PipeOutlet(pipe.fileno()), lambda: stop.signal is not None)
+                traffic(run.scenario, PipeOutlet(ours.fileno()), lambda: stop.signal is not None)
         conductors = supervisor.children[1:]
         supervisor.wait(lambda: stop.signal or sim.ended() or any(c.failure() for c in conductors))
         if sim.ended() and not sim.failure():

@@ -9,9 +9,10 @@ A bus frame is, little-endian: u32 length of the rest, u16 topic length, topic, 
 import os
 import select
 import socket
+import stat
 import struct
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cipherlane_records import TOPICS
@@ -43,12 +44,64 @@ def wait_for_hub(path: str) -> None:
         time.sleep(0.02)
 
 
+def _unpack(inbox: bytearray) -> Iterator[tuple[str, bytes]]:
+    """Takes each whole frame out of `inbox`, and gives its topic and payload."""
+    while len(inbox) >= _LENGTHS.size:
+        rest, topic_length = _LENGTHS.unpack_from(inbox)
+        start, end = _LENGTHS.size + topic_length + _TIME.size, 4 + rest
+        if start > end or rest > _MAX_RECORD_BYTES:
+            raise TrafficError("the socket given as the bus does not speak its format")
+        if len(inbox) < end:
+            return
+        topic, payload = inbox[_LENGTHS.size : start - _TIME.size], inbox[start:end]
+        del inbox[:end]
+        yield topic.decode(errors="replace"), bytes(payload)
+
+
 class PipeOutlet:
+    """To a simulation. Unless something is watched, nothing comes back, and it need not wait."""
+
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
+        self._inbox = bytearray()
+        self._handlers: dict[str, list[Callable[[bytes], None]]] = {}
 
     def publish(self, record: str, cdr: bytes) -> None:
-        rest = memoryview(_pack(TOPICS[record].name, 0, cdr))
+        self._send(TOPICS[record].name, cdr)
+
+    def watch(self, record: str, handle: Callable[[bytes], None]) -> None:
+        if not stat.S_ISSOCK(os.fstat(self._descriptor).st_mode):
+            raise TrafficError(
+                "this traffic needs answers from the simulation, and a pipe or a file gives none; "
+                "use `cipherlane run --runtime sim`"
+            )
+        self._handlers.setdefault(TOPICS[record].name, []).append(handle)
+        self._send("subscribe", TOPICS[record].name.encode())
+
+    def play_until(self, round_: int | None) -> None:
+        turn = "paused" if self._handlers else "reached"
+        while turn == "paused":
+            self._send("play", b"" if round_ is None else struct.pack("<Q", round_))
+            turn = self._handle_answers()
+
+    def _handle_answers(self) -> str:
+        """Gives the last, which says why the simulation stands still."""
+        while True:
+            for topic, payload in _unpack(self._inbox):
+                if topic in ("paused", "reached"):
+                    return topic
+                for handle in self._handlers[topic]:
+                    handle(payload)
+            try:
+                data = os.read(self._descriptor, 65536)
+            except ConnectionError:
+                data = b""
+            if not data:
+                raise OutletClosedError
+            self._inbox += data
+
+    def _send(self, topic: str, payload: bytes) -> None:
+        rest = memoryview(_pack(topic, 0, payload))
         try:
             while rest:
                 rest = rest[os.write(self._descriptor, rest) :]
@@ -57,15 +110,12 @@ class PipeOutlet:
         except OSError as error:
             raise TrafficError(f"cannot write the traffic: {error.strerror}") from None
 
-    def watch_results(self, handle: Callable[[bytes], None]) -> None:
-        pass  # nothing comes back through a pipe
-
 
 class BusOutlet:
     def __init__(self, path: str) -> None:
         self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
         self._inbox = bytearray()
-        self._handlers: dict[bytes, Callable[[bytes], None]] = {}
+        self._handlers: dict[str, Callable[[bytes], None]] = {}
         try:
             self._socket.connect(path)
         except OSError as error:
@@ -81,11 +131,8 @@ class BusOutlet:
     def publish(self, record: str, cdr: bytes) -> None:
         self._send(TOPICS[record].name, cdr)
 
-    def watch_results(self, handle: Callable[[bytes], None]) -> None:
-        self.watch("ZoneResults", handle)
-
     def watch(self, record: str, handle: Callable[[bytes], None]) -> None:
-        self._handlers[TOPICS[record].name.encode()] = handle
+        self._handlers[TOPICS[record].name] = handle
         self._send("subscribe", TOPICS[record].name.encode())
 
     def now_ns(self) -> int:
@@ -94,16 +141,8 @@ class BusOutlet:
     def receive_statuses(self, timeout_ns: int) -> list[bytes]:
         self._inbox += self._receive(timeout_ns)
         statuses: list[bytes] = []
-        while len(self._inbox) >= _LENGTHS.size:
-            rest, topic_length = _LENGTHS.unpack_from(self._inbox)
-            start, end = _LENGTHS.size + topic_length + _TIME.size, 4 + rest
-            if start > end or rest > _MAX_RECORD_BYTES:
-                raise TrafficError("the socket given as the bus does not speak its format")
-            if len(self._inbox) < end:
-                break
-            topic = self._inbox[_LENGTHS.size : _LENGTHS.size + topic_length]
-            self._handlers.get(bytes(topic), statuses.append)(bytes(self._inbox[start:end]))
-            del self._inbox[:end]
+        for topic, payload in _unpack(self._inbox):
+            self._handlers.get(topic, statuses.append)(payload)
         return statuses
 
     def unmatched(self) -> list[str]:

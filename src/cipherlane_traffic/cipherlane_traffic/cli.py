@@ -29,7 +29,8 @@ def main(arguments: Sequence[str]) -> int:
         scenario = read_resolved(options.scenario)
         typestore()  # slow the first time, so not left until the first frame is due
         if options.stdout:
-            conduct(scenario, PipeOutlet(sys.stdout.fileno()), VirtualTime())
+            pipe = PipeOutlet(sys.stdout.fileno())
+            conduct(scenario, pipe, VirtualTime(pipe))
         else:
             outlet = _live_outlet(scenario, options, arguments[ours:])
             with closing(outlet):

@@ -5,18 +5,18 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import Protocol
 
 from cipherlane_records import decode, encode
 from cipherlane_scenario import Resolved, Scenario, Station
 from cipherlane_scenario.sources import Carla
-from cipherlane_traffic import fields
+from cipherlane_traffic.drivers import Drivers
 from cipherlane_traffic.errors import TrafficError, warn
 from cipherlane_traffic.frame import NS_PER_S, Frame, to_ns
 from cipherlane_traffic.player import Player
-from cipherlane_traffic.signals import Phases
+from cipherlane_traffic.records import FrameRecords, trip_columns
 from cipherlane_traffic.sources import has_live_frames, open_traffic
 from cipherlane_traffic.survey import RangeWatch
 
@@ -35,8 +35,15 @@ class OutletClosedError(Exception):
 class Outlet(Protocol):
     def publish(self, record: str, cdr: bytes) -> None: ...
 
-    def watch_results(self, handle: Callable[[bytes], None]) -> None:
-        """Has the CDR of each ZoneResults record handled while the conductor waits."""
+    def watch(self, record: str, handle: Callable[[bytes], None]) -> None:
+        """Has the CDR of each such record handled while the conductor waits."""
+
+
+class SimOutlet(Outlet, Protocol):
+    """An outlet to a simulation, whose time stands still while a watched record is handled."""
+
+    def play_until(self, round_: int | None) -> None:
+        """Lets time run until that round is about to start, or with None to the end."""
 
 
 class LiveOutlet(Outlet, Protocol):
@@ -64,43 +71,46 @@ class Pace(Protocol):
 
 
 def conduct(scenario: Scenario, outlet: Outlet, pace: Pace) -> None:
-    phases = Phases(scenario)
     # The sources are open, or have failed, before the stations are waited for.
     with (
         open_traffic(scenario, lockstep=isinstance(pace, VirtualTime)) as traffic,
         closing(RangeWatch(scenario)) as watch,
     ):
         if any(entry.draw for entry in scenario.sources_of(Carla)):
-            outlet.watch_results(partial(_show, traffic))
-        for number, frame in _rounds(traffic, pace, ahead=not has_live_frames(scenario)):
-            for record, values in _records(scenario, phases, frame):
-                outlet.publish(record, encode(record, round=number, **values))
-            watch.see(frame)
+            outlet.watch("ZoneResults", partial(_show, traffic))
+        records = FrameRecords(scenario)
+        try:
+            for number, frame in _rounds(scenario, traffic, outlet, pace):
+                for record, values in records.of(frame):
+                    outlet.publish(record, encode(record, round=number, **values))
+                watch.see(frame)
+        finally:  # A run that is cut short has its trips too.
+            if trips := traffic.end():
+                with suppress(OutletClosedError):
+                    outlet.publish("Trips", encode("Trips", **trip_columns(trips)))
     pace.finish()
 
 
-def _rounds(traffic: Player, pace: Pace, ahead: bool) -> Iterator[tuple[int, Frame]]:
-    """Steps the traffic before the wait for each round if it may be read ahead, or else after.
-
-    Either way it is stepped only once the round before is done, and so after that round's advice.
-    """
-    if ahead:
-        return ((pace.next_round(), frame) for frame in traffic)
-    return zip(iter(pace.next_round, None), traffic, strict=False)
+def _is_steered(scenario: Scenario) -> bool:
+    return any(entry.following for entry in scenario.sources.values())
 
 
-def _records(
-    scenario: Scenario, phases: Phases, frame: Frame
-) -> Iterator[tuple[str, dict[str, object]]]:
-    """Those of one round, in the order in which they are published."""
-    yield "TrafficClock", {"time_s": frame.time_s}
-    if phases.zones:
-        yield "SignalPhases", phases(frame)
-    vehicles = {name: getattr(frame, name) for name in ("time_s", "ids", "x", "y", "speed")}
-    if names := [field.name for field in scenario.reporting.own_fields]:
-        values = fields.in_steps(scenario, frame).ravel()
-        yield "TrafficFields", vehicles | {"fields": names, "values": values}
-    yield "TrafficFrame", vehicles
+def _rounds(
+    scenario: Scenario, traffic: Player, outlet: Outlet, pace: Pace
+) -> Iterator[tuple[int, Frame]]:
+    """Steps a recording before the wait for each round, and other traffic as late as can be."""
+    drivers = Drivers()
+    if _is_steered(scenario):
+        outlet.watch("AdvisedSpeeds", drivers.hear)
+    elif not has_live_frames(scenario):
+        yield from ((pace.next_round(), frame) for frame in traffic)
+        return
+    for number in iter(pace.next_round, None):
+        if advice := drivers.changes():
+            traffic.advise(advice)
+        if not (frame := traffic.step()):
+            return
+        yield number, frame
 
 
 def _show(traffic: Player, cdr: bytes) -> None:
@@ -111,15 +121,17 @@ def _show(traffic: Player, cdr: bytes) -> None:
 class VirtualTime:
     """Rounds from 0, as fast as the outlet takes them."""
 
-    def __init__(self) -> None:
+    def __init__(self, outlet: SimOutlet) -> None:
+        self._outlet = outlet
         self._round = -1
 
     def next_round(self) -> int:
         self._round += 1
+        self._outlet.play_until(self._round)
         return self._round
 
     def finish(self) -> None:
-        pass
+        self._outlet.play_until(None)
 
 
 class RealTime:
@@ -135,14 +147,15 @@ class RealTime:
         self._period_ns = scenario.derived.period_ns
         self._join_ahead_ns = to_ns(scenario.reporting.join_ahead_s)
         self._deadline_ns = to_ns(scenario.reporting.deadline_ms) // 1000
-        # A whole number of periods and a half, to stay clear of the work at a round's start.
-        periods = max(1, math.ceil(self._join_ahead_ns / self._period_ns - 0.5))
-        self._lead_ns = periods * self._period_ns + self._period_ns // 2
+        self._first_lead_ns = self._lead_ns = self._lead(max(self._join_ahead_ns, self._period_ns))
+        if _is_steered(scenario):  # Advice acts on the frames that are still to be published.
+            self._lead_ns = self._lead(_LIVE_LEAD_NS)
         self._least_lead_ns = min(self._period_ns, _START_MARGIN_NS) // 4
         self._restart_ns = self._join_ahead_ns + _START_MARGIN_NS
         if has_live_frames(scenario):
             # Nothing is known ahead, and the later a sample is taken the truer it is.
             self._lead_ns = self._restart_ns = min(self._period_ns // 2, _LIVE_LEAD_NS)
+            self._first_lead_ns = self._lead_ns
             self._least_lead_ns = self._lead_ns // 4
         self._round: int | None = None
         self._warned = False
@@ -154,7 +167,8 @@ class RealTime:
         else:
             due = self._round + 1
         while True:
-            self._outlet.sleep_until(due * self._period_ns - self._lead_ns)
+            lead_ns = self._first_lead_ns if self._round is None else self._lead_ns
+            self._outlet.sleep_until(due * self._period_ns - lead_ns)
             left_ns = due * self._period_ns - self._outlet.now_ns()
             if left_ns >= self._least_lead_ns:
                 self._round = due
@@ -166,8 +180,13 @@ class RealTime:
         if self._round is not None:
             self._outlet.sleep_until(self._round * self._period_ns + self._deadline_ns + _LINGER_NS)
 
+    def _lead(self, least_ns: int) -> int:
+        """A whole number of periods and a half, to stay clear of the work at a round's start."""
+        return math.ceil(least_ns / self._period_ns - 0.5) * self._period_ns + self._period_ns // 2
+
     def _first_reachable_round(self) -> int:
-        earliest_ns = self._outlet.now_ns() + self._restart_ns
+        ahead_ns = self._restart_ns if self._round is None else min(self._restart_ns, self._lead_ns)
+        earliest_ns = self._outlet.now_ns() + ahead_ns
         return -(-earliest_ns // self._period_ns)
 
     def _wait_for_stations(self) -> None:

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +48,16 @@ class Frame:
     signals: Sequence[Signal] = ()  # only where the scenario asks for the traffic's lights
     fields: Mapping[str, Floats] = field(default_factory=dict)
     """An array for each name in `fields.wanted`, in the source's own unit."""
+    equipped: NDArray[np.bool_] | None = None  # None if all are
+
+    def of_equipped(self) -> "Frame":
+        """Without the vehicles that do not report."""
+        if (chosen := self.equipped) is None:
+            return self
+        ids = list(compress(self.ids, chosen.tolist()))
+        fields = {name: values[chosen] for name, values in self.fields.items()}
+        motion = self.x[chosen], self.y[chosen], self.speed[chosen]
+        return Frame(self.time_s, ids, *motion, self.signals, fields)
 
     @staticmethod
     def empty(time_s: float) -> "Frame":

@@ -3,14 +3,17 @@
 """The entries of a scenario's traffic, played as one."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cipherlane_scenario import Scenario
+from cipherlane_traffic.equipment import Equipped
 from cipherlane_traffic.errors import blame
 from cipherlane_traffic.frame import NS_PER_S, Floats, Frame, offset_ns, to_ns
-from cipherlane_traffic.player import Advice, Player
+from cipherlane_traffic.player import Advice, Player, Trip
 
 
 class Merged(Player):
@@ -21,10 +24,14 @@ class Merged(Player):
 
     def __init__(self, players: Mapping[str, Player], scenario: Scenario) -> None:
         """`players` are by the keys of their entries."""
-        self._playing = dict(players)
         self._prefixes = {
             key: f"{key.removeprefix('traffic.')}/" if len(players) > 1 else "" for key in players
         }
+        self._players = {
+            key: Equipped(player, scenario.sources[key], scenario.seed, self._prefixes[key])
+            for key, player in players.items()
+        }
+        self._playing = dict(self._players)
         self._rate_hz = scenario.reporting.rate_hz
         self._duration_ns = scenario.duration_s and to_ns(scenario.duration_s)
         self._rounds = 0
@@ -55,6 +62,13 @@ class Merged(Player):
         for player in self._playing.values():
             player.show(results)
 
+    def end(self) -> list[Trip]:
+        trips = []
+        for key, player in self._players.items():
+            with blame(key):
+                trips += [replace(trip, id=self._prefixes[key] + trip.id) for trip in player.end()]
+        return trips
+
     def _join(self, parts: Mapping[str, Frame]) -> Frame:
         if leader := parts.get(next(iter(self._prefixes))):
             self._led = self._rounds, leader.time_s
@@ -68,7 +82,12 @@ class Merged(Player):
             np.concatenate([part.speed for part in parts.values()]),
             [signal for part in parts.values() for signal in part.signals],
             {name: _join_field(name, parts.values()) for name in names},
+            np.concatenate([_equipped(part) for part in parts.values()]),
         )
+
+
+def _equipped(frame: Frame) -> NDArray[np.bool_]:
+    return np.ones(len(frame.ids), np.bool_) if frame.equipped is None else frame.equipped
 
 
 def _join_field(name: str, parts: Iterable[Frame]) -> Floats:

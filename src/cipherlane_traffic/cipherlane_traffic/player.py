@@ -5,6 +5,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
@@ -12,6 +13,20 @@ from cipherlane_traffic.frame import Frame
 
 Advice = Mapping[str, float | None]
 """By a vehicle's id in the frames, the speed in m/s that it is to keep, or None to release it."""
+
+
+@dataclass(frozen=True)
+class Trip:
+    """One that has ended. Trips.msg describes the fields."""
+
+    id: str
+    depart_s: float
+    travel_time_s: float
+    time_loss_s: float
+    stops: float
+    fuel_g: float
+    equipped: bool = True
+    follows_advice: bool = False
 
 
 class Player(ABC):
@@ -29,6 +44,10 @@ class Player(ABC):
 
     def show(self, results: Any) -> None:  # noqa: B027
         """Takes a ZoneResults record, for a source that can draw it in its world."""
+
+    def end(self) -> list[Trip]:
+        """Ends it, and gives the trips of the rounds that were played, if it counts trips."""
+        return []
 
     def __iter__(self) -> Iterator[Frame]:
         return iter(self.step, None)

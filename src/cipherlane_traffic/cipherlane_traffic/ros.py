@@ -12,9 +12,11 @@ from rclpy.signals import SignalHandlerOptions
 
 from cipherlane_msgs import msg
 from cipherlane_records import TOPICS
-from cipherlane_scenario import Scenario
+from cipherlane_scenario import Scenario, lay_out
 from cipherlane_traffic.bus import BusOutlet, wait_for_hub
+from cipherlane_traffic.errors import TrafficError
 from cipherlane_traffic.frame import NS_PER_S
+from cipherlane_traffic.records import published
 
 _QOS = QoSProfile(
     depth=1000, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.VOLATILE
@@ -41,12 +43,12 @@ class Publishers:
 
 def _subscribers(scenario: Scenario) -> dict[str, list[str]]:
     """Who must hear each record of the traffic."""
-    recorder = ["the recorder"] if scenario.record.truth else []
-    subscribers = {"TrafficFrame": ["the fleet", *recorder], "TrafficClock": ["the recorder"]}
-    if scenario.reporting.own_fields:
-        subscribers |= {"TrafficFields": ["the fleet", *recorder], "TrafficFrame": recorder}
-    if any(zone.signal for _, _, zone in scenario.zones()):
-        subscribers["SignalPhases"] = []  # found together with those above
+    subscribers: dict[str, list[str]] = {}
+    fleet = next(each for each in lay_out(scenario) if each.node == "fleet")
+    for record in published(scenario):
+        topic = TOPICS[record]
+        subscribers[record] = ["the fleet"] * (topic.name in fleet.reads)
+        subscribers[record] += ["the recorder"] * (scenario.record.truth or not topic.truth)
     return subscribers
 
 
@@ -80,6 +82,7 @@ class RosOutlet:
         self._publishers = Publishers("traffic", self._subscribers, ros_arguments)
         self._node = self._publishers.node
         self._watching = False
+        self._shows_truth = scenario.record.truth and scenario.ros_topics != "public"
         self._statuses: list[bytes] = []
         self._subscription = self._node.create_subscription(
             msg.RoleStatus, TOPICS["RoleStatus"].name, self._statuses.append, _QOS, raw=True
@@ -91,11 +94,16 @@ class RosOutlet:
     def publish(self, record: str, cdr: bytes) -> None:
         self._publishers.of[record].publish(cdr)
 
-    def watch_results(self, handle: Callable[[bytes], None]) -> None:
+    def watch(self, record: str, handle: Callable[[bytes], None]) -> None:
+        if TOPICS[record].truth and not self._shows_truth:
+            raise TrafficError(
+                "without a bus, advice comes back as ground truth; set record.truth to true and "
+                "ros_topics to loopback or network",
+                "traffic.follow_advice",
+            )
         self._watching = True
-        self._node.create_subscription(
-            msg.ZoneResults, TOPICS["ZoneResults"].name, handle, _LATEST, raw=True
-        )
+        kind, topic = getattr(msg, record), TOPICS[record].name
+        self._node.create_subscription(kind, topic, handle, _LATEST, raw=True)
 
     def now_ns(self) -> int:
         return time.time_ns()

@@ -26,7 +26,7 @@ _RUSH_S = 10
 class Survey:
     rounds: int  # frames looked at
     complete: bool  # whether those are all of the run's frames
-    peak: list[int]  # for each RSU, the most vehicles in range at once
+    peak: list[int]  # for each RSU, the most equipped vehicles in range at once
     visits: list[int]  # for each RSU, the entries into its range
     bounds: Bounds | None  # min x, min y, max x, max y of all vehicles; None if there were none
     at_start: list[int]  # for each RSU, the vehicles in range in the first frame
@@ -60,8 +60,9 @@ def survey(scenario: Scenario, budget_s: float) -> Survey:
             rounds += 1
             in_steps(scenario, frame)
             bounds = _widen(bounds, frame)
+            seen = frame.of_equipped()
             for index, rsu in enumerate(rsus):
-                now = set(compress(frame.ids, in_range(rsu, frame.x, frame.y).tolist()))
+                now = set(compress(seen.ids, in_range(rsu, seen.x, seen.y).tolist()))
                 peak[index] = max(peak[index], len(now))
                 visits[index] += len(now - present[index])
                 present[index] = now

@@ -79,7 +79,7 @@ def _read_bus(data: bytes, folder: Path) -> bool:
         hub.bind(str(folder / "bus"))
         hub.listen()
         with closing(BusOutlet(str(folder / "bus"))) as outlet, hub.accept()[0] as peer:
-            outlet.watch_results(partial(records.decode, "ZoneResults"))
+            outlet.watch("ZoneResults", partial(records.decode, "ZoneResults"))
             with suppress(TrafficError, OutletClosedError):
                 for half in (data[: len(data) // 2], data[len(data) // 2 :]):
                     peer.sendall(half)

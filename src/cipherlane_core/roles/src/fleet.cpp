@@ -249,6 +249,7 @@ class Fleet::State {
     sent_.round = round;
     sent_.in_range = 0;
     sent_.reports.clear();
+    sent_.drivers.clear();
   }
 
   void take_turn(Visit& visit, bool missed, Time now) {
@@ -281,6 +282,11 @@ class Fleet::State {
       visit.reporter->pass(sent_.round, now);
     }
     roster_.settle(visit, now);
+    if (in_range && visit.reporter->ready() && !visit.reporter->notices().empty()) {
+      const Motion& motion = *visit.track.motion();
+      sent_.drivers.push_back({visit.car.name, motion.position, visit.track.came_from(),
+                               motion.speed_mps, &visit.reporter->notices()});
+    }
   }
 
   /// It keeps its link while its last report may still need repair.
@@ -292,12 +298,7 @@ class Fleet::State {
 
   void report(Visit& visit, Time now) {
     const Motion& motion = *visit.track.motion();
-    SentReport& report = sent_.reports.emplace_back(
-        visit.reporter->report(sent_.round, values_of(visit, motion), now));
-    report.position = motion.position;
-    report.came_from = visit.track.came_from();
-    report.speed_mps = motion.speed_mps;
-    report.notices = &visit.reporter->notices();
+    sent_.reports.push_back(visit.reporter->report(sent_.round, values_of(visit, motion), now));
     roster_.at(visit.site).has_reported = true;
     if (Supply& supply = visit.reporter->supply(); supply.runs_low()) {
       supply.refill(visit.car.course.crossing(sites()[visit.site]).leaves_s, now);

@@ -36,7 +36,9 @@ class Testbed::Outlet final : public FleetOutput, public RsuOutput {
     SentRound& kept = log_.sent.emplace_back(round);
     for (SentReport& report : kept.reports) {
       report.vehicle = {};
-      log_.notices = *std::exchange(report.notices, nullptr);
+    }
+    for (const Driver& driver : std::exchange(kept.drivers, {})) {
+      log_.notices = *driver.notices;
     }
   }
   void advised(const Advisory& advisory) override {

@@ -3,9 +3,14 @@
 
 #include "cipherlane/sim/run.hpp"
 
+#include <sys/socket.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <set>
 #include <string>
 
+#include "cipherlane/base/codec.hpp"
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/bus/frame.hpp"
 #include "cipherlane/net/clock.hpp"
@@ -37,7 +42,9 @@ class Driver {
         recorder_(settings, info, bag, kEpoch),
         simulation_(settings, make, recorder_, clock),
         first_round_(((kEpoch + warm_up(settings)).time_since_epoch() + settings.period - 1ns) /
-                     settings.period) {}
+                     settings.period) {
+    simulation_.watch([this](std::string_view topic, ByteView cdr) { answer(topic, cdr); });
+  }
 
   /// Gives what is wrong with the input, if anything is.
   std::optional<std::string> play(int input) {
@@ -48,7 +55,7 @@ class Driver {
       wait(interests, bag_.next_tick());
       ended = interests[0].revents != 0 && reader.read_from(input) == bus::FrameReader::Read::kEnd;
       while (const std::optional<bus::Frame> frame = reader.next()) {
-        if (std::optional<std::string> fault = handle(*frame)) {
+        if (std::optional<std::string> fault = handle(*frame, input)) {
           return fault;
         }
       }
@@ -64,14 +71,28 @@ class Driver {
   }
 
   void finish() {
-    if (last_round_) {
-      advance_to(start_of(*last_round_) + settings_.deadline + kWindDown);
-    }
+    subscribed_.clear();
+    answers_.clear();
+    advance_to(end());
     simulation_.finish();
   }
 
  private:
-  std::optional<std::string> handle(const bus::Frame& frame) {
+  std::optional<std::string> handle(const bus::Frame& frame, int input) {
+    if (frame.topic == bus::kSubscribe) {
+      subscribed_.emplace(frame.payload.to_text());
+      return std::nullopt;
+    }
+    if (frame.topic == kPlay) {
+      return take_turn(frame.payload, input);
+    }
+    if (frame.topic == records::SpeedAdvice::kTopic || frame.topic == records::Trips::kTopic) {
+      hand_on(frame.topic, frame.payload);
+      return std::nullopt;
+    }
+    if (frame.topic == records::EquippedFrame::kTopic) {
+      return publish<records::EquippedFrame>(frame.payload);
+    }
     if (frame.topic == records::TrafficFrame::kTopic) {
       return publish<records::TrafficFrame>(frame.payload);
     }
@@ -100,18 +121,61 @@ class Driver {
              "; rounds count from 0, and at most " + std::to_string(kMaxRoundsSkipped) +
              " may be skipped";
     }
+    first_given_ = first_given_.value_or(record->round);
     last_round_ = std::max(last, record->round);
-    const Time start = start_of(record->round);
-    advance_to(start - std::max(settings_.join_ahead, settings_.period));
+    advance_to(due(record->round));
     if (waiter_.stop_requested()) {
       return std::nullopt;
     }
 
     record->round += static_cast<std::uint64_t>(first_round_);
     records::to_cdr(*record, cdr_);
-    recorder_.handle_record(Record::kTopic, simulation_.now(), cdr_);
-    simulation_.hand_record(Record::kTopic, cdr_);
+    hand_on(Record::kTopic, cdr_);
     return std::nullopt;
+  }
+
+  void hand_on(std::string_view topic, ByteView cdr) {
+    recorder_.handle_record(topic, simulation_.now(), cdr);
+    answer(topic, cdr);
+    simulation_.hand_record(topic, cdr);
+  }
+
+  void answer(std::string_view topic, ByteView cdr) {
+    if (subscribed_.count(topic) > 0) {
+      bus::append_frame(answers_, {topic, simulation_.now(), cdr});
+    }
+  }
+
+  std::optional<std::string> take_turn(ByteView payload, int input) {
+    Reader reader(payload);
+    const std::uint64_t round = payload.empty() ? 0 : reader.u64();
+    if (!reader.done() || round > last_round_.value_or(0) + kMaxRoundsSkipped) {
+      return "asks to play up to no round that could be next";
+    }
+    const bool reached = advance_to(payload.empty() ? end() : due(round), /*until_answer=*/true);
+    bus::append_frame(answers_, {reached ? kReached : kPaused, simulation_.now(), {}});
+    // The writer is waiting for them. If it has gone, the input ends too.
+    for (ByteView rest = answers_; !rest.empty();) {
+      const ssize_t sent = send(input, rest.data(), rest.size(), MSG_NOSIGNAL);
+      if (sent < 0 && errno != EINTR) {
+        break;
+      }
+      rest = rest.subview(std::max<ssize_t>(sent, 0));
+    }
+    answers_.clear();
+    return std::nullopt;
+  }
+
+  /// When a round's records are handed on: as late as can be, so that advice may shape them. But
+  /// the vehicles of the first frame need time to join.
+  Time due(std::uint64_t round) const {
+    const Duration lead = settings_.period / 2;
+    const bool first = round == first_given_.value_or(round);
+    return start_of(round) - (first ? std::max(settings_.join_ahead, settings_.period) : lead);
+  }
+
+  Time end() const {
+    return last_round_ ? start_of(*last_round_) + settings_.deadline + kWindDown : kEpoch;
   }
 
   /// `round` is a number of the input's.
@@ -119,13 +183,19 @@ class Driver {
     return Time((first_round_ + static_cast<std::int64_t>(round)) * settings_.period);
   }
 
-  void advance_to(Time time) {
+  /// False if it stopped for an answer.
+  bool advance_to(Time time, bool until_answer = false) {
+    const std::size_t answered = answers_.size();
     while (!waiter_.stop_requested() && simulation_.step(time)) {
+      if (until_answer && answers_.size() > answered) {
+        return false;
+      }
       if (std::chrono::abs(net::unix_now() - last_wait_) >= kSignalInterval) {
         std::vector<pollfd> nothing;
         wait(nothing, Time());
       }
     }
+    return true;
   }
 
   void wait(std::vector<pollfd>& interests, Time deadline) {
@@ -140,7 +210,10 @@ class Driver {
   recording::Recorder recorder_;
   Simulation simulation_;
   std::int64_t first_round_;
+  std::optional<std::uint64_t> first_given_;
   std::optional<std::uint64_t> last_round_;
+  std::set<std::string, std::less<>> subscribed_;
+  Bytes answers_;  ///< The frames that the writer gets with its next turn.
   Time last_wait_{};
   Bytes cdr_;
 };

@@ -106,6 +106,9 @@ class Simulation::Node final : public stations::Host, private Stopwatch {
 
   void record(std::string_view topic, ByteView cdr) override {
     simulation_.recorder_.handle_record(topic, now(), cdr);
+    if (simulation_.watcher_) {
+      simulation_.watcher_(topic, cdr);
+    }
   }
 
   void log(stations::Level level, std::string_view text) override { process::log(level, text); }

@@ -41,9 +41,9 @@ void Applications::handle_result(const roles::Result& result) {
   }
 }
 
-void Applications::handle_round(const roles::SentRound& round) {
+void Applications::handle_round(const roles::SentRound& round, Advice& advice) {
   for (const auto& each : all_) {
-    each->handle_round(round);
+    each->handle_round(round, advice);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <functional>
@@ -20,9 +21,25 @@ namespace cipherlane::stations {
 
 class Field;
 
+/// The speeds that vehicles are advised of in one round. Of several for one vehicle, the lowest
+/// holds.
+class Advice {
+ public:
+  void add(std::string_view vehicle, double speed_mps) {
+    double& lowest = speeds_mps_.try_emplace(vehicle, speed_mps).first->second;
+    lowest = std::min(lowest, speed_mps);
+  }
+
+  const std::map<std::string_view, double>& speeds_mps() const { return speeds_mps_; }
+
+ private:
+  std::map<std::string_view, double> speeds_mps_;
+};
+
 /// Something that is done with results. Each has a folder in ../applications.
 ///
-/// It runs in every station that writes one of its topics, as topics.yaml of cipherlane_msgs says.
+/// It runs in every station that writes or reads one of its topics, as topics.yaml of
+/// cipherlane_msgs says.
 class Application {
  public:
   virtual ~Application() = default;
@@ -32,7 +49,7 @@ class Application {
   /// A few words for the log on a zone of the latest result, if something is happening there.
   virtual std::string note(std::size_t /*site*/, std::size_t /*zone*/) const { return {}; }
   /// In the vehicles, once they have reported.
-  virtual void handle_round(const roles::SentRound& /*round*/) {}
+  virtual void handle_round(const roles::SentRound& /*round*/, Advice& /*advice*/) {}
   /// A record of a topic that the station reads.
   virtual void handle_record(std::string_view /*topic*/, ByteView /*cdr*/) {}
 
@@ -47,6 +64,9 @@ struct Desk {
   const roles::Config& config;
   Role role;
   roles::Tmc* tmc;  ///< Null in any other station.
+
+  /// How many there are in all, where the equipped vehicles have reported so many.
+  double of_all(double reported) const { return reported / scribe.equipped_share(); }
 };
 
 using StartApplication = std::function<std::unique_ptr<Application>(const Desk& desk)>;
@@ -70,7 +90,7 @@ class Applications final : public Application {
   void start(const Settings& settings, const StationSettings& station, const Desk& desk);
 
   void handle_result(const roles::Result& result) override;
-  void handle_round(const roles::SentRound& round) override;
+  void handle_round(const roles::SentRound& round, Advice& advice) override;
   void handle_record(std::string_view topic, ByteView cdr) override;
   void handle_timeout(Time now) override;
   Time next_deadline() const override;

@@ -44,20 +44,27 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   }
 
   void handle_record(std::string_view topic, ByteView cdr) override {
-    if (topic == records::TrafficFrame::kTopic || topic == records::TrafficFields::kTopic) {
+    if (topic == records::TrafficFrame::kTopic || topic == records::TrafficFields::kTopic ||
+        topic == records::EquippedFrame::kTopic) {
       handle_frame(cdr);
     }
     applications_.handle_record(topic, cdr);
   }
 
   void handle_frame(ByteView cdr) override {
-    if (roles_->own_fields == 0) {
-      take_frame(records::from_cdr<records::TrafficFrame>(cdr), {});
-    } else if (const auto frame = records::from_cdr<records::TrafficFields>(cdr)) {
-      take_frame(frame, frame->values);
-    } else {
+    const auto frame = read_frame(*roles_, cdr);
+    if (!frame) {
       drops().count(roles::Drop::kBadFrame);
+      return;
     }
+    const std::size_t each = roles_->own_fields;
+    const std::optional<Time> time = traffic_time(frame->time_s);
+    motions_.clear();
+    for (std::size_t i = 0; i < frame->x.size(); ++i) {
+      const std::uint32_t* const own = frame->values.data() + i * each;
+      motions_.push_back({{frame->x[i], frame->y[i]}, frame->speed[i], time, {own, own + each}});
+    }
+    fleet_.handle_frame(frame->round, frame->ids, motions_, host_.now());
   }
 
   void handle_sample(std::string_view vehicle, const Sample& sample) override {
@@ -98,23 +105,6 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   void finish() override { tell_status(); }
 
  private:
-  template <typename Frame>
-  void take_frame(const std::optional<Frame>& frame, const std::vector<std::uint32_t>& values) {
-    const std::size_t each = roles_->own_fields;
-    if (!frame || frame->x.size() != frame->y.size() || frame->x.size() != frame->speed.size() ||
-        frame->x.size() * each != values.size()) {
-      drops().count(roles::Drop::kBadFrame);
-      return;
-    }
-    const std::optional<Time> time = traffic_time(frame->time_s);
-    motions_.clear();
-    for (std::size_t i = 0; i < frame->x.size(); ++i) {
-      const std::uint32_t* const own = values.data() + i * each;
-      motions_.push_back({{frame->x[i], frame->y[i]}, frame->speed[i], time, {own, own + each}});
-    }
-    fleet_.handle_frame(frame->round, frame->ids, motions_, host_.now());
-  }
-
   void tell_status() { record_status(true, fleet_.counters(), fleet_.drops()); }
 
   void warn(std::string_view subject, std::string_view text) override {
@@ -149,11 +139,28 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
       }
       record(truth);
     }
-    applications_.handle_round(round);
+    Advice advice;
+    applications_.handle_round(round, advice);
+    pass_on(advice, round);
+  }
+
+  /// To a guest's own stack, or to the traffic that drives the fleet.
+  void pass_on(const Advice& advice, const roles::SentRound& round) {
+    records::AdvisedSpeeds speeds{config_.sites[round.site].name, round.round, {}, {}};
+    for (const auto& [vehicle, speed_mps] : advice.speeds_mps()) {
+      speeds.vehicle.emplace_back(vehicle);
+      speeds.speed_mps.push_back(speed_mps);
+      if (guest_) {
+        host_.advise(speed_mps);
+      }
+    }
+    if (!speeds.vehicle.empty() && (!guest_ || records_truth())) {
+      record(speeds);
+    }
   }
 
   void advised(const roles::Advisory& advisory) override {
-    // A guest's own stack may act on it. Nothing steers the vehicles of a fleet.
+    // It says how traffic flows and not how to drive, so only a guest's own stack has a use for it.
     if (guest_) {
       record(records::Advisory{std::string(advisory.vehicle), config_.sites[advisory.site].name,
                                advisory.round, advisory.speed_mps});

@@ -22,6 +22,8 @@ struct RoleSettings {
   radio::Model radio;                                    ///< `Settings::start_radio` starts it.
   radio::Model backhaul;       ///< A queue with no bit rate, of which each RSU starts its own.
   std::size_t own_fields = 0;  ///< How many values a vehicle's input must bring.
+  bool bare_frames = true;     ///< The fleet takes a TrafficFrame, and no record in its place.
+  double equipped_share = 1;   ///< As the applications assume it.
 
   // For making keys.
   pq::Validity validity;
@@ -30,6 +32,9 @@ struct RoleSettings {
   /// the fleet keeps this many keys ready for that.
   std::optional<std::size_t> spare_keys;
 };
+
+/// Takes whichever record the fleet reads. Nothing if it is malformed.
+std::optional<records::TrafficFields> read_frame(const RoleSettings& roles, ByteView cdr);
 
 /// For what is random around one RSU. The multiplier keeps the RSUs of one seed apart from those of
 /// the next.

@@ -11,6 +11,7 @@
 #include "cipherlane/round_trip/receiver.hpp"
 #include "cipherlane/round_trip/sender.hpp"
 #include "key_files.hpp"
+#include "role_settings.hpp"
 #include "scribe.hpp"
 
 namespace cipherlane::stations {
@@ -30,8 +31,8 @@ class SenderStation final : public FleetStation, private Scribe, private round_t
   }
 
   void handle_frame(ByteView cdr) override {
-    const auto frame = records::from_cdr<records::TrafficFrame>(cdr);
-    if (!frame || frame->x.size() != frame->y.size() || frame->x.size() != frame->speed.size()) {
+    const auto frame = read_frame(*roles_, cdr);
+    if (!frame) {
       drops().count(roles::Drop::kBadFrame);
       return;
     }

@@ -92,6 +92,8 @@ void Scribe::warn(std::string_view subject, std::string_view text) {
   }
 }
 
+double Scribe::equipped_share() const { return roles_->equipped_share; }
+
 Time Scribe::status_due() const {
   const Time now = host_.now();
   return status_due_ > now + kStatusInterval + kLargestStepBack ? now : status_due_;

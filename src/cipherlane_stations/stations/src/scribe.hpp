@@ -38,6 +38,7 @@ class Scribe : public virtual session::Output {
   }
 
   Host& host() { return host_; }
+  double equipped_share() const;
   bool records_truth() const { return records_truth_; }
   /// What the station drops beside its role.
   Drops& drops() { return drops_; }

@@ -246,6 +246,12 @@ void read(const Field& root, Settings& settings) {
   roles->config.backhaul = roles->backhaul.traits;
   read_topology(root, *roles, settings);
   roles->own_fields = count_own_fields(root["reporting"]);
+  roles->bare_frames =
+      roles->own_fields == 0 && std::count(settings.topics.begin(), settings.topics.end(),
+                                           records::EquippedFrame::kTopic) == 0;
+  if (const auto share = root["reporting"].find("assumed_equipped")) {
+    roles->equipped_share = share->positive();
+  }
   if (const auto spare_keys = derived.find("spare_keys")) {
     roles->spare_keys = spare_keys->as<std::uint16_t>();
   }

@@ -85,9 +85,15 @@ class GreenLights : public Applications {
  protected:
   GreenLights() {
     start({{"min_cohort", "3"},
-           {"min_speed_mps", "1"},
+           {"min_speed_mps", "0.5"},
            {"margin_s", "0"},
            {"lanes: 1\n    interval_s", "0.5"}});
+  }
+
+  /// The way of a vehicle that keeps the advised speed, and comes to 14 m/s as `time_s` ends.
+  double covered_m(int round, double time_s) {
+    const double speed = advice_in(round).speed_mps.at(0);
+    return speed * time_s + (14 - speed) * (14 - speed) / (2 * 2);
   }
 
   records::AdviceTruth advice_in(int round) {
@@ -103,15 +109,15 @@ class GreenLights : public Applications {
 TEST_F(GreenLights, AVehicleTooAloneForASumIsAdvisedFromTheRoundAfterTheFirstWindows) {
   approach(10, 0);
   EXPECT_TRUE(town->recorded<records::ZoneResults>().empty());
-  EXPECT_DOUBLE_EQ(advice_in(1).speed_mps.at(0), 79 / 19.9);
-  EXPECT_DOUBLE_EQ(advice_in(20).speed_mps.at(0), 60.0 / 18);
+  EXPECT_NEAR(covered_m(1, 19.9), 79, 1e-6);
+  EXPECT_NEAR(covered_m(20, 18), 60, 1e-6);
   EXPECT_EQ(advice_in(20).window_round.at(0), kFirstRound + 15);
 }
 
 TEST_F(GreenLights, AQueueDelaysTheArrival) {
   approach(10, 3);
   EXPECT_EQ(advice_in(20).vehicle, std::vector<std::string>{"a"});
-  EXPECT_DOUBLE_EQ(advice_in(20).speed_mps.at(0), 60.0 / (18 + 3 * 2));
+  EXPECT_NEAR(covered_m(20, 18 + 3 * 2), 60, 1e-6);
 }
 
 TEST_F(GreenLights, StaleWindowsGiveNoAdvice) {

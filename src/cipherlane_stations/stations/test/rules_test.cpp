@@ -19,16 +19,16 @@ using namespace green_light;
 
 TEST(Congestion, NeedsTheCountAndWhereItIsPublishedTheSpeed) {
   const CongestionRule rule{8, 5.0};
-  EXPECT_EQ(rule.level({8, 5.0}), 1);
-  EXPECT_LT(rule.level({7, 0.0}), 1);
-  EXPECT_LT(rule.level({80, 5.1}), 1);
-  EXPECT_EQ(rule.level({8, std::nullopt}), 1);
-  EXPECT_DOUBLE_EQ(rule.level({4, 10.0}), 0.25);
-  EXPECT_DOUBLE_EQ(rule.level({0, std::nullopt}), 0);
+  EXPECT_EQ(rule.level(8, 5.0), 1);
+  EXPECT_LT(rule.level(7, 0.0), 1);
+  EXPECT_LT(rule.level(80, 5.1), 1);
+  EXPECT_EQ(rule.level(8, std::nullopt), 1);
+  EXPECT_DOUBLE_EQ(rule.level(4, 10.0), 0.25);
+  EXPECT_DOUBLE_EQ(rule.level(0, std::nullopt), 0);
 }
 
 TEST(Congestion, AMeanThatIsTheThresholdInStepsIsSlow) {
-  EXPECT_EQ((CongestionRule{1, 2.8}.level({1, 28 * 0.1})), 1);
+  EXPECT_EQ((CongestionRule{1, 2.8}.level(1, 28 * 0.1)), 1);
 }
 
 TEST(Warning, IsHeldAfterItsLastCause) {
@@ -108,7 +108,7 @@ TEST_F(Gathering, KeepsABoundedNumberOfRoundsOpen) {
   EXPECT_FALSE(rounds.take_closed(kStart));
 }
 
-constexpr Rule kRule{4, 14, 2, 1};
+constexpr Rule kRule{4, 14, 2, 1, 2, 3};
 
 std::vector<double> times(const Phase& phase, std::uint64_t stopped, std::uint32_t lanes = 1,
                           double before_s = 0) {
@@ -142,24 +142,33 @@ TEST(GreenWindows, AnUnknownOrImpossiblePhaseHasNone) {
   }
 }
 
-TEST(GreenSpeed, KeepsWithTheTrafficWhereThatMeetsTheGreen) {
-  EXPECT_EQ(green_speed_mps(kRule, {{0, 20}}, 100, 9.0), 9.0);
-  EXPECT_EQ(green_speed_mps(kRule, {{0, 20}}, 100, std::nullopt), 14.0);
+TEST(GreenSpeed, IsTheLimitWhereThatMeetsTheGreen) {
+  EXPECT_EQ(green_speed_mps(kRule, {{0, 20}}, 100, 9), 14.0);
+  EXPECT_EQ(green_speed_mps(kRule, {{-9, -5}, {6.5, 20}}, 45, 0), 14.0);  // It needs 6.7 s.
 }
 
-TEST(GreenSpeed, SlowsForARedAndHurriesWithinTheLimit) {
-  EXPECT_EQ(green_speed_mps(kRule, {{20, 30}}, 100, 12.0), 5.0);
-  EXPECT_EQ(green_speed_mps(kRule, {{0, 8}}, 100, 9.0), 12.5);
-  EXPECT_EQ(green_speed_mps(kRule, {{-9, -1}, {0, 5}, {25, 40}}, 100, 9.0), 4.0);
+TEST(GreenSpeed, LeavesTimeToSpeedUpBeforeTheGreen) {
+  // 16 s at 6 m/s, and then 4 s in which it comes to 14 m/s, make 136 m.
+  EXPECT_EQ(green_speed_mps(kRule, {{20, 30}}, 136, 12), 6.0);
+  EXPECT_EQ(green_speed_mps(kRule, {{0, 2}, {20, 30}}, 136, 12), 6.0);
+  EXPECT_EQ(green_speed_mps(kRule, {{2, 30}}, 14, 12), 5.0);
+  EXPECT_EQ(green_speed_mps(kRule, {{20, 30}}, 80, 12), 4.0);
 }
 
 TEST(GreenSpeed, IsNoneForAVehicleThatHasToStop) {
-  EXPECT_EQ(green_speed_mps(kRule, {{0, 5}, {26, 40}}, 100, 9.0), std::nullopt);
-  EXPECT_EQ(green_speed_mps(kRule, {}, 100, 9.0), std::nullopt);
+  EXPECT_EQ(green_speed_mps(kRule, {{0, 2}, {26, 40}}, 100, 9), std::nullopt);
+  EXPECT_EQ(green_speed_mps(kRule, {}, 100, 9), std::nullopt);
+}
+
+TEST(GreenSpeed, IsNoneForAVehicleThatWouldComeOnYellow) {
+  EXPECT_EQ(green_speed_mps(kRule, {{0, 10}, {20, 30}}, 140, 14), 14.0);
+  EXPECT_EQ(green_speed_mps(kRule, {{0, 9.9}, {20, 30}}, 140, 14), std::nullopt);
+  EXPECT_EQ(green_speed_mps(kRule, {{0, 6}, {20, 30}}, 140, 14), std::nullopt);
+  EXPECT_LT(green_speed_mps(kRule, {{0, 5.9}, {20, 30}}, 140, 14).value(), 7);
 }
 
 TEST(GreenNotice, ThatIsCutShortOrOfNoZoneIsMalformed) {
-  const Bytes body = encode({{1, 9.5, {{1.25, 3}}}});
+  const Bytes body = encode({{1, {{1.25, 3}}}});
   EXPECT_EQ(decode(body, 2).value().at(0).windows.at(0).open_s, 1.25);
   EXPECT_FALSE(decode(body, 1));
   EXPECT_FALSE(decode(ByteView(body).subview(0, body.size() - 1), 2));

@@ -4,6 +4,7 @@
 """Traffic from the SUMO simulator, which a worker steps whenever a frame is asked for."""
 
 import math
+import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,14 +16,13 @@ from cipherlane_traffic.errors import TrafficError
 from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.maps.demand import write_demand
 from cipherlane_traffic.maps.network import Network, Point, Turn
-from cipherlane_traffic.player import Advice, Player
+from cipherlane_traffic.player import Advice, Player, Trip
 from cipherlane_traffic.sumo import job
 from cipherlane_traffic.sumo.config import Config
 from cipherlane_traffic.sumo.process import Program, run_worker
 from cipherlane_traffic.temporary import temporary_folder
 
 _GENERATED_DURATION_S = 60.0
-_VOLUMETRIC = "emissions.volumetric-fuel"
 
 
 def files(entry: Sumo) -> list[Path]:
@@ -52,13 +52,14 @@ def play(entry: Sumo, scenario: Scenario, lockstep: bool) -> Iterator[Player]:
                 + f"; the kinds that count are {', '.join(entry.kinds)}",
                 "traffic.start_s" if entry.start_s else "traffic.path",
             )
-        yield _Player(worker, first)
+        yield _Player(worker, first, folder)
 
 
 class _Player(Player):
     """The advice goes to the worker with the request for the next frame."""
 
-    def __init__(self, worker: Program, first: Frame) -> None:
+    def __init__(self, worker: Program, first: Frame, folder: Path) -> None:
+        self._trips = folder / job.TRIPS
         self._worker = worker
         self._first: Frame | None = first
         self._advice: dict[str, float | None] = {}
@@ -72,6 +73,10 @@ class _Player(Player):
     def advise(self, advice: Advice) -> None:
         self._advice.update(advice)
 
+    def end(self) -> list[Trip]:
+        self._worker.end()
+        return pickle.loads(self._trips.read_bytes()) if self._trips.exists() else []
+
 
 def _job(entry: Sumo, scenario: Scenario, folder: Path) -> job.Job:
     config = Config(entry, folder)
@@ -82,21 +87,29 @@ def _job(entry: Sumo, scenario: Scenario, folder: Path) -> job.Job:
         "output-prefix": "../" * 64 + f"{folder.relative_to('/')}/",
         # Otherwise a mesoscopic vehicle waits at the start of each 100 m, and then jumps.
         "meso-interpolate-pos": "true",
+        "tripinfo-output": job.TRIP_INFO,
+        # For a trip's fuel. A drawn choice would change which vehicles get other devices.
+        "device.emissions.probability": "1",
+        "device.emissions.deterministic": "true",
         "xml-validation": "never",
         "no-warnings": "true",
         "no-step-log": "true",
     }
+    if entry.follow_advice and options.get("mesosim") == "true":
+        raise TrafficError(
+            "SUMO's mesoscopic model has no drivers that could follow", "traffic.follow_advice"
+        )
     if entry.generates:
         options |= _demand(entry, scenario, config.network, folder)
     if entry.step_s:
         options["step-length"] = str(entry.step_s)
     names = _field_names(entry, scenario, options)
     if "fuel_ml_s" in names.values():
-        if "fuel" in names.values() and options.get(_VOLUMETRIC) != "true":
+        if "fuel" in names.values() and options.get(job.VOLUMETRIC) != "true":
             raise TrafficError(
                 "SUMO gives fuel in one unit at a time: take fuel or fuel_ml_s", "reporting.fields"
             )
-        options[_VOLUMETRIC] = "true"
+        options[job.VOLUMETRIC] = "true"
     return job.Job(
         options,
         scenario.reporting.rate_hz,

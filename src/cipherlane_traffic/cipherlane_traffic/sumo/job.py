@@ -8,6 +8,11 @@ from dataclasses import dataclass
 
 from cipherlane_traffic.maps.network import Point, Turn
 
+VOLUMETRIC = "emissions.volumetric-fuel"
+TRIP_INFO = "cipherlane.tripinfo.xml"
+TRIPS = "trips.pickle"
+"""The file in its folder, in which a worker leaves a list of `Trip` when its input ends."""
+
 EMISSIONS = {
     "fuel": "getFuelConsumption",
     "fuel_ml_s": "getFuelConsumption",  # with the option emissions.volumetric-fuel

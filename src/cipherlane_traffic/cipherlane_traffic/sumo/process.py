@@ -8,7 +8,7 @@ import pickle
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from cipherlane_traffic.children import start_child
 from cipherlane_traffic.errors import FileError, TrafficError
 
 _MAX_MESSAGE = 600
+_CLOSING_S, _INTERRUPTED_S = 300.0, 1.0
 _INSTALL = "run ./cipherlane setup, or pip install eclipse-sumo==1.28.0 libsumo==1.28.0"
 
 
@@ -43,22 +44,31 @@ class Program:
         self._process = process
         self._log = log
         self._name = name
+        self._asked = False
 
     def ask(self, request: object) -> Any:
         """A worker's answer. Raises TrafficError if it ends instead."""
         assert self._process.stdin
         assert self._process.stdout
+        self._asked = True
         try:
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
-            return pickle.load(self._process.stdout)
+            answer = pickle.load(self._process.stdout)
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             raise self._failure() from None
+        self._asked = False
+        return answer
 
     def wait(self) -> None:
         """Waits for its end, and raises TrafficError if it failed."""
         if self._process.wait():
             raise self._failure()
+
+    def end(self) -> None:
+        """Ends a worker's input, and gives it time to leave. A step may be too long to wait for."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.communicate(timeout=_INTERRUPTED_S if self._asked else _CLOSING_S)
 
     def _failure(self) -> TrafficError:
         """In SUMO's own words, if it had any."""
@@ -109,4 +119,5 @@ def _run(
         yield Program(process, log, name)
     finally:
         process.kill()
-        process.communicate()
+        with suppress(BrokenPipeError), process:  # closes its pipes, and waits for it
+            pass

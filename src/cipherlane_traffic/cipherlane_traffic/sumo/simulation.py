@@ -4,21 +4,19 @@
 """Steps SUMO at its own step length, and makes one frame a period of it."""
 
 import math
+import sys
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import count
 
 import libsumo
 
 from cipherlane_traffic.frame import Frame, Signal, offset_ns, to_ns
-from cipherlane_traffic.player import Advice
+from cipherlane_traffic.player import Trip
 from cipherlane_traffic.sumo.job import Job
 from cipherlane_traffic.sumo.lights import Light, read_light
 from cipherlane_traffic.sumo.road_users import RoadUsers, read_road_users
-
-_OWN_SPEED = -1  # hands a vehicle back to its driver
+from cipherlane_traffic.sumo.trips import close_simulation
 
 
 @dataclass(frozen=True)
@@ -28,37 +26,42 @@ class _Step:
     lights: dict[str | None, Light]
 
 
-def frames(job: Job) -> Iterator[Frame]:
+class Frames:
     """From SUMO's begin or `start_s`, up to the last step with a road user."""
-    simulation = _Simulation(job)
-    step_at = lru_cache(maxsize=2)(simulation.step_at)
-    for index in count():
-        now_ns = simulation.start_ns + offset_ns(index, job.rate_hz)
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._simulation = _Simulation(job)
+        self._step_at = lru_cache(maxsize=2)(self._simulation.step_at)
+        self._given = 0
+        self._ended = False
+
+    def next(self) -> Frame | None:
+        simulation, now_ns = self._simulation, self._time_ns()
         into_ns = (now_ns - simulation.begin_ns) % simulation.step_ns
-        before = step_at(now_ns - into_ns)
-        after = step_at(now_ns - into_ns + simulation.step_ns) if before and into_ns else before
+        before = after = self._step_at(now_ns - into_ns)
+        if before and into_ns:
+            after = self._step_at(now_ns - into_ns + simulation.step_ns)
         if not before or not after:
-            return
+            self._ended = True
+            return None
         users = before.users
         if into_ns:
             users = users.towards(after.users, into_ns / simulation.step_ns)
         signals = [
             Signal(*end, *before.lights[turn.light].window(turn.link, now_ns))
-            for end, turn in job.lights
+            for end, turn in self._job.lights
         ]
-        yield Frame.of_rows(now_ns, users.ids, users.values, job.fields, signals)
+        self._given += 1
+        return Frame.of_rows(now_ns, users.ids, users.values, self._job.fields, signals)
 
+    def close(self) -> list[Trip]:
+        """Gives the trips that ended in the rounds that were played. SUMO may be further on."""
+        end_ns = sys.maxsize if self._ended else self._time_ns()
+        return close_simulation(self._job, range(self._simulation.start_ns, end_ns))
 
-def follow(advice: Advice) -> None:
-    """From SUMO's next step on, which comes after the one that the last frame was moving to.
-
-    In SUMO's default speed mode a set speed is only a wish. The driver still keeps a safe gap, the
-    speed limit, the right of way and the lights, and the vehicle's own acceleration and braking.
-    Unlike a lower top speed, it also leaves what SUMO counts as time lost as it is.
-    """
-    for name in advice.keys() & libsumo.vehicle.getLoadedIDList() if advice else ():
-        speed_mps = advice[name]
-        libsumo.vehicle.setSpeed(name, _OWN_SPEED if speed_mps is None else speed_mps)
+    def _time_ns(self) -> int:
+        return self._simulation.start_ns + offset_ns(self._given, self._job.rate_hz)
 
 
 class _Simulation:

@@ -10,19 +10,24 @@ import os
 import pickle
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 
 def main() -> None:
     with os.fdopen(os.dup(1), "wb") as answers:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a detector may write to standard output
-        from cipherlane_traffic.sumo.simulation import follow, frames
+        from cipherlane_traffic.sumo.followers import Followers
+        from cipherlane_traffic.sumo.job import TRIPS
+        from cipherlane_traffic.sumo.simulation import Frames
 
-        simulated = frames(pickle.load(sys.stdin.buffer))
+        frames = Frames(pickle.load(sys.stdin.buffer))
+        followers = Followers()
         with suppress(EOFError):
             while True:
-                pickle.dump(next(simulated, None), answers)
+                pickle.dump(frames.next(), answers)
                 answers.flush()
-                follow(pickle.load(sys.stdin.buffer))
+                followers.follow(pickle.load(sys.stdin.buffer))
+        Path(TRIPS).write_bytes(pickle.dumps(frames.close()))
 
 
 if __name__ == "__main__":

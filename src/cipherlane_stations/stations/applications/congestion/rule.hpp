@@ -4,10 +4,11 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 
-#include "cipherlane/roles/result.hpp"
+#include "cipherlane/roles/config.hpp"
 #include "yaml_field.hpp"
 
 namespace cipherlane::stations {
@@ -23,10 +24,10 @@ struct CongestionRule {
 
   /// From 0, empty or moving freely, to 1, congested. Where the mean is withheld, the count
   /// decides.
-  double level(const roles::ZoneResult& zone) const {
+  double level(double count, std::optional<double> mean_speed_mps) const {
     constexpr double kRoundingMps = 1e-9;  // 28 steps of 0.1 come to more than 2.8.
-    const double fullness = std::min(1.0, static_cast<double>(zone.count) / min_vehicles);
-    const double speed = zone.mean_speed_mps.value_or(0);
+    const double fullness = std::min(1.0, std::round(count) / min_vehicles);
+    const double speed = mean_speed_mps.value_or(0);
     return speed > below_mps + kRoundingMps ? fullness * below_mps / speed : fullness;
   }
 };

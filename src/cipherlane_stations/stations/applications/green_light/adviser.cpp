@@ -16,53 +16,50 @@ class Adviser final : public Application {
  public:
   Adviser(const Desk& desk, const Keys& keys) : desk_(desk), keys_(keys) {}
 
-  void handle_round(const roles::SentRound& round) override {
+  void handle_round(const roles::SentRound& round, Advice& advice) override {
     const roles::Site& site = desk_.config.sites[round.site];
-    records::AdviceTruth advice;
-    advice.rsu = site.name;
-    advice.round = round.round;
-    for (const roles::SentReport& report : round.reports) {
-      if (const auto found = report.notices->find(kNoticeType); found != report.notices->end()) {
-        advise(site, report, found->second, advice);
+    records::AdviceTruth truth;
+    truth.rsu = site.name;
+    truth.round = round.round;
+    for (const roles::Driver& driver : round.drivers) {
+      if (const auto found = driver.notices->find(kNoticeType); found != driver.notices->end()) {
+        const bool advised = advise(site, driver, found->second, truth);
+        if (advised && (desk_.role != Role::kVehicle ||
+                        nearest_light_.take(round.site, round.round, truth.distance_m.back()))) {
+          advice.add(driver.vehicle, truth.speed_mps.back());
+        }
       }
     }
-    if (advice.vehicle.empty()) {
-      return;
-    }
-    if (desk_.role == Role::kVehicle &&
-        nearest_light_.take(round.site, round.round, advice.distance_m[0])) {
-      desk_.scribe.host().advise(advice.speed_mps[0]);
-    }
-    if (desk_.scribe.records_truth()) {
-      desk_.scribe.record(advice);
+    if (!truth.vehicle.empty() && desk_.scribe.records_truth()) {
+      desk_.scribe.record(truth);
     }
   }
 
  private:
   /// Adds the speed for the nearest stop line ahead, if the windows are fresh and one can be met.
-  void advise(const roles::Site& site, const roles::SentReport& report, const roles::Notice& notice,
+  bool advise(const roles::Site& site, const roles::Driver& driver, const roles::Notice& notice,
               records::AdviceTruth& advice) {
     // The notice is of a later round if the TMC's clock is ahead.
     if (std::max(advice.round, notice.round) - std::min(advice.round, notice.round) >
         keys_.lifetime()) {
-      return;
+      return false;
     }
     auto zones = decode(notice.body, site.zones.size());
     if (!zones) {
       desk_.scribe.drops().count(session::Drop::kMalformedMessage);
-      return;
+      return false;
     }
     ZoneWindows* nearest = nullptr;
     double distance_m = 0;
     for (ZoneWindows& each : *zones) {
-      const std::optional<double> to_line = distance_ahead(site.zones[each.zone], report);
+      const std::optional<double> to_line = distance_ahead(site.zones[each.zone], driver);
       if (to_line && (nearest == nullptr || *to_line < distance_m)) {
         nearest = &each;
         distance_m = *to_line;
       }
     }
     if (nearest == nullptr) {
-      return;
+      return false;
     }
     const roles::Reporting& reporting = desk_.config.reporting;
     const double age_s =
@@ -71,25 +68,26 @@ class Adviser final : public Application {
       window = {window.open_s - age_s, window.close_s - age_s};
     }
     if (const auto speed =
-            green_speed_mps(keys_.rule, nearest->windows, distance_m, nearest->traffic_mps)) {
+            green_speed_mps(keys_.rule, nearest->windows, distance_m, driver.speed_mps)) {
       advice.window_round.push_back(notice.round);
-      advice.vehicle.emplace_back(report.vehicle);
+      advice.vehicle.emplace_back(driver.vehicle);
       advice.zones.push_back(site.zones[nearest->zone].name);
       advice.distance_m.push_back(distance_m);
       advice.speed_mps.push_back(*speed);
+      return true;
     }
+    return false;
   }
 
   /// To the zone's stop line, if the vehicle is in the zone and does not drive away from that.
-  std::optional<double> distance_ahead(const roles::Zone& zone,
-                                       const roles::SentReport& report) const {
-    if (!zone.stop_line || !zone.holds(report.position)) {
+  std::optional<double> distance_ahead(const roles::Zone& zone, const roles::Driver& driver) const {
+    if (!zone.stop_line || !zone.holds(driver.position)) {
       return std::nullopt;
     }
-    const double to_line = distance(report.position, *zone.stop_line);
+    const double to_line = distance(driver.position, *zone.stop_line);
     // The position of a vehicle that stands may wander.
-    const bool ahead = report.speed_mps < desk_.config.reporting.stopped_below_mps ||
-                       (report.came_from && to_line < distance(*report.came_from, *zone.stop_line));
+    const bool ahead = driver.speed_mps < desk_.config.reporting.stopped_below_mps ||
+                       (driver.came_from && to_line < distance(*driver.came_from, *zone.stop_line));
     return ahead ? std::optional(to_line) : std::nullopt;
   }
 

@@ -12,10 +12,8 @@ namespace cipherlane::stations {
 namespace green_light {
 namespace {
 
-constexpr std::uint32_t kUnknown = UINT32_MAX;
-
 std::uint32_t to_thousandths(double value) {
-  return static_cast<std::uint32_t>(std::clamp<double>(std::round(value * 1e3), 0, kUnknown - 1));
+  return static_cast<std::uint32_t>(std::clamp<double>(std::round(value * 1e3), 0, UINT32_MAX));
 }
 
 }  // namespace
@@ -25,7 +23,6 @@ Bytes encode(const std::vector<ZoneWindows>& zones) {
   Writer writer(body);
   for (const ZoneWindows& zone : zones) {
     writer.u8(static_cast<std::uint8_t>(zone.zone))
-        .u32(zone.traffic_mps ? to_thousandths(*zone.traffic_mps) : kUnknown)
         .u8(static_cast<std::uint8_t>(zone.windows.size()));
     for (const Window& window : zone.windows) {
       writer.u32(to_thousandths(window.open_s)).u32(to_thousandths(window.close_s));
@@ -43,9 +40,6 @@ std::optional<std::vector<ZoneWindows>> decode(ByteView body, std::size_t zones)
     if (zone.zone >= zones || all.size() > zones) {
       return std::nullopt;
     }
-    if (const std::uint32_t speed = reader.u32(); speed != kUnknown) {
-      zone.traffic_mps = speed / 1e3;
-    }
     zone.windows.resize(reader.u8());
     for (Window& window : zone.windows) {
       window = {reader.u32() / 1e3, reader.u32() / 1e3};
@@ -60,7 +54,8 @@ StartApplication read_green_light(const Field& applications, roles::Config& conf
   const Field light = applications["green_light"];
   const green_light::Keys keys{
       {light["min_speed_mps"].positive(), light["max_speed_mps"].positive(),
-       light["headway_s"].number(), light["margin_s"].number()},
+       light["headway_s"].number(), light["margin_s"].number(), light["accel_mps2"].positive(),
+       light["yellow_s"].number()},
       needed_field(light, config, roles::kStopped),
       light["lanes"].count(),
       light["interval_s"].rounds(config.reporting.period)};

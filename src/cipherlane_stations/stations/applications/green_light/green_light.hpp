@@ -23,8 +23,8 @@ struct Keys {
 /// When one stop line can be crossed, in seconds from the start of the notice's round.
 struct ZoneWindows {
   std::size_t zone = 0;
-  std::optional<double> traffic_mps;  ///< The mean speed of the vehicles that are moving.
   std::vector<Window> windows;
+  std::optional<double> traffic_mps{};  ///< Of those that are moving. It is recorded, and not sent.
 };
 
 inline constexpr std::uint8_t kNoticeType = 44;

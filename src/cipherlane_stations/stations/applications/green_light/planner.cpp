@@ -106,7 +106,7 @@ class Planner final : public Application {
   ZoneWindows plan(Round round, std::size_t site, std::size_t zone, const Phase& phase) {
     const roles::Result& result = latest_[site];
     const Round longest_age = keys_.lifetime() + reporting_.deadline / reporting_.period;
-    ZoneWindows planned{zone, std::nullopt, {}};
+    ZoneWindows planned{zone, {}};
     std::uint64_t stopped = 0;
     // Only what is published: windows would give away the queue of a zone below min_cohort.
     if (!result.zones.empty() && result.round + longest_age >= round &&
@@ -119,7 +119,9 @@ class Planner final : public Application {
     double& green_s = green_s_[{site, zone}];
     green_s = green_length_s(phase, green_s);
     const auto lanes = desk_.config.sites[site].zones[zone].lanes.value_or(keys_.lanes);
-    planned.windows = green_windows(keys_.rule, phase, green_s, stopped, lanes);
+    planned.windows =
+        green_windows(keys_.rule, phase, green_s,
+                      std::llround(desk_.of_all(static_cast<double>(stopped))), lanes);
     return planned;
   }
 

@@ -13,6 +13,8 @@ struct Rule {
   double max_speed_mps = 0;
   double headway_s = 0;  ///< Between the vehicles of a queue as it leaves, in one lane.
   double margin_s = 0;   ///< Kept from both ends of a green.
+  double accel_mps2 = 0;
+  double yellow_s = 0;
 };
 
 /// A signal, in seconds from now. NaN is not known.
@@ -41,9 +43,12 @@ double green_length_s(const Phase& phase, double before_s);
 std::vector<Window> green_windows(const Rule& rule, const Phase& phase, double green_s,
                                   std::uint64_t stopped, std::uint32_t lanes);
 
-/// The speed that reaches the first window that can be reached. Of those that do, it is the nearest
-/// to the speed of the traffic around, or the highest if that is not known.
+/// The speed for a vehicle that now drives at `speed_mps`, to meet the first window that it can.
+///
+/// One that would be early loses the time at once, and speeds up at the end. It then crosses the
+/// line at full speed as the window opens, and so holds up nobody behind it. One that would come
+/// on yellow gets no advice: it may still cross, and being slowed would cost it a whole cycle.
 std::optional<double> green_speed_mps(const Rule& rule, const std::vector<Window>& windows,
-                                      double distance_m, std::optional<double> traffic_mps);
+                                      double distance_m, double speed_mps);
 
 }  // namespace cipherlane::stations::green_light

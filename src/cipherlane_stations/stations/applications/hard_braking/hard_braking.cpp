@@ -23,18 +23,22 @@ class HardBraking final : public Application {
     totals.resize(result.zones.size());
     for (std::size_t i = 0; i < totals.size(); ++i) {
       const roles::ZoneResult& zone = result.zones[i];
-      record.events.push_back(field_sum(zone, field_));
+      record.events.push_back(desk_.of_all(field_sum(zone, field_)));
       totals[i] += zone.fields.empty() ? 0 : zone.fields[field_];
+      record.total.push_back(total(result.site, i));
     }
-    record.total = totals;
     desk_.scribe.record(record);
   }
 
   std::string note(std::size_t site, std::size_t zone) const override {
-    return totals_[site][zone] > 0 ? std::to_string(totals_[site][zone]) + " braked hard" : "";
+    return totals_[site][zone] > 0 ? std::to_string(total(site, zone)) + " braked hard" : "";
   }
 
  private:
+  std::uint64_t total(std::size_t site, std::size_t zone) const {
+    return std::llround(desk_.of_all(static_cast<double>(totals_[site][zone])));
+  }
+
   Desk desk_;
   std::size_t field_;
   std::vector<std::vector<std::uint64_t>> totals_;  ///< By site and zone.

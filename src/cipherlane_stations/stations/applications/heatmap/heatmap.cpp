@@ -55,8 +55,9 @@ class Heatmap final : public Application {
         map.zones.push_back(site.zones[i].name);
         map.x.push_back(centre.x);
         map.y.push_back(centre.y);
-        map.count.push_back(recent ? static_cast<double>(zones[i].count) : NAN);
-        map.level.push_back(recent ? keys_.rule.level(zones[i]) : NAN);
+        map.count.push_back(recent ? desk_.of_all(zones[i].count) : NAN);
+        map.level.push_back(recent ? keys_.rule.level(map.count.back(), zones[i].mean_speed_mps)
+                                   : NAN);
       }
     }
     round_ += keys_.interval;

@@ -26,11 +26,12 @@ class Queues final : public Application {
     const roles::Site& site = desk_.config.sites[result.site];
     latest_ = zone_record<records::Queues>(site, result.round);
     for (std::size_t i = 0; i < result.zones.size(); ++i) {
-      const double stopped = field_sum(result.zones[i], keys_.stopped_field);
+      const double stopped = desk_.of_all(field_sum(result.zones[i], keys_.stopped_field));
       const auto lanes = site.zones[i].lanes ? site.zones[i].lanes : keys_.lanes;
       latest_.stopped.push_back(stopped);
       // A queue is as long as its longest lane.
-      latest_.length_m.push_back(lanes ? std::ceil(stopped / *lanes) * keys_.spacing_m : NAN);
+      latest_.length_m.push_back(lanes ? std::ceil(std::round(stopped) / *lanes) * keys_.spacing_m
+                                       : NAN);
     }
     desk_.scribe.record(latest_);
   }

@@ -71,16 +71,18 @@ class Regions final : public Application {
     for (const std::size_t site : round.sites) {
       result.rsus.push_back(desk_.config.sites[site].name);
     }
+    std::int64_t count = 0;
     std::int64_t speed_steps = 0;
     const std::size_t per_zone = roles::kFieldsPerZone + reporting.fields.size();
     for (std::size_t first = 0; first < total.size(); first += per_zone) {
-      result.count += static_cast<std::uint32_t>(total[first]);
+      count += total[first];
       speed_steps += total[first + 1];
     }
+    result.count = std::lround(desk_.of_all(static_cast<double>(count)));
     std::ostringstream line;
     line << "region " << result.region << ": " << result.count;
     if (round.may_publish_mean(reporting.min_cohort)) {
-      result.mean_speed_mps = speed_steps * reporting.speed_step_mps / result.count;
+      result.mean_speed_mps = speed_steps * reporting.speed_step_mps / count;
       line << " at " << std::fixed << std::setprecision(1) << result.mean_speed_mps << " m/s";
     }
     desk_.scribe.record(result);

@@ -33,7 +33,11 @@ struct SentReport {
   // Ground truth.
   std::string_view vehicle;
   he::Values values;
-  // What only the vehicle knows, for its applications.
+};
+
+/// What only a vehicle knows, for its applications.
+struct Driver {
+  std::string_view vehicle;
   Point position{};
   std::optional<Point> came_from{};  ///< The last position that was not the present one.
   double speed_mps = 0;
@@ -46,6 +50,7 @@ struct SentRound {
   Round round = 0;
   std::uint32_t in_range = 0;
   std::vector<SentReport> reports;
+  std::vector<Driver> drivers{};  ///< Those that have heard a notice, with a report or without.
 };
 
 struct Advisory {

@@ -8,6 +8,16 @@
 
 namespace cipherlane::sim {
 
+/// Topics of the frames by which the input's writer takes turns with the simulation.
+///
+/// `kPlay` lets time run until the round in its payload (u64) is about to start, or with no payload
+/// to the end. Time stops sooner after an event that gave a record to which the writer has
+/// subscribed. The simulation answers with those records, and then with `kPaused` if it stopped
+/// sooner, or else `kReached`. For that, `input` must be a socket.
+inline constexpr std::string_view kPlay = "play";
+inline constexpr std::string_view kPaused = "paused";
+inline constexpr std::string_view kReached = "reached";
+
 /// Simulates the traffic that arrives on the descriptor `input`, as it arrives, and closes the bag.
 ///
 /// The input is bus frames of the traffic's records, with rounds from 0. Stations number

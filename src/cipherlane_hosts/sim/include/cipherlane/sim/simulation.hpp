@@ -5,6 +5,7 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "cipherlane/recording/recorder.hpp"
@@ -45,6 +46,10 @@ class Simulation {
   /// Gives a record now to the stations that read its topic.
   void hand_record(std::string_view topic, ByteView cdr);
 
+  /// `watcher` sees each record that a station writes, whether or not the bag takes it.
+  using Watcher = std::function<void(std::string_view topic, ByteView cdr)>;
+  void watch(Watcher watcher) { watcher_ = std::move(watcher); }
+
   /// Has every station record its final counters. The last call.
   void finish();
 
@@ -56,6 +61,7 @@ class Simulation {
   const stations::Settings& settings_;
   recording::Recorder& recorder_;
   Stopwatch* clock_;
+  Watcher watcher_;
   std::array<Duration, kWorkNames.size()> costs_{};
   Time now_ = kEpoch;
   EventQueue events_;

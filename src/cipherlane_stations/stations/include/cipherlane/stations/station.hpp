@@ -50,7 +50,7 @@ class Host {
   /// The work that follows is done by the vehicle with this number. A simulation gives each vehicle
   /// a processor of its own, so that they do not queue for one. Numbers are small and reused.
   virtual void switch_processor(std::uint32_t /*vehicle*/) {}
-  /// The green-light speed for a guest vehicle's own stack, once a round while there is one.
+  /// The advised speed for a guest vehicle's own stack, once a round while there is one.
   virtual void advise(double /*speed_mps*/) {}
   /// Whether time is virtual. Such a host calls `Station::look_ahead`, and is never late.
   virtual bool simulated() const { return false; }

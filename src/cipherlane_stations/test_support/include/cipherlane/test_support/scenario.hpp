@@ -91,6 +91,8 @@ applications:
   green_light:
     min_speed_mps: 3.0
     max_speed_mps: 14.0
+    accel_mps2: 2.0
+    yellow_s: 3.0
     headway_s: 2.0
     margin_s: 1.0
     lanes: 1
