@@ -11,7 +11,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[2]
 JOBS = int(os.environ.get("CIPHERLANE_JOBS") or len(os.sched_getaffinity(0)))
 
-_SOURCE_FOLDERS = ("config", "launch", "scripts", "src", "tests")
+_SOURCE_FOLDERS = ("config", "examples", "launch", "scripts", "src", "tests")
 
 
 def sources(*suffixes: str) -> list[Path]:

@@ -333,7 +333,7 @@ def test_each_vehicle_is_advised_the_speed_that_meets_the_green(run):
                 continue  # It does not know its direction yet.
             distance = math.dist((car.x, car.y), STOP_LINE)
             ahead = [(opens - age_s, closes - age_s) for opens, closes in windows]
-            if speed := green_speed(ahead, distance, car.speed):
+            if speed := green_speed(ahead, distance, car.steps / 10):
                 expected[now, car.name] = speed
     advised = {
         (now, vehicle): speed

@@ -36,3 +36,31 @@ def test_every_application_publishes_and_a_guest_gets_its_green_light_speed(ros)
     for topic in ("results", "heatmap", "regions", "signals", "green_windows", "truth/advice"):
         assert counts[f"/cipherlane/{topic}"] > 0, topic
     assert ros.summary()["sums"]["wrong"] == 0
+
+
+def test_any_node_can_advise_a_zone_and_sumos_drivers_follow(ros, checkout):
+    zone = {"name": "back", "polygon": [[-400, 0], [0, 0], [0, 7], [-400, 7]]}
+    town = str(checkout / "config/towns/corridor")
+    file = ros.write_scenario(
+        traffic={"source": "sumo", "path": town, "start_s": 150, "follow_advice": 1},
+        rsus=[{"name": "a", "position": [-200, 0], "range_m": 210, "zones": [zone]}],
+        duration_s=600,
+    )
+    launch = ros.launch(scenario=file)
+    advice = "{rsu: a, zone: back, speed_mps: 3}"
+    ros.start(
+        "ros2",
+        "topic",
+        "pub",
+        "/cipherlane/speed_advice",
+        "cipherlane_msgs/msg/SpeedAdvice",
+        advice,
+    )
+    ros.wait_for_message(
+        "/cipherlane/results", "ZoneResults", "abs(m.zones[0].mean_speed_mps - 3) < 1e-6"
+    )
+    launch.signal_group(signal.SIGINT)
+    launch.succeed()
+    counts = ros.recorded()
+    assert counts["/cipherlane/speed_advice"] > 0
+    assert counts["/cipherlane/truth/advised_speeds"] > 0

@@ -31,7 +31,7 @@ def test_there_is_a_tmc_only_if_it_decrypts(load, override, expected):
 def test_an_application_and_its_topic_go_to_the_key_holder(load, holder):
     scenario = load(f"encryption.key_holder={holder}", "applications.queues=true")
     for station in lay_out(scenario):
-        assert (station.applications == ["queues"]) == (station.role == holder)
+        assert ("queues" in station.applications) == (station.role == holder)
         assert ("/cipherlane/queues" in station.writes) == (station.role == holder)
     names = {topic.name for topic in topics_of(scenario)}
     assert {"/cipherlane/queues", "/cipherlane/fields"} <= names

@@ -5,7 +5,9 @@
 import os
 import selectors
 import signal
+import socket
 import subprocess
+import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import IO, Any
@@ -53,6 +55,8 @@ class StopRequest:
         self._previous: dict[int, Any] = {}
 
     def __enter__(self) -> "StopRequest":
+        if threading.current_thread() is not threading.main_thread():
+            return self  # which gets no signals
         wanted = [signal.SIGINT, signal.SIGTERM]
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
             wanted.append(signal.SIGHUP)
@@ -124,7 +128,9 @@ class Child:
 class Supervisor:
     """Starts children, relays their standard error, and on leaving kills any that still run."""
 
-    def __init__(self) -> None:
+    def __init__(self, log: IO[bytes] | None = None) -> None:
+        """`log` takes their standard output."""
+        self._log = log
         self.children: list[Child] = []
         self._stderr = selectors.DefaultSelector()
 
@@ -145,9 +151,10 @@ class Supervisor:
         *,
         ends_itself: bool = False,
         orphan_signal: int = signal.SIGKILL,
-        **streams: int | IO[bytes] | None,
+        **streams: int | socket.socket | IO[bytes] | None,
     ) -> Child:
         """Unless a child `ends_itself`, any exit before `stop` is a failure."""
+        streams.setdefault("stdout", self._log)
         process = spawn(command, orphan_signal=orphan_signal, stderr=subprocess.PIPE, **streams)
         child = Child(name, process, ends_itself)
         self.children.append(child)
@@ -164,7 +171,7 @@ class Supervisor:
         while not condition():
             if time.monotonic() > deadline:
                 return False
-            self._relay(_POLL_S)
+            self.relay(_POLL_S)
         return True
 
     def stop(self, children: Sequence[Child], grace_s: float) -> None:
@@ -177,11 +184,12 @@ class Supervisor:
 
     def failure(self) -> UserError | RunError | None:
         """The failure of the child that started first, since later ones depend on earlier ones."""
-        while self._relay(0):
+        while self.relay(0):
             pass
         return next(filter(None, (child.failure() for child in self.children)), None)
 
-    def _relay(self, timeout_s: float) -> bool:
+    def relay(self, timeout_s: float) -> bool:
+        """Passes on what the children have written, and tells whether there was any."""
         ready = self._stderr.select(timeout_s)
         for key, _ in ready:
             data = os.read(key.fd, 65536)

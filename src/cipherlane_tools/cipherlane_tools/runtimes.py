@@ -13,25 +13,30 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 from cipherlane_records.ending import record_end
 from cipherlane_scenario import Resolved, Station
 from cipherlane_tools import host
-from cipherlane_tools.errors import RunError, UserError
+from cipherlane_tools.errors import RunError
 from cipherlane_tools.locate import prefixes
 from cipherlane_tools.prepare import PreparedRun, bus_socket
 from cipherlane_tools.processes import StopRequest, Supervisor, ending, spawn
+from cipherlane_traffic import TrafficError
 from cipherlane_traffic.bus import BusOutlet, PipeOutlet
-from cipherlane_traffic.conductor import Outlet, OutletClosedError
+from cipherlane_traffic.conductor import OutletClosedError
 
 RUNTIMES = ("ros", "udp", "sim")
 CONDUCTOR = (sys.executable, "-m", "cipherlane_traffic")
 
-Traffic = Callable[[Resolved, Outlet, Callable[[], bool]], None]
-"""Stands in for the conductor, in this process. It gets the resolved scenario, an outlet (a
-`BusOutlet` on udp), and a function that tells whether the run is over. Its return ends the run.
-"""
+Over = Callable[[], bool]
+"""Tells whether the run is over. Call it often, as it also passes the programs' warnings on."""
+Traffic = Callable[[Resolved, BusOutlet | PipeOutlet, Over], Exception | None]
+"""Stands in for the conductor, in this process. Its return ends the run, and gives its failure."""
+Attend = Callable[[BusOutlet, Over], Exception | None]
+"""Like `Traffic`, but beside the conductor."""
 
 _RECORDER_START_S = 30.0
 _ROLE_GRACE_S = 3.0
@@ -50,11 +55,16 @@ def ros_obstacle() -> str | None:
 
 
 def run_udp(
-    run: PreparedRun, stop: StopRequest, *, traffic: Traffic | None = None
-) -> UserError | RunError | None:
+    run: PreparedRun,
+    stop: StopRequest,
+    *,
+    traffic: Traffic | None = None,
+    attend: Attend | None = None,
+    log: IO[bytes] | None = None,
+) -> Exception | None:
     """A process for each role, and a recorder whose socket is the bus between them."""
     program, file = host.program(), run.scenario_file
-    with bus_socket() as bus, Supervisor() as supervisor:
+    with bus_socket() as bus, Supervisor(log) as supervisor:
         recorder = supervisor.start(
             "recorder",
             [program, "recorder", file, "--bus", bus, "--bag", run.bag],
@@ -62,31 +72,41 @@ def run_udp(
         )
 
         def over() -> bool:
+            supervisor.relay(0)
             return stop.signal is not None or supervisor.any_ended()
 
         if not supervisor.wait(lambda: over() or bus.exists(), _RECORDER_START_S):
             return RunError(f"recorder: not listening after {_RECORDER_START_S:g} s")
+        failure = None
         if not over():
             for station in run.stations:
                 _start(station, run, supervisor, bus)
             if traffic is not None:
-                with closing(BusOutlet(str(bus))) as outlet, suppress(OutletClosedError):
-                    traffic(run.scenario, outlet, over)
+                attend = partial(traffic, run.scenario)
             elif run.plays_traffic:
                 alone = ["--role", "fleet"] if run.role else []
                 conductor = [*CONDUCTOR, str(file), "--bus", str(bus), *alone]
                 supervisor.start("traffic", conductor, ends_itself=True)
-        if traffic is None:
-            supervisor.wait(over)
+            if attend is None:
+                supervisor.wait(over)
+            else:
+                failure = _attend(attend, bus, over)
         supervisor.stop(supervisor.children[1:], _ROLE_GRACE_S)
         supervisor.stop([recorder], _BAG_GRACE_S)
-        return _end(run, supervisor, stop)
+        return _end(run, supervisor, stop, failure)
+
+
+def _attend(attend: Attend, bus: Path, over: Over) -> Exception | None:
+    """A recorder that is closing takes nobody on."""
+    with suppress(TrafficError, OutletClosedError), closing(BusOutlet(str(bus))) as outlet:
+        return attend(outlet, over)
+    return None
 
 
 def _end(
-    run: PreparedRun, supervisor: Supervisor, stop: StopRequest
-) -> UserError | RunError | None:
-    failure = supervisor.failure()
+    run: PreparedRun, supervisor: Supervisor, stop: StopRequest, own_failure: Exception | None
+) -> Exception | None:
+    failure = own_failure or supervisor.failure()
     # A role that plays no traffic has no other end than to be stopped.
     record_end(run.bag, failure, stopped=stop.signal is not None and run.plays_traffic)
     return failure
@@ -103,15 +123,20 @@ def _start(station: Station, run: PreparedRun, supervisor: Supervisor, bus: Path
 
 
 def run_sim(
-    run: PreparedRun, stop: StopRequest, *, measure: bool = False, traffic: Traffic | None = None
-) -> UserError | RunError | None:
+    run: PreparedRun,
+    stop: StopRequest,
+    *,
+    measure: bool = False,
+    traffic: Traffic | None = None,
+    log: IO[bytes] | None = None,
+) -> Exception | None:
     """The traffic, fed to one process that holds every role.
 
     With `measure`, work takes the CPU time that it really uses, and not that of the cost table.
     """
     flags = ["--measure"] if measure else []
     ours, theirs = socket.socketpair()
-    with ours, theirs, Supervisor() as supervisor:
+    with ours, theirs, Supervisor(log) as supervisor:
         sim = supervisor.start(
             "sim",
             [host.program(), "sim", run.scenario_file, "--bag", run.bag, *flags],
@@ -120,12 +145,18 @@ def run_sim(
             stdin=theirs,
         )
         theirs.close()
+
+        def over() -> bool:
+            supervisor.relay(0)
+            return stop.signal is not None
+
+        failure = None
         with ours, suppress(OutletClosedError):
             if traffic is None:
                 command = [*CONDUCTOR, str(run.scenario_file), "--stdout"]
                 supervisor.start("traffic", command, ends_itself=True, stdout=ours)
             else:
-                traffic(run.scenario, PipeOutlet(ours.fileno()), lambda: stop.signal is not None)
+                failure = traffic(run.scenario, PipeOutlet(ours.fileno()), over)
         conductors = supervisor.children[1:]
         supervisor.wait(lambda: stop.signal or sim.ended() or any(c.failure() for c in conductors))
         if sim.ended() and not sim.failure():
@@ -133,16 +164,29 @@ def run_sim(
             supervisor.wait(lambda: all(c.ended() for c in conductors), _ROLE_GRACE_S)
         supervisor.stop(conductors, _ROLE_GRACE_S)
         supervisor.stop([sim], _BAG_GRACE_S)
-        return _end(run, supervisor, stop)
+        return _end(run, supervisor, stop, failure)
 
 
-def run_ros(run: PreparedRun, stop: StopRequest) -> int:
+def run_ros(
+    run: PreparedRun,
+    stop: StopRequest,
+    *,
+    attend: Attend | None = None,
+    log: IO[bytes] | None = None,
+) -> int:
     """Returns the status of `ros2 launch`, which also writes the run's outputs."""
     command = ["ros2", "launch", "cipherlane_bringup", "scenario.launch.py"]
     command += [f"prepared:={run.out}", *([f"role:={run.role}"] if run.role else [])]
     # Launch stops its nodes in order on SIGINT; on SIGTERM it would leave them running.
-    with spawn(command, orphan_signal=signal.SIGINT) as launch:
-        while stop.signal is None and launch.poll() is None:
+    bus = Path(str(run.scenario.derived.bus))
+    with spawn(command, orphan_signal=signal.SIGINT, stdout=log, stderr=log) as launch:
+
+        def over() -> bool:
+            return stop.signal is not None or launch.poll() is not None
+
+        while not over():
+            if attend and bus.exists() and _attend(attend, bus, over):
+                break
             with suppress(subprocess.TimeoutExpired):
                 launch.wait(0.1)
         launch.send_signal(signal.SIGINT)

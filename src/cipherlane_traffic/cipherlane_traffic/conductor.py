@@ -147,16 +147,14 @@ class RealTime:
         self._period_ns = scenario.derived.period_ns
         self._join_ahead_ns = to_ns(scenario.reporting.join_ahead_s)
         self._deadline_ns = to_ns(scenario.reporting.deadline_ms) // 1000
-        self._first_lead_ns = self._lead_ns = self._lead(max(self._join_ahead_ns, self._period_ns))
-        if _is_steered(scenario):  # Advice acts on the frames that are still to be published.
-            self._lead_ns = self._lead(_LIVE_LEAD_NS)
+        self._lead_ns = self._lead(max(self._join_ahead_ns, self._period_ns))
         self._least_lead_ns = min(self._period_ns, _START_MARGIN_NS) // 4
         self._restart_ns = self._join_ahead_ns + _START_MARGIN_NS
         if has_live_frames(scenario):
             # Nothing is known ahead, and the later a sample is taken the truer it is.
             self._lead_ns = self._restart_ns = min(self._period_ns // 2, _LIVE_LEAD_NS)
-            self._first_lead_ns = self._lead_ns
             self._least_lead_ns = self._lead_ns // 4
+        self._steered = _is_steered(scenario)
         self._round: int | None = None
         self._warned = False
 
@@ -166,9 +164,10 @@ class RealTime:
             due = self._first_reachable_round()
         else:
             due = self._round + 1
+            if self._steered:  # Advice can act only on frames that are still to be published.
+                self._lead_ns = self._restart_ns = min(self._lead_ns, self._lead(_LIVE_LEAD_NS))
         while True:
-            lead_ns = self._first_lead_ns if self._round is None else self._lead_ns
-            self._outlet.sleep_until(due * self._period_ns - lead_ns)
+            self._outlet.sleep_until(due * self._period_ns - self._lead_ns)
             left_ns = due * self._period_ns - self._outlet.now_ns()
             if left_ns >= self._least_lead_ns:
                 self._round = due
@@ -185,8 +184,7 @@ class RealTime:
         return math.ceil(least_ns / self._period_ns - 0.5) * self._period_ns + self._period_ns // 2
 
     def _first_reachable_round(self) -> int:
-        ahead_ns = self._restart_ns if self._round is None else min(self._restart_ns, self._lead_ns)
-        earliest_ns = self._outlet.now_ns() + ahead_ns
+        earliest_ns = self._outlet.now_ns() + self._restart_ns
         return -(-earliest_ns // self._period_ns)
 
     def _wait_for_stations(self) -> None:

@@ -237,6 +237,9 @@ def advised(make_scenario):
 
     def run(traffic, advice, duration_s):
         ways = {}
+        entries = traffic if isinstance(traffic, list) else [traffic]
+        for entry in (each for each in entries if each["source"] == "sumo"):
+            entry["follow_advice"] = 1
         with sources.open_traffic(make_scenario(traffic, 1, duration_s=duration_s)) as player:
             for number, frame in enumerate(player):
                 for name, *state in zip(frame.ids, frame.x, frame.speed, strict=True):
@@ -264,6 +267,44 @@ def test_advice_never_takes_a_car_over_the_limit_or_into_the_one_ahead(advised, 
     ways = advised(pair, {0: {"ahead": 0.0, "car": 10.0}}, 20)
     assert ways["ahead"][-1] == (80, 0)
     assert ways["car"][-1] == pytest.approx((80 - 5 - 2.5, 0), abs=0.01)
+
+
+def test_a_slow_driver_speeds_up_to_the_advice_and_then_drives_as_before(advised, street):
+    slow = trip("car", 20, top_mps=50).replace('speedDev="0"', 'speedDev="0" speedFactor="0.72"')
+    ways = advised(street("", f"<routes>{slow}</routes>"), {0: {"car": 12.0}, 3: {"car": None}}, 6)
+    assert speeds(ways["car"]) == pytest.approx([10, 12, 12, 12, 10, 10], abs=0.01)
+
+
+def test_advice_of_the_limit_slows_no_fast_driver(advised, street):
+    fast = trip("car", 20, 15, 50).replace('speedDev="0"', 'speedDev="0" speedFactor="1.08"')
+    ways = advised(street("", f"<routes>{fast}</routes>"), {0: {"car": 13.9}}, 4)
+    assert speeds(ways["car"]) == pytest.approx([15] * 4, abs=0.01)
+
+
+def test_the_mesoscopic_model_cannot_follow_advice(advised, street):
+    with pytest.raises(TrafficError, match="mesoscopic") as refusal:
+        advised(street('<mesosim value="true"/>', f"<routes>{trip('car', 20)}</routes>"), {}, 2)
+    assert refusal.value.key == "traffic.follow_advice"
+
+
+@pytest.mark.parametrize(
+    "emission_class", ["HBEFA4/PC_petrol_Euro-4", "HBEFA4/PC_diesel_Euro-5", "HBEFA2/P_7_7"]
+)
+def test_a_trips_fuel_is_in_grams_even_where_a_field_takes_it_in_ml(
+    make_scenario, street, emission_class
+):
+    car = trip("car", 20).replace("sigma=", f'emissionClass="{emission_class}" sigma=')
+
+    def fuel_g(fields):
+        traffic = street("", f"<routes>{car}</routes>")
+        with sources.open_traffic(
+            make_scenario(traffic, 1, reporting={"fields": fields})
+        ) as player:
+            assert len(list(player)) > 10
+            (ended,) = player.end()
+        return ended.fuel_g
+
+    assert 5 < fuel_g([]) == pytest.approx(fuel_g([{"name": "fuel_ml_s", "max": 99}]), rel=2e-3)
 
 
 def test_an_advised_car_waits_at_a_red_light(advised, street):

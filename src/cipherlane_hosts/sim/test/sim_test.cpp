@@ -229,7 +229,7 @@ TEST_F(SimTest, FramesAreRenumberedHandedOverAheadAndRecorded) {
   tmc.on_finish = [&] { note(tmc, "end"); };
   run_input();
 
-  EXPECT_EQ(notes, (Notes{"for 2800@1800", "for 3200@2200", "end@4480"}));
+  EXPECT_EQ(notes, (Notes{"for 2800@1800", "for 3200@3000", "end@4480"}));
   const auto clocks = test_support::read_topic(scratch / "bag", TrafficClock::kTopic);
   ASSERT_EQ(clocks.size(), 2U);
   EXPECT_EQ(clocks[0].time, kEpoch + 1800ms);

@@ -32,6 +32,7 @@ rsus:
 reporting:
   deadline_ms: 80.0
   min_cohort: 1
+  assumed_equipped: 1.0
   speed_step_mps: 0.1
   max_speed_mps: 70.0
   capacity: 4
