@@ -1,6 +1,6 @@
 # Each vehicle in the demo town works out the speed at which it would meet a green light, from SUMO's
 # signal phases and the queue: /cipherlane/green_windows and /cipherlane/truth/advice.
-# SUMO's drivers do not follow the advice. A vehicle node gives it to its stack on advised_speed.
+# With traffic.follow_advice, SUMO's drivers obey it. A vehicle node gives it out on advised_speed.
 duration_s: 40
 traffic: {source: sumo, path: ../towns/crossroads, start_s: 120}
 rsus: auto

@@ -79,7 +79,7 @@ def advised_vehicles(run):
 
 def test_advice_that_never_arrives_changes_nothing(cli, checkout):
     settings = on(town(checkout, "corridor"), follow_advice=1) | {"duration_s": 100}
-    cut_off = cli.run("corridor", settings | {"link.loss": 1})
+    cut_off = cli.run("corridor", settings | {"link.loss": 0.9999})
     assert advised_vehicles(cut_off) == 0
     assert trips_of(cut_off) == plain_sumo(cli, town(checkout, "corridor"), "--seed=1", "--end=100")
 

@@ -44,7 +44,8 @@ def slow_down(result, tmc):
     seen.append([result.time_s, result.zones["back"].count, result.zones["back"].mean_speed_mps])
     tmc.advise("a", "back", speed_mps=3)
 
-done = run("corridor", set=CHANGES, runtime=sys.argv[1], on_result=slow_down, out=sys.argv[2])
+changes = CHANGES | {"traffic.start_s": 135}
+done = run("corridor", set=changes, runtime=sys.argv[1], on_result=slow_down, out=sys.argv[2])
 zones = done.zones.query("zone == 'back'")[["time_s", "count", "mean_speed_mps"]]
 print(json.dumps({"seen": seen, "published": zones.values.tolist()}))
 """
@@ -79,7 +80,7 @@ def advised_at(folder):
         ({}, "{151: [3, 4]}", 151.5, 155),
         ({}, "{151: [3]}", 151.5, 161),
         ({}, "{151: [3], 153: [None]}", 151.5, 153),
-        ({"backhaul.delay_ms": 600}, "{153: [3, 4]}", 154.5, 157.5),
+        ({"backhaul.delay_ms": 250}, "{153: [3, 4]}", 154, 157.5),
     ],
 )
 def test_advice_takes_the_time_of_its_way_and_lapses(cli, settings, advice, first, last):

@@ -19,16 +19,18 @@ using namespace green_light;
 
 TEST(Congestion, NeedsTheCountAndWhereItIsPublishedTheSpeed) {
   const CongestionRule rule{8, 5.0};
-  EXPECT_EQ(rule.level(8, 5.0), 1);
-  EXPECT_LT(rule.level(7, 0.0), 1);
-  EXPECT_LT(rule.level(80, 5.1), 1);
-  EXPECT_EQ(rule.level(8, std::nullopt), 1);
-  EXPECT_DOUBLE_EQ(rule.level(4, 10.0), 0.25);
-  EXPECT_DOUBLE_EQ(rule.level(0, std::nullopt), 0);
+  EXPECT_EQ(rule.level({8, 5.0}), 1);
+  EXPECT_LT(rule.level({7, 0.0}), 1);
+  EXPECT_LT(rule.level({80, 5.1}), 1);
+  EXPECT_EQ(rule.level({8, std::nullopt}), 1);
+  EXPECT_EQ(rule.level({4, 5.0}, 0.5), 1);
+  EXPECT_LT(rule.level({2, std::nullopt}, 0.1), 1);
+  EXPECT_DOUBLE_EQ(rule.level({4, 10.0}), 0.25);
+  EXPECT_DOUBLE_EQ(rule.level({0, std::nullopt}), 0);
 }
 
 TEST(Congestion, AMeanThatIsTheThresholdInStepsIsSlow) {
-  EXPECT_EQ((CongestionRule{1, 2.8}.level(1, 28 * 0.1)), 1);
+  EXPECT_EQ((CongestionRule{1, 2.8}.level({1, 28 * 0.1})), 1);
 }
 
 TEST(Warning, IsHeldAfterItsLastCause) {

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "cipherlane/roles/config.hpp"
+#include "cipherlane/roles/result.hpp"
 #include "yaml_field.hpp"
 
 namespace cipherlane::stations {
@@ -22,12 +22,13 @@ struct CongestionRule {
     return {keys["min_vehicles"].count(), keys["below_mps"].positive()};
   }
 
-  /// From 0, empty or moving freely, to 1, congested. Where the mean is withheld, the count
-  /// decides.
-  double level(double count, std::optional<double> mean_speed_mps) const {
+  /// From 0, empty or moving freely, to 1, congested. Where the mean is withheld, the reported
+  /// count decides: one vehicle that stands for ten shows no jam.
+  double level(const roles::ZoneResult& zone, double equipped_share = 1) const {
+    const double count = zone.mean_speed_mps ? zone.count / equipped_share : zone.count;
     constexpr double kRoundingMps = 1e-9;  // 28 steps of 0.1 come to more than 2.8.
     const double fullness = std::min(1.0, std::round(count) / min_vehicles);
-    const double speed = mean_speed_mps.value_or(0);
+    const double speed = zone.mean_speed_mps.value_or(0);
     return speed > below_mps + kRoundingMps ? fullness * below_mps / speed : fullness;
   }
 };

@@ -56,7 +56,7 @@ class Heatmap final : public Application {
         map.x.push_back(centre.x);
         map.y.push_back(centre.y);
         map.count.push_back(recent ? desk_.of_all(zones[i].count) : NAN);
-        map.level.push_back(recent ? keys_.rule.level(map.count.back(), zones[i].mean_speed_mps)
+        map.level.push_back(recent ? keys_.rule.level(zones[i], desk_.scribe.equipped_share())
                                    : NAN);
       }
     }
