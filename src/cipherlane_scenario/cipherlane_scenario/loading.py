@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cipherlane_scenario import checks
-from cipherlane_scenario.document import read_document
+from cipherlane_scenario.document import parse_document, read_document
 from cipherlane_scenario.errors import ScenarioError, show
 from cipherlane_scenario.model import Scenario
 from cipherlane_scenario.overrides import Override, apply_overrides
@@ -24,14 +24,17 @@ _STAND_IN = [{"name": "stand_in", "position": [0, 0]}]
 
 
 def load(
-    file: Path, overrides: Sequence[Override], place: Place, *, plays_traffic: bool = True
+    file: Path | str, overrides: Sequence[Override], place: Place, *, plays_traffic: bool = True
 ) -> Scenario:
-    """A machine that does not play the traffic need not have its files.
+    """`file` is a path, or else YAML itself, whose paths start at the working folder.
 
+    A machine that does not play the traffic need not have its files.
     Raises ScenarioError, with one line that names the key and its limit.
     """
     try:
-        document = read_document(file)
+        document = (
+            read_document(file) if isinstance(file, Path) else parse_document(file, Path.cwd())
+        )
         if not isinstance(document, dict):
             problem = f"must be a mapping with traffic and rsus, not {show(document)}"
             raise ScenarioError("", problem)

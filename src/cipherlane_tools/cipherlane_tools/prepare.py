@@ -4,20 +4,20 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from cipherlane_scenario import Resolved, Scenario, Station, lay_out
 from cipherlane_scenario.sources import Source
 from cipherlane_tools import forecast, host, ns3, reach, terminal
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import check_free, make_folder
-from cipherlane_tools.locate import find_scenario
 from cipherlane_tools.refusals import check_run
 from cipherlane_tools.resolving import Load, resolve
-from cipherlane_tools.scenarios import load_scenario, naming
+from cipherlane_tools.scenarios import file_of, load_scenario, naming
 from cipherlane_traffic.temporary import temporary_folder
 
 _LONGEST_TEMP_DIR = 70  # the path of a Unix socket has at most 107 bytes
@@ -70,7 +70,7 @@ def bus_socket() -> Iterator[Path]:
 
 
 def prepare_run(
-    name_or_file: str,
+    given: str | Mapping[str, Any],
     *,
     runtime: str,
     overrides: Sequence[str] = (),
@@ -82,8 +82,8 @@ def prepare_run(
     On UserError or RunError it leaves nothing behind. The stations are meant to inherit this
     process's environment, to which it adds defaults.
     """
-    file = find_scenario(name_or_file)
-    scenario = load_scenario(str(file), overrides, role)
+    file = file_of(given)
+    scenario = load_scenario(given, overrides, role)
     if out is not None:
         check_free(out)
     os.environ.setdefault("OMP_NUM_THREADS", "1")
