@@ -27,6 +27,9 @@ class NotedAutopilot:
         seen = (car.id for car in vehicles if car.get_world().get_snapshot().has_actor(car.id))
         note("drive", sorted(seen))
 
+    def advise(self, vehicle, speed_mps):
+        note("advise", vehicle.id, speed_mps)
+
     def close(self):
         note("close")
 

@@ -189,6 +189,13 @@ class Carla(Source):
     draw: bool = key(False, "Draw the zones and their results in the world.")
     allow_version_mismatch: bool = key(False, "Go on if client and server differ in version.")
 
+    @model_validator(mode="after")
+    def _check_followers(self) -> "Carla":
+        if self.follow_advice and not self.vehicles:
+            problem = "only the cars that Cipherlane spawns can follow advice; set `vehicles` too"
+            raise ScenarioError("follow_advice", problem)
+        return self
+
 
 class File(Recording):
     """Recorded traffic: SUMO's outputs, published data sets, or any table of positions."""

@@ -17,6 +17,7 @@ from unittest.mock import Mock, call
 import pytest
 from carla_server import GREEN, RED, SPAWN_POINTS, YELLOW, CarlaServer, Light, client_version
 
+from cipherlane_scenario import ScenarioError
 from cipherlane_scenario.sources import Carla
 from cipherlane_traffic import TrafficError, sources
 from cipherlane_traffic.carla import process
@@ -59,7 +60,11 @@ def connect(server, make_scenario):
                 return seen[-1]
 
             return SimpleNamespace(
-                frames=iter(traffic), show=traffic.show, until=until, close=stack.close
+                frames=iter(traffic),
+                advise=traffic.advise,
+                show=traffic.show,
+                until=until,
+                close=stack.close,
             )
 
         yield open_traffic
@@ -339,6 +344,41 @@ def test_traffic_manager_is_seeded_and_follows_the_world_s_mode():
         call.car.set_autopilot(True, 8123),
         call.client.get_trafficmanager().set_synchronous_mode(False),
     ]
+
+
+def test_traffic_manager_gets_a_speed_in_km_h_and_then_the_speed_limit_again():
+    client_version()
+    import carla
+
+    from cipherlane_traffic.carla.autopilot import Autopilot
+
+    client, car, manager = Mock(), Mock(), Mock(spec=carla.TrafficManager)
+    client.get_trafficmanager.return_value = manager
+    autopilot = Autopilot(client, 8123, 7, synchronous=False)
+    for speed_mps in (10, 0, None):
+        autopilot.advise(car, speed_mps)
+    assert manager.mock_calls[1:] == [
+        call.set_desired_speed(car, 36),
+        call.set_desired_speed(car, 0),
+        call.vehicle_percentage_speed_difference(car, 0),
+    ]
+
+
+@pytest.mark.parametrize("lockstep", [True, False])
+def test_only_the_cars_that_it_spawned_take_advice(server, connect, autopilot_calls, lockstep):
+    theirs = server.add(1, 1)
+    traffic = connect(lockstep=lockstep, tick=lockstep, vehicles=1, follow_advice=1)
+    traffic.until(lambda frame: len(frame.ids) == 2)
+    (ours,) = server.with_role("cipherlane")
+    for speed_mps in (8.0, None):
+        traffic.advise({str(theirs): speed_mps, "gone": speed_mps, str(ours): speed_mps})
+        traffic.until(lambda _, given=speed_mps: ["advise", ours, given] in autopilot_calls())
+    assert autopilot_calls()[2:] == [["advise", ours, 8], ["advise", ours, None]]
+
+
+def test_following_advice_needs_cars_of_its_own():
+    with pytest.raises(ScenarioError, match=r"^traffic\.follow_advice: .* set `vehicles` too"):
+        Carla.read({"source": "carla", "follow_advice": 0.5}, "traffic")
 
 
 def test_a_town_is_loaded_once_and_gives_its_map(server, connect):

@@ -9,6 +9,8 @@ import carla
 
 from cipherlane_traffic.errors import TrafficError
 
+_KMH_PER_MPS = 3.6
+
 
 class Autopilot:
     def __init__(self, client: carla.Client, port: int, seed: int, synchronous: bool) -> None:
@@ -28,6 +30,13 @@ class Autopilot:
     def drive(self, vehicles: Iterable[carla.Vehicle]) -> None:
         for vehicle in vehicles:
             vehicle.set_autopilot(True, self._port)
+
+    def advise(self, vehicle: carla.Vehicle, speed_mps: float | None) -> None:
+        """A desired speed cannot be unset, but a difference from the speed limit replaces it."""
+        if speed_mps is None:
+            self._manager.vehicle_percentage_speed_difference(vehicle, 0.0)
+        else:
+            self._manager.set_desired_speed(vehicle, speed_mps * _KMH_PER_MPS)
 
     def close(self) -> None:
         if self._synchronous:

@@ -3,10 +3,10 @@
 
 """What passes between the conductor and its CARLA worker.
 
-The worker gets a Job, then any number of Steps and Labels; the end of its input makes it clean up
-and leave. It sends a Ready, then Frames, and at any time Notices or a TrafficError. For a Job
-without a scenario it sends an OpenDrive in place of the Ready, and ends. It also sends its Changes,
-which another worker gets in its Job and undoes, should this one crash.
+The worker gets a Job, then any number of Steps, Speeds and Labels; the end of its input makes it
+clean up and leave. It sends a Ready, then Frames, and at any time Notices or a TrafficError. For a
+Job without a scenario it sends an OpenDrive in place of the Ready, and ends. It also sends its
+Changes, which another worker gets in its Job and undoes, should this one crash.
 """
 
 import shlex
@@ -16,6 +16,7 @@ from dataclasses import dataclass
 
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.sources import Carla
+from cipherlane_traffic.player import Advice
 
 LOAD_TIMEOUT_S = 120.0
 """A town takes much longer to load than any other call."""
@@ -41,6 +42,11 @@ class Job:
 @dataclass(frozen=True)
 class Step:
     """In lockstep: advance the world by one period, and send its frame."""
+
+
+@dataclass(frozen=True)
+class Speeds:
+    advice: Advice
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import carla
 from cipherlane_traffic import signals
 from cipherlane_traffic.carla.drawing import Drawing
 from cipherlane_traffic.carla.lights import Lights
-from cipherlane_traffic.carla.messages import LOAD_TIMEOUT_S, Job, Labels, Notice, Ready
+from cipherlane_traffic.carla.messages import LOAD_TIMEOUT_S, Job, Labels, Notice, Ready, Speeds
 from cipherlane_traffic.carla.server import Server, town_of
 from cipherlane_traffic.carla.stage import Stage, steps_per_period
 from cipherlane_traffic.carla.vehicles import Vehicles
@@ -77,9 +77,12 @@ class Session:
             self._server.expect_progress()
             if self._conductor.poll(1 if until is None else max(until - time.monotonic(), 0)):
                 message = self._conductor.recv()
-                if not isinstance(message, Labels):
+                if not isinstance(message, Labels | Speeds):
                     return
-                if self._episode and self._episode.drawing:
+                if isinstance(message, Speeds):
+                    if self._stage:
+                        self._stage.advise(message.advice)
+                elif self._episode and self._episode.drawing:
                     self._episode.drawing.label(message)
             elif until is not None:
                 return

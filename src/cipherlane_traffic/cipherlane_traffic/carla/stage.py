@@ -14,6 +14,7 @@ from cipherlane_scenario.sources import Carla
 from cipherlane_traffic.carla import autopilot
 from cipherlane_traffic.carla.messages import Changes, changes_world
 from cipherlane_traffic.errors import TrafficError
+from cipherlane_traffic.player import Advice
 
 ROLE = "cipherlane"
 """The `role_name` of the vehicles that we spawn. No other actor is ever destroyed."""
@@ -56,6 +57,7 @@ class Stage:
         self._autopilot: autopilot.Autopilot | None = None
         self._spawned: list[int] = []
         self._parked: set[int] = set()  # spawned, and not yet under Traffic Manager
+        self._driven: dict[str, carla.Vehicle] = {}  # by their ids in the frames
         self.found_settings: carla.WorldSettings | None = None
 
     def set_up(self) -> None:
@@ -71,8 +73,16 @@ class Stage:
         """Traffic Manager forgets for good a vehicle that the client's latest frame lacks."""
         arrived = sorted(filter(snapshot.has_actor, self._parked))
         if self._autopilot and arrived:
-            self._autopilot.drive(self._world.get_actors(arrived))
+            vehicles = list(self._world.get_actors(arrived))
+            self._autopilot.drive(vehicles)
+            self._driven |= {str(vehicle.id): vehicle for vehicle in vehicles}
             self._parked.difference_update(arrived)
+
+    def advise(self, advice: Advice) -> None:
+        """Another client's vehicles are left to that client."""
+        for name, speed_mps in advice.items():
+            if self._autopilot and name in self._driven:
+                self._autopilot.advise(self._driven[name], speed_mps)
 
     def changes(self) -> Changes:
         found = self.found_settings

@@ -11,13 +11,13 @@ from typing import Any, cast
 
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.sources import Carla
-from cipherlane_traffic.carla.messages import Job, Labels, Step, address
+from cipherlane_traffic.carla.messages import Job, Labels, Speeds, Step, address
 from cipherlane_traffic.carla.process import Worker
 from cipherlane_traffic.errors import TrafficError, warn
 from cipherlane_traffic.fields import supplied
 from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.maps.network import Network, read_network
-from cipherlane_traffic.player import Player
+from cipherlane_traffic.player import Advice, Player
 from cipherlane_traffic.sumo.netconvert import convert
 
 NEEDS_TICK = (
@@ -63,10 +63,12 @@ class _Player(Player):
         self._lockstep = lockstep
         self._was_stale = False
         self._labels: dict[str, Labels] = {}
-        self._labels_sent_at_s = -math.inf
+        self._advice: dict[str, float | None] = {}
+        self._passed_on_at_s = -math.inf
 
     def step(self) -> Frame | None:
         if self._lockstep:
+            self._pass_on()
             self._worker.send(Step())
             return cast(Frame, self._worker.receive())
         if not (latest := self._worker.latest()):
@@ -79,20 +81,26 @@ class _Player(Player):
                 "(reporting.stale_after_s); its vehicles stop reporting until it goes on"
             )
         self._was_stale = stale
-        self._send_labels(frame.time_s)
+        # Only after a new frame: a worker that is held up in a call must not hold us up too.
+        if frame.time_s > self._passed_on_at_s:
+            self._passed_on_at_s = frame.time_s
+            self._pass_on()
         return Frame.empty(frame.time_s) if stale else frame
+
+    def advise(self, advice: Advice) -> None:
+        self._advice.update(advice)
 
     def show(self, results: Any) -> None:
         if self._entry.draw:
             texts = {zone.name: _label(zone) for zone in results.zones}
             self._labels[results.rsu] = Labels(results.rsu, texts)
 
-    def _send_labels(self, time_s: float) -> None:
-        """Only after a new frame: a worker that is held up in a call must not hold us up too."""
-        if time_s > self._labels_sent_at_s:
-            self._labels_sent_at_s = time_s
-            while self._labels:
-                self._worker.send(self._labels.popitem()[1])
+    def _pass_on(self) -> None:
+        if self._advice:
+            self._worker.send(Speeds(self._advice))
+            self._advice = {}
+        while self._labels:
+            self._worker.send(self._labels.popitem()[1])
 
 
 def _label(zone: Any) -> str:
