@@ -143,7 +143,7 @@ def _check_signal(key: str, rsu: Rsu, zone: Zone, scenario: Scenario) -> None:
     if zone.stop_line is None:
         raise ScenarioError(f"{key}.stop_line", "is required, to find the traffic's light")
     sources = list(scenario.sources.values())
-    if not any(source.HAS_MAP for source in sources):
+    if not any(source.HAS_MAP or source.HAS_LIGHTS for source in sources):
         others = " or ".join(name for name, source in SOURCES.items() if source.HAS_MAP)
         raise ScenarioError(
             f"{key}.signal",

@@ -19,12 +19,19 @@ from cipherlane_scenario.upgrade import upgrade
 
 Place = Callable[[Scenario, Placement], Sequence[Rsu]]
 """Places the RSUs of `rsus: auto`. The scenario that it gets has a stand-in for them."""
+Find = Callable[[Scenario], None]
+"""May change the traffic's paths to where its files are now, before those are looked for."""
 
 _STAND_IN = [{"name": "stand_in", "position": [0, 0]}]
 
 
 def load(
-    file: Path | str, overrides: Sequence[Override], place: Place, *, plays_traffic: bool = True
+    file: Path | str,
+    overrides: Sequence[Override],
+    place: Place,
+    *,
+    plays_traffic: bool = True,
+    find: Find | None = None,
 ) -> Scenario:
     """`file` is a path, or else YAML itself, whose paths start at the working folder.
 
@@ -42,10 +49,10 @@ def load(
             _forget_computed_defaults(document, overrides)
         waiting = apply_overrides(document, overrides)
         if placement := _placement(document.get("rsus")):
-            draft = _read(document | {"rsus": _STAND_IN}, plays_traffic=True)
+            draft = _read(document | {"rsus": _STAND_IN}, find, plays_traffic=True)
             document["rsus"] = [_with_users_lanes(rsu, draft) for rsu in place(draft, placement)]
             apply_overrides(document, waiting)
-        scenario = _read(document, plays_traffic)
+        scenario = _read(document, find, plays_traffic)
         checks.check(scenario)
         return scenario
     except ScenarioError as error:
@@ -54,8 +61,10 @@ def load(
         raise
 
 
-def _read(document: dict[str, Any], plays_traffic: bool) -> Scenario:
+def _read(document: dict[str, Any], find: Find | None, plays_traffic: bool) -> Scenario:
     scenario = Scenario.read(document)
+    if find and plays_traffic:
+        find(scenario)
     for key, source in scenario.sources.items() if plays_traffic else ():
         try:
             source.find_files()

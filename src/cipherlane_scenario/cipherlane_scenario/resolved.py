@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The resolved scenario: what a run writes for its programs, and keeps in its folder and bag."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,10 @@ class Derived(BaseModel, defer_build=True):
     bus: str | None
     """The socket that joins the nodes of a launched run."""
     lone_role: bool
+    inputs: list[dict[Path, str]] = []
+    """For each entry of the traffic, the SHA-256 of each file that it reads."""
+    properties: dict[str, str] = {}
+    """What the recorder adds to those of RunInfo, such as the simulators' versions."""
 
 
 class Resolved(Scenario):
@@ -59,6 +64,14 @@ def read_resolved(file: Path) -> Resolved:
         return _resolved(read_document(file, _MOST_BYTES, _MOST_VALUES))
     except ScenarioError as error:
         raise ScenarioError(str(file), str(error)) from None
+
+
+def is_resolved(file: Path) -> bool:
+    """By a quick look, which never reads a pipe."""
+    with suppress(OSError):
+        if file.is_file() and file.stat().st_size <= _MOST_BYTES:
+            return b"\nderived:" in file.read_bytes()
+    return False
 
 
 def read_as_run(file: Path) -> Scenario:

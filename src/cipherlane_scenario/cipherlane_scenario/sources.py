@@ -92,6 +92,8 @@ class Source(Section):
     """It cannot be read ahead of its rounds, or twice."""
     HAS_MAP: ClassVar[bool] = False
     """It has roads, junctions and traffic lights."""
+    HAS_LIGHTS: ClassVar[bool] = False
+    """It may know the phases of traffic lights, even without a map."""
 
     source: str
     equipped: float = key(
@@ -118,6 +120,14 @@ class Source(Section):
             for index, item in enumerate(items):
                 if isinstance(item, Path):
                     yield f"{name}.{index}" if items[1:] else name, item
+
+    def move_paths(self, moved: Mapping[Path, Path]) -> None:
+        """Puts another path in the place of each that `moved` has."""
+        for name, value in self:
+            if isinstance(value, Path):
+                vars(self)[name] = moved.get(value, value)
+            elif isinstance(value, list) and value and isinstance(value[0], Path):
+                vars(self)[name] = [moved.get(path, path) for path in value]
 
     def find_files(self) -> None:
         """Called on a machine that plays the traffic. Raises ScenarioError."""
@@ -146,6 +156,8 @@ class Recording(Source):
 
 class Bag(Recording):
     """A rosbag: the traffic of a Cipherlane run, or anyone's odometry, poses and GNSS fixes."""
+
+    HAS_LIGHTS = True
 
     source: Literal["bag"]
     path: Path = key(REQUIRED, "A bag's folder, its .db3 or .mcap file, or a run's folder.")

@@ -42,7 +42,10 @@ def find_scenario(name_or_file: str) -> Path:
 
 
 def find_file(name_or_file: str, kind: str) -> Path:
-    """A file of that name, else the one of that name in config/scenarios or config/sweeps."""
+    """A file of that name, else the one of that name in config/scenarios or config/sweeps.
+
+    A run's folder stands for its scenario.
+    """
     # os.path answers "no" where pathlib raises: for a name too long, or a folder that is closed.
     file = Path(os.path.expanduser(name_or_file))  # noqa: PTH111
     is_folder = os.path.isdir(file)  # noqa: PTH112
@@ -56,5 +59,7 @@ def find_file(name_or_file: str, kind: str) -> Path:
             near = get_close_matches(file.stem, named, n=1)
             hint = f"did you mean {near[0]}?" if near else f"there are {', '.join(named)}"
             raise UserError(f"{name_or_file}: no such file or named {kind}; {hint}")
+    if kind == "scenario" and os.path.isfile(within := file / "scenario.yaml"):  # noqa: PTH113
+        return within
     fault = f"is a folder, not a {kind}" if is_folder else "no such file"
     raise UserError(f"{file}: {fault}")

@@ -3,6 +3,7 @@
 """Gets a run ready: its folder, its keys and its resolved scenario. The launch file uses it too."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,6 +16,8 @@ from cipherlane_scenario.sources import Source
 from cipherlane_tools import forecast, host, ns3, reach, terminal
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import check_free, make_folder
+from cipherlane_tools.handover import inputs, versions
+from cipherlane_tools.handover.earlier import EarlierRun
 from cipherlane_tools.refusals import check_run
 from cipherlane_tools.resolving import Load, resolve
 from cipherlane_tools.scenarios import file_of, load_scenario, naming
@@ -57,6 +60,7 @@ class PreparedRun:
         """Leaves nothing of a run that has not started."""
         self.close()
         self.scenario_file.unlink()
+        shutil.rmtree(self.out / inputs.FOLDER, ignore_errors=True)
         with suppress(OSError):
             self.out.rmdir()
 
@@ -76,6 +80,7 @@ def prepare_run(
     overrides: Sequence[str] = (),
     out: Path | None = None,
     role: str | None = None,
+    copy_inputs: bool = True,
 ) -> PreparedRun:
     """Checks, warns, prints the settings, and makes the keys and the output folder.
 
@@ -115,9 +120,22 @@ def prepare_run(
         if runtime == "ros":
             resolved.derived.bus = str(cleanup.enter_context(bus_socket()))
             resolved.derived.lone_role = role is not None
+        _note_origins(resolved, file, plays_traffic=role in (None, "fleet"))
         folder = make_folder(out, file.stem)
         _write_new(folder / "scenario.yaml", resolved.text())
+        if copy_inputs:
+            inputs.copy_into(folder, resolved)
         return PreparedRun(folder, resolved, role, cleanup.pop_all())
+
+
+def _note_origins(resolved: Resolved, file: Path, *, plays_traffic: bool) -> None:
+    """The simulators run where the traffic is played, and only that machine has the inputs."""
+    if plays_traffic:
+        derived = resolved.derived
+        derived.inputs = inputs.record(resolved)
+        derived.properties = versions.versions(resolved) | inputs.as_properties(derived.inputs)
+        if earlier := EarlierRun.of(file):
+            versions.warn_of_others(earlier.scenario.derived.properties, derived.properties)
 
 
 def _write_new(file: Path, text: str) -> None:

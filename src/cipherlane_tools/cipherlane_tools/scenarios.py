@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from cipherlane_scenario import Scenario, ScenarioError
 from cipherlane_scenario.loading import load
 from cipherlane_scenario.overrides import Override, parse_override
 from cipherlane_tools.errors import UserError
+from cipherlane_tools.handover.earlier import EarlierRun
 from cipherlane_tools.locate import find_scenario
 from cipherlane_traffic import TrafficError
 from cipherlane_traffic.maps.placement import place
@@ -36,7 +38,9 @@ def load_scenario(
         raise UserError(str(error)) from None
     with naming(file):
         source = as_yaml(given) if isinstance(given, Mapping) else file
-        return load(source, changes, place, plays_traffic=role in (None, "fleet"))
+        earlier = None if isinstance(given, Mapping) else EarlierRun.of(file)
+        find = partial(earlier.find_inputs, changes) if earlier else None
+        return load(source, changes, place, plays_traffic=role in (None, "fleet"), find=find)
 
 
 def file_of(given: str | Mapping[str, Any]) -> Path:

@@ -70,6 +70,9 @@ records::RunInfo make_run_info(const Settings& settings, std::string_view runtim
                      {"cpu", cpu_model()},
                      {"cpu_count", std::to_string(std::thread::hardware_concurrency())},
                      {"system", system_name()}};
+  for (const auto& each : YAML::Load(settings.text)["derived"]["properties"]) {
+    info.properties.push_back({each.first.Scalar(), each.second.Scalar()});
+  }
   if (!rmw.empty()) {
     info.properties.push_back({"rmw", std::string(rmw)});
   }

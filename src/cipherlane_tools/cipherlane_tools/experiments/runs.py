@@ -54,7 +54,9 @@ def record(
     out.parent.mkdir(parents=True, exist_ok=True)
     log = out.with_name(f"{out.name}.log")
     with _output_to(log):
-        run = prepare_run(str(scenario), runtime=runtime, overrides=overrides, out=out)
+        run = prepare_run(
+            str(scenario), runtime=runtime, overrides=overrides, out=out, copy_inputs=False
+        )
         with closing(run), StopRequest() as stop:
             start = time.monotonic()
             if runtime == "sim":

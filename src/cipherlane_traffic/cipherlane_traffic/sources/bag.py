@@ -16,13 +16,16 @@ from cipherlane_traffic.traces.bag_topics import TopicSteps
 from cipherlane_traffic.traces.pipeline import to_frames
 from cipherlane_traffic.traces.replay import Replay, is_ours
 
-_FILES = ("*.db3*", "*.mcap*", "bag/*.db3*", "bag/*.mcap*")
+METADATA = "metadata.yaml"
+
+_FILES = [folder + name for folder in ("", "bag/") for name in ("*.db3*", "*.mcap*", METADATA)]
 
 
 def files(entry: Bag) -> list[Path]:
-    if not entry.path.is_dir():
-        return [entry.path]
-    return sorted(file for pattern in _FILES for file in entry.path.glob(pattern))
+    path = entry.path.parent if entry.path.name == METADATA else entry.path
+    if not path.is_dir():
+        return [path]
+    return sorted(file for pattern in _FILES for file in path.glob(pattern))
 
 
 def play(entry: Bag, scenario: Scenario, lockstep: bool) -> AbstractContextManager[Player]:

@@ -19,12 +19,14 @@ from cipherlane_traffic.traces.files import list_files, read_files
 from cipherlane_traffic.traces.layout import Layout
 from cipherlane_traffic.traces.pipeline import to_frames
 from cipherlane_traffic.traces.positions import mirror, project
+from cipherlane_traffic.traces.side_files import side_files
 from cipherlane_traffic.traces.step import Step
 from cipherlane_traffic.traces.units import AS_IS, LOOK_LIKE_DEGREES, find_degrees
 
 
 def files(entry: File) -> list[Path]:
-    return list_files(entry.path)
+    traces = list_files(entry.path)
+    return [*traces, *(file for trace in traces for file in side_files(trace).values())]
 
 
 def play(entry: File, scenario: Scenario, lockstep: bool) -> AbstractContextManager[Player]:

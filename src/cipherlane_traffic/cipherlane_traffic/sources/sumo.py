@@ -30,8 +30,7 @@ def files(entry: Sumo) -> list[Path]:
         return [entry.path, *entry.routes]
     with temporary_folder("cipherlane-sumo-") as folder:
         config = Config(entry, folder)
-    options = ("net-file", "route-files", "additional-files")
-    return [entry.path, *(file.resolve() for option in options for file in config.files(option))]
+    return [entry.path, *config.inputs()]
 
 
 def network(entry: Sumo) -> Network:

@@ -3,7 +3,10 @@
 
 """The options of a SUMO scenario: the user's traffic, without how they run and observe it."""
 
+import mmap
 import os
+import re
+from collections.abc import Iterator
 from functools import cached_property
 from os.path import expanduser, expandvars
 from pathlib import Path
@@ -46,6 +49,17 @@ class Config:
     def files(self, option: str) -> list[Path]:
         return [Path(name) for name in self.options.get(option, "").split(",") if name]
 
+    def inputs(self) -> list[Path]:
+        """Every file that the options name, and those that these include."""
+        files = [_plain(file) for option in _INPUTS for file in self.files(option)]
+        including = [*map(_plain, [*self.files("route-files"), *self.files("additional-files")])]
+        for file in including:  # which grows
+            for included in _included(file):
+                if included not in files:
+                    files.append(included)
+                    including.append(included)
+        return [file for file in files if not file.is_dir()]
+
     @cached_property
     def network(self) -> Network:
         files = self.files("net-file")
@@ -53,6 +67,20 @@ class Config:
             fault = f"names {files[0].resolve()}, which is no file" if files else "has no net-file"
             raise FileError(f"{self._name} {fault}")
         return read_network(files[0], self._name)
+
+
+def _plain(file: Path) -> Path:
+    """Without `..`. A link keeps its name where it can, so that a copy under that name is found."""
+    short = Path(os.path.normpath(file))
+    return short if short.resolve() == file.resolve() else file.resolve()
+
+
+def _included(file: Path) -> Iterator[Path]:
+    if file.is_file() and file.stat().st_size:
+        with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as xml:
+            names = re.findall(rb"""<include\s+href\s*=\s*["']([^"'\0]{1,255})""", xml)
+        named = (_plain(file.parent / os.fsdecode(name)) for name in names)
+        yield from filter(Path.is_file, named)  # One in a comment need not exist.
 
 
 def _check_limits(packed: Path) -> None:

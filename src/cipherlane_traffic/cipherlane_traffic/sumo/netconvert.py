@@ -6,15 +6,14 @@
 import gzip
 import hashlib
 import lzma
-import os
 import zlib
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from xml.etree import ElementTree
 
+from cipherlane_traffic.caches import cache_folder
 from cipherlane_traffic.errors import FileError, unreadable
 from cipherlane_traffic.maps.opendrive import Rewritten, rewrite
 from cipherlane_traffic.packed import FREE_BYTES, MOST_GROWTH, check_growth
@@ -52,7 +51,7 @@ def convert(xml: bytes, name: str) -> Path:
     """The map's network, in the cache. `name` is for messages."""
     program = find_sumo("netconvert")[0].stat()
     recipe = repr((_OPTIONS, program.st_size, program.st_mtime_ns)).encode()
-    network = _cache() / f"{hashlib.sha256(recipe + xml).hexdigest()[:32]}.net.xml"
+    network = cache_folder("maps") / f"{hashlib.sha256(recipe + xml).hexdigest()[:32]}.net.xml"
     if network.exists():
         return network
     try:
@@ -90,22 +89,3 @@ def _turns_to_delete(network: Path, opendrive: Rewritten) -> ElementTree.Element
         if roads not in opendrive.direct.get(ends_at[start], [roads]):
             ElementTree.SubElement(deletions, "delete", {"from": start, "to": end})
     return ElementTree.ElementTree(deletions)
-
-
-def _cache() -> Path:
-    caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    try:
-        folder = Path(os.environ.get("CIPHERLANE_CACHE") or f"{caches}/cipherlane", "maps")
-        folder = folder.expanduser().absolute()
-        folder.mkdir(parents=True, exist_ok=True)
-        if os.access(folder, os.W_OK) and "," not in str(folder):
-            return folder
-    except (OSError, RuntimeError):
-        pass
-    return Path(_spare_cache().name)
-
-
-@cache
-def _spare_cache() -> "TemporaryDirectory[str]":
-    """For a user whose cache SUMO cannot use. It lasts as long as the process."""
-    return TemporaryDirectory(prefix="cipherlane-maps-")

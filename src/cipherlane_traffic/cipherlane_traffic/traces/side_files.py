@@ -32,9 +32,16 @@ def labels_of(path: Path) -> dict[str, str]:
     return {row.get("trackId") or row.get("id") or "": row.get("class") or "" for row in rows}
 
 
-def _read(path: Path, what: str) -> list[dict[str, str]]:
+def side_files(path: Path) -> dict[str, Path]:
+    """Those that exist, by what their names end in."""
     found = _TRACKS.fullmatch(path.name)
-    if not found or not (file := path.with_name(f"{found[1]}{what}.csv")).is_file():
+    kinds = ("recordingMeta", "tracksMeta")
+    files = {what: path.with_name(f"{found[1]}{what}.csv") for what in kinds} if found else {}
+    return {what: file for what, file in files.items() if file.is_file()}
+
+
+def _read(path: Path, what: str) -> list[dict[str, str]]:
+    if not (file := side_files(path).get(what)):
         return []
     with open_text(file) as text:
         try:
