@@ -15,16 +15,18 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.locate import config_dir
-from cipherlane_tools.sweep.grid import load_sweep
-from cipherlane_tools.sweep.results import write_results
-from cipherlane_tools.sweep.session import Tally
-from cipherlane_tools.sweep.store import Store
-from cipherlane_tools.sweep.worker import Result
+from cipherlane_tools.sweeps import api
+from cipherlane_tools.sweeps.grid import load_sweep
+from cipherlane_tools.sweeps.results import write_results
+from cipherlane_tools.sweeps.session import Tally
+from cipherlane_tools.sweeps.store import Store
+from cipherlane_tools.sweeps.worker import Result
 
 LIGHT = """
 scenario: profiles
@@ -120,8 +122,9 @@ def test_a_run_is_known_by_its_scenario_although_a_key_has_been_added(sweep_file
     assert stored_names(store, file) == ["same"]
 
 
-def test_the_sweep_that_ships_is_valid():
-    assert len(load_sweep("loss").runs()) == 24
+@pytest.mark.parametrize(("name", "runs"), [("loss", 24), ("corridor", 30)])
+def test_the_sweeps_that_ship_are_valid(name, runs):
+    assert len(load_sweep(name).runs()) == runs
 
 
 @pytest.mark.parametrize(
@@ -246,6 +249,43 @@ def test_an_interrupted_sweep_goes_on_where_it_stopped(cipherlane, needs, sweep_
     assert cipherlane("sweep", file, "--out", out) == 0
     assert reports_sent(out) == ALL_SENT
     assert {each: each.stat().st_mtime_ns for each in kept} == kept
+
+
+SCRIPT = """
+import numpy as np
+from cipherlane_tools.sweeps.api import sweep
+
+light = {"encryption.profile": "none", "handshake.suite": "none"}
+grid = {"traffic.vehicles": np.array([3, 5]), "duration_s": [2]}
+keys = {"scenario": "profiles", "set": light, "grid": grid, "repeats": 1}
+frame = sweep(keys, out="out", bags=True)
+frame.to_pickle("frame.pickle")
+"""
+
+
+def test_a_plain_script_gets_a_row_for_each_run(needs, tmp_path):
+    needs("cipherlane_host")
+    (tmp_path / "study.py").write_text(SCRIPT)
+    subprocess.run([sys.executable, "study.py"], cwd=tmp_path, check=True)
+    frame = pd.read_pickle(tmp_path / "frame.pickle")
+    columns = ["traffic.vehicles", "seed", "uplink.reports_sent", "summary.duration_s"]
+    assert frame[columns].to_numpy().tolist() == [[3, 1, 6, 2], [5, 1, 10, 2]]
+    assert frame["handshakes.recovery_delay_ms.p50"].dtype == float
+    assert all(Path(folder, "bag/metadata.yaml").is_file() for folder in frame["folder"])
+    assert frame.attrs["folder"] == str(tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"jobs": 0}, "from 1 to 1024"),
+        ({"jobs": 2, "scheduler": "a"}, "not both"),
+        ({"out": ""}, "empty"),
+    ],
+)
+def test_the_function_refuses_bad_options(options, message):
+    with pytest.raises(UserError, match=message):
+        api.sweep("loss", **options)
 
 
 def test_a_run_is_done_again_once_its_trace_has_changed(cipherlane, needs, sweep_file, tmp_path):

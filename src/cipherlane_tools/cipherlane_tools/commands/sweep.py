@@ -4,7 +4,9 @@
 """`cipherlane sweep`."""
 
 import argparse
+import shlex
 
+from cipherlane_tools import terminal
 from cipherlane_tools.commands import Subcommands, path, whole_number
 
 
@@ -28,6 +30,18 @@ def add_to(subcommands: Subcommands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from cipherlane_tools.sweep.session import run_sweep  # Dask is slow to import
+    from cipherlane_tools.sweeps.grid import load_sweep
+    from cipherlane_tools.sweeps.session import Options, Outcome, run_sweep  # slow to import
 
-    return run_sweep(arguments)
+    def tell(outcome: Outcome) -> None:
+        if outcome.wrong:
+            terminal.fail(f"{outcome.wrong} sums are wrong")
+        if outcome.missing:
+            again = ["./cipherlane", "sweep", arguments.sweep, "--out", str(outcome.store.folder)]
+            again += ["--scheduler", arguments.scheduler] if arguments.scheduler else []
+            again += ["--bags"] if arguments.bags else []
+            terminal.say(f"{outcome.missing}. To go on: {shlex.join(again)}")
+
+    options = Options(arguments.out, arguments.jobs, arguments.scheduler, arguments.bags)
+    outcome = run_sweep(load_sweep(arguments.sweep), options, tell)
+    return 1 if outcome.wrong or outcome.missing else 0

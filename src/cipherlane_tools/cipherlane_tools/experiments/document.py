@@ -40,6 +40,10 @@ class Document:
         self._blocks.append(("text", text))
         self._section.append(text)
 
+    def note(self, text: str) -> None:
+        """Text that only the exported tables of this section get."""
+        self._section.append(text)
+
     def caveat(self, text: str) -> None:
         """Text that holds for every table."""
         self._blocks.append(("text", text))

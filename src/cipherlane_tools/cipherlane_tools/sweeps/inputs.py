@@ -2,15 +2,11 @@
 # SPDX-License-Identifier: Apache-2.0
 """What a run reads beside its scenario, so that a sweep can tell when that has changed."""
 
-import hashlib
-from contextlib import suppress
-from functools import partial
-
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.sources import Source
+from cipherlane_tools.handover.digests import sha256
 from cipherlane_traffic import TrafficError, sources
-
-_BLOCK_BYTES = 1 << 20
+from cipherlane_traffic.sources.bag import METADATA
 
 
 class TrafficDigests:
@@ -27,11 +23,9 @@ class TrafficDigests:
     def _of_entry(self, entry: Source) -> str:
         key = repr((entry.source, *entry.paths()))
         if key not in self._known:
-            digest = hashlib.sha256()
-            with suppress(OSError, TrafficError):  # The run fails too, and tells why.
-                for file in sources.files_of(entry):
-                    with file.open("rb") as stream:
-                        for block in iter(partial(stream.read, _BLOCK_BYTES), b""):
-                            digest.update(block)
-            self._known[key] = digest.hexdigest()
+            try:
+                files = sources.files_of(entry)
+                self._known[key] = sha256(file for file in files if file.name != METADATA)
+            except (OSError, TrafficError):  # The run fails too, and tells why.
+                self._known[key] = ""
         return self._known[key]

@@ -17,7 +17,7 @@ from cipherlane_scenario.resolved import read_as_run
 from cipherlane_tools.analysis import upgrade_summary
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import make_folder
-from cipherlane_tools.sweep.grid import Run, Sweep, name_of
+from cipherlane_tools.sweeps.grid import Run, Sweep, name_of
 
 FORMAT = 1
 

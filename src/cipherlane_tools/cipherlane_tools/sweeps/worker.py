@@ -18,7 +18,7 @@ from cipherlane_tools.commands import status_of
 from cipherlane_tools.experiments.outputs import write_json
 from cipherlane_tools.experiments.runs import execute
 from cipherlane_tools.processes import ending, spawn
-from cipherlane_tools.sweep.grid import Run
+from cipherlane_tools.sweeps.grid import Run
 from cipherlane_traffic.temporary import temporary_folder
 
 _POLL_S = 0.1

@@ -17,8 +17,8 @@ from dask.callbacks import Callback
 
 from cipherlane_tools import terminal
 from cipherlane_tools.errors import RunError, UserError
-from cipherlane_tools.sweep.grid import Run
-from cipherlane_tools.sweep.worker import Result, perform
+from cipherlane_tools.sweeps.grid import Run
+from cipherlane_tools.sweeps.worker import Result, perform
 
 Work = Mapping[Run, Path | None]
 """Each run in order, with the folder in which to keep its bag."""
