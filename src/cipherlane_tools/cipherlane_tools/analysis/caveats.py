@@ -9,11 +9,14 @@ from typing import Any
 
 from cipherlane_tools.analysis.export import Noted, Rows
 from cipherlane_tools.analysis.stats import flatten
-from cipherlane_tools.analysis.verdicts import completion
+from cipherlane_tools.analysis.verdicts import completion, equipped
 
 Summary = Mapping[str, Any]
 
 MODELLED = "Modelled, not measured."
+UNPUBLISHED = (
+    "Where nothing was published, a zone counts as empty and free, and keeps its last mean speed."
+)
 
 # A pattern is looked for in a figure's dotted key. Here the first that is found holds.
 _UNITS = {
@@ -22,11 +25,14 @@ _UNITS = {
     r"_s$": "s",
     r"_mps$": "m/s",
     r"_m$": "m",
+    r"_g$": "g",
+    r"count_mae$": "vehicles",
     r"_ppm$": "ppm",
     r"bytes(_per_report)?$": "bytes",
     r"packets(_per_report)?$": "packets",
     r"(_bits|log2_q)$": "bits",
-    r"(coverage|coverage_with_join|_rate|delivered|_share)$|^air\.uses\.": "share of 1",
+    r"(coverage|coverage_with_join|_rate|delivered|share|availability|precision|recall)$"
+    r"|^air\.uses\.": "share of 1",
 }
 _FROM_THE_CLOCK = r"(latency|jitter|stages|rtt|time|compute|delay|p99)\w*_ms|join\.duration|\.met$"
 _BASES = {
@@ -35,6 +41,11 @@ _BASES = {
     ),
     r"^(rsus\.\d+\.)?((latency|jitter|stages)\w*_ms|coverage$)|^losses\.|^coverage_by_distance\."
     r"|^deadline\.(p99_ms|coverage|met)$": "Leaves out the first join.",
+    r"(^|\.)(accuracy|congestion)\.": "Against all vehicles, and without the first join.",
+    r"accuracy\.(?!where_published).*(_mae|wrong_warning)": UNPUBLISHED,
+    r"accuracy\.where_published\.": "Only of the values that were published.",
+    r"time_to_detect_s$": "Only of the congestion that was detected, so read it with the recall.",
+    r"^trips\.": "Only of the trips that ended during the run.",
     r"^air\..*busy_share$": "Of the traffic's time, by the radio model, with any background.",
     r"^air\.uses\.": "Planned airtime with the gaps between packets, as a mean over the RSUs.",
     r"^uplink\.(bytes|packets)": "UDP payload, with pads, handshakes and repairs.",
@@ -79,7 +90,7 @@ def of_pad(encryption: Mapping[str, Any]) -> list[str]:
 
 
 def of_every_table(summary: Summary) -> list[str]:
-    return [*completion(summary), *summary["notes"]]
+    return [*completion(summary), *equipped(summary), *summary["notes"]]
 
 
 def of_runs(summaries: Mapping[str, Summary]) -> list[str]:

@@ -31,6 +31,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#2
 # From free to jammed: from Cynthia Brewer's Spectral, which never passes through grey.
 RAMP = ("#3288bd", "#66c2a5", "#fee08b", "#f46d43", "#d53e4f")
 NO_RESULT = "#d5dae0"
+VEHICLES = (("#222222", "equipped"), ("#8c96a3", "not equipped"))
 
 _INK = "#4a5562"
 _MOST_POINTS = 600
@@ -102,14 +103,26 @@ def time_chart(
     return figure
 
 
-def bar_chart(values: Mapping[str, float], unit: str) -> Figure:
-    figure, axes = _canvas(left=0.17)
+def bar_chart(values: Mapping[str, float], unit: str, left: float = 0.17) -> Figure:
+    figure, axes = _canvas(left)
     bars = axes.barh(list(values), list(values.values()), color=COLOURS[0], height=0.65)
     axes.bar_label(bars, [in_words(each) for each in values.values()], padding=3, color=_INK)
     axes.invert_yaxis()
     axes.margins(x=0.15)
     axes.tick_params(axis="y", length=0)
     axes.set_xlabel(unit)
+    return figure
+
+
+def signed_bar_chart(values: Mapping[str, float], unit: str) -> Figure:
+    """For the parts of a whole, some of which may take away from it. The last is the whole."""
+    figure = bar_chart(values, unit, left=0.22)
+    (axes,) = figure.axes
+    axes.patches[-1].set_color(_INK)
+    axes.axvline(0, color=_INK, linewidth=0.8)
+    if min(values.values()) < 0:
+        axes.use_sticky_edges = False
+        axes.margins(x=0.2)
     return figure
 
 
@@ -205,7 +218,9 @@ def raster_chart(rows: Mapping[str, Floats], time_s: Floats) -> Figure:
     return figure
 
 
-def map_chart(rsus: Sequence[Rsu], speeds: Floats, top: float, vehicles: Floats) -> Figure:
+def map_chart(
+    rsus: Sequence[Rsu], speeds: Floats, top: float, equipped: Floats, others: Floats
+) -> Figure:
     """Zones coloured by their speeds, which are in the RSUs' order."""
     figure = Figure(figsize=(5.4, 4.4), layout="constrained")
     axes = figure.subplots()
@@ -219,7 +234,8 @@ def map_chart(rsus: Sequence[Rsu], speeds: Floats, top: float, vehicles: Floats)
             shape = Polygon(zone.polygon) if zone.polygon else Circle(centre, rsu.range_m)
             shape.set(color=next(colours), linewidth=3, alpha=0.85)  # so that a lane shows
             axes.add_artist(shape).set_clip_path(reach)
-    axes.plot(*vehicles.T, ".", color="#222222", markersize=2)
+    for (colour, _), vehicles, layer in zip(VEHICLES, (equipped, others), (3, 2), strict=True):
+        axes.plot(*vehicles.T, ".", color=colour, markersize=2, zorder=layer)
     axes.plot(*np.transpose([rsu.position for rsu in rsus]), "^", color="#222222", mfc="white")
     axes.set(xlabel="x, m", ylabel="y, m", aspect="equal")
     figure.colorbar(scale, ax=axes, label="mean speed, m/s")

@@ -12,9 +12,11 @@ import pandas as pd
 
 from cipherlane_tools.analysis import applications
 from cipherlane_tools.analysis.figures import latency, round_trips
+from cipherlane_tools.analysis.figures.accuracy import accuracy_table
 from cipherlane_tools.analysis.figures.correctness import is_right
 from cipherlane_tools.analysis.figures.handshakes import handshake_table
 from cipherlane_tools.analysis.figures.summary import analyse, summarize
+from cipherlane_tools.analysis.figures.trips import trip_table
 from cipherlane_tools.analysis.reading.run import Round
 from cipherlane_tools.analysis.reading.runs import read_records, read_run
 from cipherlane_tools.analysis.reading.tables import spread
@@ -155,10 +157,21 @@ class Recording:
 
     @cached_property
     def traffic(self) -> pd.DataFrame:
-        """Ground truth: a row for each round and vehicle."""
+        """Ground truth: a row for each round and vehicle, equipped or not."""
         frames = read_records(self._run, "TrafficFrame")
         table = spread(frames, ["time_s", "round", "ids", "x", "y", "speed"])
+        table["equipped"] = self._run.are_equipped(self._run.numbers_of(table["ids"].tolist()))
         return pd.DataFrame(table).rename(columns={"ids": "vehicle", "speed": "speed_mps"})
+
+    @cached_property
+    def accuracy(self) -> pd.DataFrame:
+        """A row for each round and zone, with the truth of all vehicles and its estimate."""
+        return self._timed(pd.DataFrame(accuracy_table(self._run, self._analysis.join)))
+
+    @cached_property
+    def trips(self) -> pd.DataFrame:
+        """A row for each trip that ended."""
+        return pd.DataFrame(trip_table(self._run))
 
     @cached_property
     def applications(self) -> dict[str, pd.DataFrame]:
@@ -185,5 +198,5 @@ def _typed(rows: list[Any], dtypes: dict[str, str]) -> pd.DataFrame:
 
 
 def _in_traffic(entry: Round) -> int | None:
-    """For a round that coverage leaves out: the traffic's vehicles in range, if known."""
+    """For a round that coverage leaves out: the equipped vehicles in range, if known."""
     return None if entry.in_range is None else len(entry.in_range)

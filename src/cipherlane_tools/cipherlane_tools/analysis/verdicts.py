@@ -33,6 +33,8 @@ def headline(summary: Summary) -> str:
         ("Sums", [sums(summary)]),
         ("Target", target(summary) if is_known or judged["silent_guests"] else []),
         *((label, [text]) for label, text in _figures(summary)),
+        ("Equipped", equipped(summary)),
+        *((label, [text]) for label, text in _traffic(summary)),
         *(("Note", [note]) for note in summary["notes"]),
     ]
     return "\n".join(
@@ -99,6 +101,23 @@ def target(summary: Summary) -> list[str]:
     else:
         sentences.append(f"Coverage, the share of due reports that were counted, is {share}.")
     return [*sentences, *_left_out(summary), *_missed_at(summary)]
+
+
+def equipped(summary: Summary) -> list[str]:
+    """Nothing if all vehicles are equipped, and are taken to be."""
+    shares = summary["equipped"]
+    if all(share in (None, 1) for share in shares.values()):
+        return []
+    text = percent(shares["share"]) if shares["share"] else "A part"
+    text += " of the vehicles"
+    if shares["measured_share"] is not None:
+        text += f" ({percent(shares['measured_share'])} of those in the zones)"
+    sentences = [f"{text} are equipped. Results and coverage are of these alone."]
+    if (assumed := shares["assumed_share"]) not in (None, 1):
+        sentences.append(
+            f"Applications scale counts, queues and thresholds by a share of {percent(assumed)}."
+        )
+    return sentences
 
 
 def latency(summary: Summary, key: str) -> str:
@@ -177,6 +196,30 @@ def _figures(summary: Summary) -> Iterator[tuple[str, str]]:
         if (join_s := summary["first_join"]["duration_s"]) is not None:
             join = "a handshake with an RSU" + " and a first pad" * bool(uplink["pads_sent"])
             yield "First join", f"{figure(join_s, 's')}{modelled}. A vehicle joins by {join}."
+
+
+def _traffic(summary: Summary) -> Iterator[tuple[str, str]]:
+    accuracy, congestion, trips = summary["accuracy"], summary["congestion"], summary["trips"]
+    units = {"count_mae": "vehicles", "speed_mae_mps": "m/s", "queue_mae_m": "m of queue"}
+    if errors := [
+        figure(accuracy[k], unit) for k, unit in units.items() if accuracy[k] is not None
+    ]:
+        share = percent(accuracy["availability"])
+        yield "Accuracy", f"Mean errors: {', '.join(errors)}; {share} of rounds have a result."
+    if congestion["precision"] is not None or congestion["recall"] is not None:
+        text = f"Precision {percent(congestion['precision'])}, "
+        text += f"recall {percent(congestion['recall'])}"
+        if (time_s := congestion["time_to_detect_s"]) is not None:
+            text += f", detected after {figure(time_s, 's')}"
+        yield "Congestion", f"{text}."
+    if trips and trips["count"]:
+        time = (
+            f"{figure(trips['travel_time_s'], 's')} with {figure(trips['time_loss_s'], 's')} lost"
+        )
+        costs = f"stops {figure(trips['stops'])}, fuel {figure(trips['fuel_g'], 'g')}"
+        yield "Trips", f"{trips['count']:,} ended. The mean took {time}; {costs}."
+    elif trips:
+        yield "Trips", "None ended during the run."
 
 
 def _modelled(summary: Summary) -> str:

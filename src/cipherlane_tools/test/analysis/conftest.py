@@ -90,6 +90,8 @@ class Recording:
         self.info = {"format_version": 1, "runtime": "udp"}
         self.encryption = {"profile": "stream", "scheme": "bfv", "ring_dimension": 2048}
         self.records = []
+        self.topics = []  # of the resolved scenario
+        self.outcome = None  # of a RunEnd, if the bag is to have that topic
 
     def add(self, kind, at_ms, **fields):
         self.records.append((kind, EPOCH + round(at_ms * MS), record(kind, **fields)))
@@ -206,7 +208,9 @@ class Recording:
     def resolved(self):
         scenario = Scenario.read(self.scenario)
         stations = [station.model_dump() for station in lay_out(scenario)]
-        document = scenario.document() | {"derived": DERIVED | {"stations": stations}}
+        document = scenario.document() | {
+            "derived": DERIVED | {"stations": stations, "topics": self.topics}
+        }
         return document | {name: document[name] | keys for name, keys in self.damage.items()}
 
     def write(self, name="bag", only=None, started_ms=-2000, prepare=None, info=True, **options):
@@ -225,10 +229,11 @@ class Recording:
             connections = {
                 kind: writer.add_connection(topic.name, topic.type, typestore=typestore())
                 for kind, topic in TOPICS.items()
-                if kind != "RunEnd"
+                if kind != "RunEnd" or self.outcome
             }
             first = [("RunInfo", EPOCH + started_ms * MS, run_info)] if info else []
-            for kind, time_ns, message in first + records:
+            end = [("RunEnd", EPOCH + 9000 * MS, record("RunEnd", outcome=self.outcome or 0))]
+            for kind, time_ns, message in first + records + end * bool(self.outcome):
                 data = typestore().serialize_cdr(message, TOPICS[kind].type)
                 writer.write(connections[kind], time_ns, data)
         return self.folder / name

@@ -292,7 +292,7 @@ def test_a_concave_zone_holds_its_western_and_southern_edges_and_not_its_notch(r
         recording.add("TrafficFrame", number, round=number, ids=["a"], x=[x], y=[y], speed=[5])
     recording.add("TrafficFrame", 99, round=99)
     rounds = list(read_run([recording.write()]).rounds())
-    assert [each.zone_truth[1].tolist() for each in rounds] == [
+    assert [each.of_all[1, :2].tolist() for each in rounds] == [
         [inside, 5 * inside] for inside in (*places.values(), 0)
     ]
     assert [len(each.in_range) for each in rounds] == [1] * 9 + [0, 0]

@@ -7,7 +7,7 @@ import pytest
 
 from cipherlane_tools.analysis import load
 
-FRAMES = ("rounds", "zones", "reports", "handshakes", "drops", "traffic")
+FRAMES = ("rounds", "zones", "reports", "handshakes", "drops", "traffic", "accuracy", "trips")
 
 
 def rows(frame, *columns):

@@ -46,6 +46,7 @@ def test_a_run_leaves_zones_a_summary_and_a_page_that_stands_alone(recording, tm
         "Map",
         "Latency",
         "Losses",
+        "Accuracy",
         "Results and truth",
         "Setup",
     ]
@@ -66,6 +67,7 @@ def test_names_stay_text_in_the_page_and_in_every_export(recording, tmp_path):
     rsu["zones"][1]["name"] = "-east"
     recording.round(0)
     recording.applications(0)
+    recording.add("SpeedAdvice", 20, rsu=rsu["name"], zone=rsu["zones"][0]["name"], speed_mps=8)
     write_outputs([recording.write()], tmp_path, export=True)
 
     with (tmp_path / "zones.csv").open(encoding="utf-8") as file:
@@ -74,7 +76,8 @@ def test_names_stay_text_in_the_page_and_in_every_export(recording, tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "<script>$" not in page
     assert r"&lt;script&gt;$\oops$ 交差点" in page
-    assert "\n\"'=1+1," in (tmp_path / "tables" / "queues.csv").read_text(encoding="utf-8")
+    for table in ("queues", "accuracy", "speed_advice"):
+        assert "\n\"'=1+1," in (tmp_path / f"tables/{table}.csv").read_text(encoding="utf-8")
     tex = (tmp_path / "tables" / "queues.tex").read_text(encoding="utf-8")
     assert r"\textless{}script\textgreater{}\$\textbackslash{}oops\$ 交差点" in tex
     svg = ElementTree.parse(tmp_path / "figures" / "count_1.svg").getroot()

@@ -29,7 +29,7 @@ def tables(run: Run) -> dict[str, Table]:
     return {
         topic.name.rpartition("/")[2]: table(run, kind)
         for kind, topic in TOPICS.items()
-        if topic.feature and run.records[kind] and not run.info.is_round_trip
+        if topic.feature not in (None, "trips") and run.records[kind] and not run.info.is_round_trip
     }
 
 

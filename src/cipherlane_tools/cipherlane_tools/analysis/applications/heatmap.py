@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def _section(panel: Panel) -> list[Block]:
-    zones, counts = panel.zones("Heatmap", by="level"), panel.sums()
+    zones, counts = panel.zones("Heatmap", by="level"), panel.vehicles()
     rows = [
         (label, largest(zone["level"]), largest(zone["count"]), *over_run(counts.get(label)))
         for label, zone in zones.items()

@@ -7,11 +7,10 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from cipherlane_tools.analysis.applications.application import Application
+from cipherlane_tools.analysis.figures.estimates import queue_m
 from cipherlane_tools.analysis.figures.withheld import OVER_RUN, Figure, over_run
-from cipherlane_tools.analysis.stats import Floats, largest
+from cipherlane_tools.analysis.stats import largest
 
 if TYPE_CHECKING:
     from cipherlane_tools.analysis.page.blocks import Block
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def _section(panel: Panel) -> list[Block]:
-    zones, sums = panel.zones("Queues", by="stopped"), panel.sums("stopped")
+    zones, sums = panel.zones("Queues", by="stopped"), panel.vehicles("stopped")
     lengths = _lengths_m(panel, sums)
     rows = []
     for label, zone in zones.items():
@@ -39,14 +38,9 @@ def _lengths_m(panel: Panel, stopped: dict[str, Figure]) -> dict[str, Figure]:
     scenario, lengths = panel.run.scenario, {}
     for _, rsu, zone in scenario.zones():
         keys, label = scenario.applications.queues, panel.label(rsu.name, zone.name)
-        if keys and label in stopped and (lanes := zone.lanes or keys.lanes):
-            lengths[label] = stopped[label].through(partial(_longest_lane_m, lanes, keys.spacing_m))
+        if keys and label in stopped and (zone.lanes or keys.lanes):
+            lengths[label] = stopped[label].through(partial(queue_m, keys, [zone]))
     return lengths
-
-
-def _longest_lane_m(lanes: int, spacing_m: float, stopped: Floats) -> Floats:
-    in_longest: Floats = np.ceil(stopped / lanes)
-    return in_longest * spacing_m
 
 
 APPLICATION = Application("Queues", "Queues", _section, ("length_m", "Queue, m"))

@@ -6,12 +6,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cipherlane_tools.analysis.applications.application import Application
 from cipherlane_tools.analysis.figures.correctness import agrees, checks, plaintext_sum
+from cipherlane_tools.analysis.figures.equipped import of_all, whole
 from cipherlane_tools.analysis.figures.withheld import COUNT, OVER_RUN, over_run
 from cipherlane_tools.analysis.reading.run import Record, Run
 from cipherlane_tools.analysis.reading.tables import split, spread
@@ -40,10 +43,15 @@ def _is_right(result: Record, run: Run) -> bool | None:
         hidden += int(counts[counts < fewest].sum())
     # The zones' own means, taken from the region's, would give away a few hidden vehicles.
     withheld = 0 < hidden < fewest
+    # The result has its count scaled to all vehicles, from which the reported one follows.
+    reported = round(result.count / float(of_all(run, 1)))
     return (
         result.reporters == reporters
+        and result.count == int(whole(of_all(run, reported)))
         and len(set(result.rsus)) == len(result.rsus)
-        and agrees(result, count, speed_steps, run, withheld=withheld, sums=zones)
+        and agrees(
+            replace(result, count=reported), count, speed_steps, run, withheld=withheld, sums=zones
+        )
     )
 
 
@@ -69,7 +77,8 @@ def _section(panel: Panel) -> list[Block]:
         checked = verdicts[True] + verdicts[False]
         rsus = {rsu for each in region["rsus"] for rsu in each}
         parts = [zone.figure(COUNT) for zone in panel.zone_rounds if zone.rsu in rsus]
-        count, basis = over_run(sum(parts[1:], parts[0]) if parts else None)
+        total = sum(parts[1:], parts[0]).through(partial(of_all, panel.run)) if parts else None
+        count, basis = over_run(total)
         shown = np.isfinite(region["mean_speed_mps"])
         vehicles = region["count"][shown]
         speed = ratio(float(region["mean_speed_mps"][shown] @ vehicles), int(vehicles.sum()))

@@ -1,6 +1,6 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""Coverage: the share of the vehicles in range whose report was counted."""
+"""Coverage: the share of the equipped vehicles in range whose report was counted."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cipherlane_tools.analysis.reading.run import DISTANCE_BINS, Round, Run
+from cipherlane_tools.analysis.reading.run import COUNT, DISTANCE_BINS, Round, Run
 from cipherlane_tools.analysis.stats import positions, ratio
 
 FIRST_JOIN_LIMIT_NS = 10_000_000_000  # the most of a first join that coverage leaves out
@@ -55,10 +55,10 @@ def round_coverages(run: Run) -> Iterator[RoundCoverage]:
 
 
 def zone_counts(run: Run, entry: Round) -> NDArray[np.int64] | None:
-    """Two rows: the vehicles that were counted in each zone, and those that were in it."""
-    if entry.zone_truth is None:
+    """Two rows: the vehicles that were counted in each zone, and the equipped ones in it."""
+    if entry.of_equipped is None:
         return None
-    present = entry.zone_truth[:, 0].astype(np.int64)
+    present = entry.of_equipped[:, COUNT].astype(np.int64)
     counted = np.zeros_like(present)
     if entry.results is not None and len(entry.results.zones) == len(counted):
         counted[:] = [zone.count for zone in entry.results.zones]

@@ -68,8 +68,9 @@ def _on_joining(run: Run, summary: Mapping[str, Any]) -> list[str]:
     if join["complete"] is None:
         if _has_senders(run) and not run.info.inferred:
             began = bool(run.traffic_time_s)
+            nobody = "No vehicle" if run.all_equipped else "No equipped vehicle"
             notes.append(
-                "No vehicle came into range of an RSU." if began else "The traffic never began."
+                f"{nobody} came into range of an RSU." if began else "The traffic never began."
             )
     else:
         if not join["complete"]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from cipherlane_tools.analysis.applications import APPLICATIONS
 from cipherlane_tools.analysis.figures import latency, round_trips
+from cipherlane_tools.analysis.figures.accuracy import summarize_accuracy
 from cipherlane_tools.analysis.figures.air import summarize_air
 from cipherlane_tools.analysis.figures.completion import summarize_end, summarize_guests
 from cipherlane_tools.analysis.figures.correctness import Outcomes, count_outcomes
@@ -22,11 +23,13 @@ from cipherlane_tools.analysis.figures.coverage import (
     share_counted,
     zone_counts,
 )
+from cipherlane_tools.analysis.figures.equipped import summarize_equipped
 from cipherlane_tools.analysis.figures.first_join import FirstJoin, find_first_join, join_duration_s
 from cipherlane_tools.analysis.figures.handshakes import summarize_handshakes
 from cipherlane_tools.analysis.figures.latency import RsuLatency
 from cipherlane_tools.analysis.figures.notes import write_notes
 from cipherlane_tools.analysis.figures.target import TARGET_MS, judge_target
+from cipherlane_tools.analysis.figures.trips import summarize_trips
 from cipherlane_tools.analysis.reading.run import SENDERS, Run
 from cipherlane_tools.analysis.stats import distribution, mean, ratio
 
@@ -68,6 +71,7 @@ def summarize(analysis: Analysis, deadline_ms: float = TARGET_MS) -> dict[str, A
     period_s = run.period_ns / 1e9
     numbers = [entry.number for entry in run.rounds()]
     covered = [each for each in analysis.coverages if each.number >= analysis.measured_from]
+    accuracy, of_zones = summarize_accuracy(run, join)
     summary: dict[str, Any] = {
         "format": SUMMARY_FORMAT,
         **summarize_end(run),
@@ -88,13 +92,19 @@ def summarize(analysis: Analysis, deadline_ms: float = TARGET_MS) -> dict[str, A
         "coverage_by_distance": (
             coverage_by_distance(run, covered) if covered and analysis.outcomes.checked else None
         ),
+        "equipped": summarize_equipped(run),
+        **accuracy,
+        "trips": summarize_trips(run),
         "air": summarize_air(run),
         "uplink": _uplink(run),
         "downlink": {name: run.counter(f"downlink_{name}", "rsu") for name in ("packets", "bytes")},
         "handshakes": summarize_handshakes(run),
         "drops": _drops(run),
         "encryption": info.encryption,
-        "rsus": [_rsu(analysis, rsu, [c for c in covered if c.rsu == rsu]) for rsu in run.rsus],
+        "rsus": [
+            _rsu(analysis, rsu, [c for c in covered if c.rsu == rsu], of_zones[rsu])
+            for rsu in run.rsus
+        ],
         "guests": summarize_guests(run),
         "properties": info.properties,
     }
@@ -143,7 +153,9 @@ def _losses(covered: list[RoundCoverage]) -> dict[str, int]:
     }
 
 
-def _rsu(analysis: Analysis, name: str, covered: list[RoundCoverage]) -> dict[str, Any]:
+def _rsu(
+    analysis: Analysis, name: str, covered: list[RoundCoverage], accuracy: list[dict[str, Any]]
+) -> dict[str, Any]:
     run, zones = analysis.run, analysis.run.rsus[name].zones
     published = sum(entry.results is not None for entry in run.rounds(name))
     totals = np.zeros((2, len(zones)), np.int64)
@@ -155,8 +167,8 @@ def _rsu(analysis: Analysis, name: str, covered: list[RoundCoverage]) -> dict[st
         **_timeliness(analysis, [name], covered),
         "delivered": ratio(published, published + analysis.outcomes.failed_at[name]),
         "zones": [
-            {"name": zone.name, "coverage": ratio(counted, present)}
-            for zone, (counted, present) in zip(zones, totals.T.tolist(), strict=True)
+            {"name": zone.name, "coverage": ratio(*counts), **own}
+            for zone, counts, own in zip(zones, totals.T.tolist(), accuracy, strict=True)
         ],
     }
 

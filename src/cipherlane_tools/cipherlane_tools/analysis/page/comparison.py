@@ -30,6 +30,18 @@ _FIGURES = {
     "Latency max, ms": "latency_ms.max",
     "Latency p99 is uncertain by, ms": _UNCERTAINTY,
     "Jitter, ms": "jitter_ms",
+    "Count error, vehicles": "accuracy.count_mae",
+    "Speed error, m/s": "accuracy.speed_mae_mps",
+    "Queue error, m": "accuracy.queue_mae_m",
+    "Rounds with a result": "accuracy.availability",
+    "Congestion's precision": "congestion.precision",
+    "Congestion's recall": "congestion.recall",
+    "Time to detect congestion, s": "congestion.time_to_detect_s",
+    "Trips": "trips.count",
+    "Travel time a trip, s": "trips.travel_time_s",
+    "Time lost a trip, s": "trips.time_loss_s",
+    "Stops a trip": "trips.stops",
+    "Fuel a trip, g": "trips.fuel_g",
     "Round trips": "round_trips.trials",
     "Round trip mean, ms": "round_trips.rtt_ms.mean",
     "Round trip p99, ms": "round_trips.rtt_ms.p99",
@@ -53,7 +65,14 @@ _FIGURES_CAPTION = (
     "Packets and bytes a report include pads, handshakes and repairs."
 )
 _MOST_RSU_SETTINGS = 8
-_SHARES = ("deadline.coverage", "deadline.coverage_with_join", "handshakes.success_rate")
+_SHARES = (
+    "deadline.coverage",
+    "deadline.coverage_with_join",
+    "handshakes.success_rate",
+    "accuracy.availability",
+    "congestion.precision",
+    "congestion.recall",
+)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from cipherlane_tools.analysis import caveats, charts, verdicts
+from cipherlane_tools.analysis.export import Rows
 from cipherlane_tools.analysis.figures import round_trips
 from cipherlane_tools.analysis.figures.summary import Analysis
-from cipherlane_tools.analysis.page import radio, results, timing
+from cipherlane_tools.analysis.figures.trips import trip_table
+from cipherlane_tools.analysis.page import accuracy, radio, results, timing
 from cipherlane_tools.analysis.page.blocks import Block, Listing, Section, write_blocks
 from cipherlane_tools.analysis.page.panel import application_sections
 from cipherlane_tools.analysis.page.round_trips import stages_section
@@ -17,6 +19,7 @@ from cipherlane_tools.analysis.page.series import Series
 from cipherlane_tools.analysis.page.zone_map import ZoneMap
 from cipherlane_tools.analysis.pages import render_page
 from cipherlane_tools.analysis.reading.run import Run
+from cipherlane_tools.analysis.stats import Table
 
 
 def render_run(
@@ -48,11 +51,15 @@ def _only_in_files(run: Run, summary: Mapping[str, Any], zone_map: ZoneMap | Non
     if zone_map:
         blocks.append(zone_map.chart())
     if run.info.is_round_trip:
-        trials = round_trips.table(run)
-        rows = zip(*(column.tolist() for column in trials.values()), strict=True)
         caption = " ".join(caveats.of_pad(summary["encryption"]))
-        blocks.append(Listing("trials", "", [list(trials), *rows], caption))
+        blocks.append(Listing("trials", "", _rows(round_trips.table(run)), caption))
+    if summary["trips"]:
+        blocks.append(Listing("each_trip", "", _rows(trip_table(run))))
     return Section("", blocks)
+
+
+def _rows(table: Table) -> Rows:
+    return [list(table), *zip(*(column.tolist() for column in table.values()), strict=True)]
 
 
 def _sections(analysis: Analysis, summary: Mapping[str, Any]) -> list[Section]:
@@ -70,6 +77,8 @@ def _sections(analysis: Analysis, summary: Mapping[str, Any]) -> list[Section]:
             timing.latency_section(analysis, summary, series),
             radio.losses_section(summary, series),
             radio.air_section(summary, series),
+            accuracy.accuracy_section(analysis, summary, series),
+            accuracy.trips_section(summary),
             *application_sections(run, series),
             results.zones_section(run, series),
         ]

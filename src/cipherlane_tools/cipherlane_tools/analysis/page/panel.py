@@ -3,7 +3,7 @@
 """The applications' sections of the results page, and the parts of which they are made."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import median_low
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from cipherlane_records import TOPICS
 from cipherlane_tools.analysis import applications, charts
 from cipherlane_tools.analysis.figures import withheld
+from cipherlane_tools.analysis.figures.equipped import of_all
 from cipherlane_tools.analysis.page.blocks import Block, Chart, Listing, Section, over_time
 from cipherlane_tools.analysis.page.series import Series
 from cipherlane_tools.analysis.reading.run import Run
@@ -27,13 +28,12 @@ _MOST_STEPS = 100_000
 
 def application_sections(run: Run, series: Series) -> Iterator[Section]:
     """An application that has no file, or published nothing, gets the number of its records."""
-    used = {name for station in run.scenario.derived.stations for name in station.applications}
     panel = Panel(run, series)
     for name in dict.fromkeys(topic.feature for topic in TOPICS.values() if topic.feature):
         panel.name, application = name, applications.APPLICATIONS.get(name)
         if application and run.records[application.record]:
             yield Section(application.title, application.section(panel))
-        elif name in used:
+        elif name in run.scenario.applications.used:
             rows = [
                 (kind, len(run.records[kind])) for kind, t in TOPICS.items() if t.feature == name
             ]
@@ -82,6 +82,11 @@ class Panel:
             places[each.name] = place, round(each.max / each.step)
         zones = self.zone_rounds if field in places else []
         return {self.label(each.rsu, each.zone): each.figure(*places[field]) for each in zones}
+
+    def vehicles(self, flag: str | None = None) -> dict[str, withheld.Figure]:
+        """The `sums` of a flag, or the counts, scaled to all vehicles."""
+        scale = partial(of_all, self.run)
+        return {label: each.through(scale) for label, each in self.sums(flag).items()}
 
     def listing(
         self, heading: Sequence[str], rows: Sequence[Sequence[object]], caption: str

@@ -27,7 +27,9 @@ _ROUND_FATES = {
 
 def losses_section(summary: Mapping[str, Any], series: Series) -> Section:
     unit, join_s = "% of due reports", series.first_join_s()
-    caption = "A report is due from each vehicle in range. This is the share that was counted."
+    caption = (
+        "A report is due from each equipped vehicle in range. This is the share that was counted."
+    )
     blocks = [
         over_time("coverage", "Coverage", series.coverage(), unit, caption, join_s),
         _by_distance(summary["coverage_by_distance"]),
@@ -153,7 +155,7 @@ def _reports(losses: Mapping[str, int]) -> Block:
     if not (due := losses["in_range"]):
         return None
     rows = [(text, losses[key], percent(losses[key] / due)) for key, text in REPORT_FATES.items()]
-    caption = "One is due from each vehicle in range, in each round after the first join."
+    caption = "One is due from each equipped vehicle in range, in each round after the first join."
     return Listing("reports", "Reports", [("Fate", "Reports", "Share"), *rows], caption, bars=True)
 
 

@@ -35,8 +35,9 @@ def zones_section(run: Run, series: Series) -> Section:
             over_time(f"count_{number}", f"{rsu.name}: count", counts, "vehicles", caption),
             over_time(f"speed_{number}", f"{rsu.name}: mean speed", speeds, "m/s", caption),
         ]
+    truth = "the traffic itself" if run.all_equipped else "the equipped vehicles"
     intro = (
-        "Thin lines are the decrypted results. Wide pale lines are the traffic itself, counted or "
+        f"Thin lines are the decrypted results. Wide pale lines are {truth}, counted or "
         "not. A gap is a round or a mean that was not published."
     )
     if (rsus := len(run.rsus)) > CHARTED_RSUS:

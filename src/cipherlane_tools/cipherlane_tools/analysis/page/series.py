@@ -11,7 +11,7 @@ import numpy as np
 from cipherlane_tools.analysis.charts import COLOURS, Line
 from cipherlane_tools.analysis.figures.latency import running_jitter
 from cipherlane_tools.analysis.figures.summary import Analysis
-from cipherlane_tools.analysis.reading.run import SENDERS
+from cipherlane_tools.analysis.reading.run import COUNT, EXACT_SPEED, SENDERS
 from cipherlane_tools.analysis.stats import Floats
 
 CHARTED_ZONES = 8
@@ -77,17 +77,17 @@ class Series:
         """The counts and the mean speeds: for each zone, the truth and what was published."""
         rounds = list(self._run.rounds(rsu))
         results = {entry.number: entry.results.zones for entry in rounds if entry.results}
-        truths = {e.number: e.zone_truth for e in rounds if e.zone_truth is not None}
+        truths = {e.number: e.of_equipped for e in rounds if e.of_equipped is not None}
         counts, speeds = [], []
         for index, zone in enumerate(self._run.rsus[rsu].zones[:CHARTED_ZONES]):
             colour = COLOURS[index]
             true = {number: rows[index] for number, rows in truths.items()}
             seen = {number: rows[index] for number, rows in results.items() if index < len(rows)}
             counts += [
-                self._line({n: row[0] for n, row in true.items()}, colour, backdrop=True),
+                self._line({n: row[COUNT] for n, row in true.items()}, colour, backdrop=True),
                 self._line({n: z.count for n, z in seen.items()}, colour, label=zone.name),
             ]
-            true_means = {n: row[1] / row[0] for n, row in true.items() if row[0]}
+            true_means = {n: r[EXACT_SPEED] / r[COUNT] for n, r in true.items() if r[COUNT]}
             speeds += [
                 self._line(true_means, colour, backdrop=True),
                 self._line({n: z.mean_speed_mps for n, z in seen.items()}, colour, label=zone.name),

@@ -97,24 +97,22 @@ class ZoneMap:
             ],
             "step": _STEP_M,
             "every": every,
-            "vehicles": [
-                np.rint((self._positions(n, every) - self._low) / _STEP_M)
-                .astype(int)
-                .ravel()
-                .tolist()
-                for n in self._numbers
-                if self._snapshots
-            ],
+            "vehicles": self._dots(every, equipped=True) if self._snapshots else [],
+            "unequipped": [] if self._run.all_equipped else self._dots(every, equipped=False),
         }
 
     def chart(self) -> Chart:
         """The zones' speeds at the busiest moment."""
         speed, number = self._layers[0], self._numbers[self._busiest]
-        figure = charts.map_chart(
-            self._rsus, speed.values[self._busiest], speed.top, self._positions(number, 1)
-        )
+        dots = (self._positions(number, 1, equipped) for equipped in (True, False))
+        figure = charts.map_chart(self._rsus, speed.values[self._busiest], speed.top, *dots)
         figure.axes[0].set_title(self._caption(number))
-        return Chart("map", "Map", figure)
+        legend = () if self._run.all_equipped else charts.VEHICLES
+        return Chart("map", "Map", figure, legend)
+
+    def _dots(self, every: int, equipped: bool) -> list[list[int]]:
+        moments = (self._positions(number, every, equipped) - self._low for number in self._numbers)
+        return [np.rint(each / _STEP_M).astype(int).ravel().tolist() for each in moments]
 
     def _choose_moments(self, most: int) -> list[int]:
         entries = list(self._run.rounds())
@@ -139,17 +137,20 @@ class ZoneMap:
         return f"traffic time {time_s:,.1f} s"
 
     def _one_vehicle_in(self) -> int:
-        total = sum(len(self._positions(number, 1)) for number in self._numbers)
+        total = sum(
+            len(self._positions(n, 1, kind)) for n in self._numbers for kind in (True, False)
+        )
         return max(1, math.ceil(total / MOST_POSITIONS))
 
-    def _positions(self, number: int, every: int) -> Floats:
+    def _positions(self, number: int, every: int, equipped: bool) -> Floats:
         """Those on the map. The same vehicles are chosen at every moment, so none flickers."""
         snapshot: Snapshot | None = self._snapshots.get(number)
         if snapshot is None:
             return np.empty((0, 2))
         points = np.column_stack([snapshot.x, snapshot.y])
         inside = ((points >= self._low) & (points <= self._high)).all(axis=1)
-        chosen: Floats = points[inside & (snapshot.vehicles % every == 0)]
+        of_kind = self._run.are_equipped(snapshot.vehicles) == equipped
+        chosen: Floats = points[inside & of_kind & (snapshot.vehicles % every == 0)]
         return chosen
 
 

@@ -28,7 +28,10 @@ SENDERS = ("fleet", "vehicle")  # the roles that report
 
 MOST_SNAPSHOTS = 200
 DISTANCE_BINS = 10  # of equal width, from an RSU out to the longest range of any
+COUNT, SPEED, STOPPED, EXACT_SPEED = range(4)
+"""The columns of a zone's sums. Speeds are in m/s, and `SPEED` adds them as they are reported."""
 
+_FRAMES = ("TrafficFrame", "EquippedFrame")
 _OF_A_ROUND = ("ReportsSent", "ReportsTruth", "RsuRound", "SumTruth", "ZoneResults")
 _POINTS_A_BATCH = 50_000  # Placing frames in zones costs more for each call than for each point.
 
@@ -58,10 +61,11 @@ class Round:
 
     rsu: str
     number: int
-    in_range: Vehicles | None = None  # by the TrafficFrame
+    in_range: Vehicles | None = None  # the traffic's equipped vehicles
     distance_bins: NDArray[np.uint8] | None = None  # of each of those
     guests: int = 0  # the others that reported, which only their plaintexts reveal
-    zone_truth: Floats | None = None  # of both: the count and the sum of speeds, a row a zone
+    of_equipped: Floats | None = None  # the true sums of both, a row a zone
+    of_all: Floats | None = None  # and with the vehicles that are not equipped
     sent: list[Record] = field(default_factory=list)  # a ReportsSent from each fleet or guest
     plaintexts: list[Plaintexts] = field(default_factory=list)
     closed: Record | None = None  # RsuRound
@@ -92,6 +96,7 @@ class Run:
         self.longest_range_m = max((rsu.range_m for rsu in self.rsus.values()), default=0.0)
         self.fields = self.scenario.reporting.fields
         self.values_per_zone = 2 + len(self.fields)  # presence and speed come first
+        self.all_equipped = all(each.equipped == 1 for each in self.scenario.sources.values())
         self.missing: list[str] = []  # sentences on what is cut, damaged or absent in the bags
         self.snapshots: list[Snapshot] = []  # of evenly spaced rounds
         self.traffic_time_s: dict[int, float] = {}
@@ -99,9 +104,12 @@ class Run:
         self.statuses: dict[Role, Record] = {}  # each one's last, with the totals of all its lives
         self.recorded_until_ns: dict[Role, int] = {}  # the end of each one's bag
         self.records: dict[str, list[Record]] = defaultdict(list)  # all other types, by name
+        self.advised_ns: list[int] = []  # when each SpeedAdvice was recorded
         self._tmc = self.scenario.station_with("tmc")
         self._rounds: dict[str, dict[int, Round]] = {name: {} for name in self.rsus}
-        self._unplaced: list[tuple[Record, Vehicles]] = []
+        self._only_guests = all(each.source == "topics" for each in self.scenario.sources.values())
+        self._equipped: set[int] = set()
+        self._unplaced: dict[str, list[tuple[Record, Vehicles]]] = defaultdict(list)
         self._unplaced_points = 0
         self._frames_seen = 0
         self._frames_a_snapshot = 1
@@ -114,6 +122,24 @@ class Run:
 
     def round(self, rsu: str, number: int) -> Round | None:
         return self._rounds.get(rsu, {}).get(number)
+
+    def are_equipped(self, vehicles: Vehicles) -> NDArray[np.bool_]:
+        return np.isin(vehicles, list(self._equipped)) | self.all_equipped
+
+    def numbers_of(self, names: Sequence[str]) -> Vehicles:
+        return np.fromiter(map(self._vehicle_numbers.__getitem__, names), np.int32, len(names))
+
+    def zone_sums(self, reported: NDArray[Any]) -> Floats:
+        """From a sum of reports to a row for each zone. Without that field, none is stopped."""
+        by_zone = reported.reshape(-1, self.values_per_zone)
+        sums = np.zeros((len(by_zone), 4))
+        sums[:, COUNT] = by_zone[:, 0]
+        sums[:, SPEED] = by_zone[:, 1] * self.scenario.reporting.speed_step_mps
+        sums[:, EXACT_SPEED] = sums[:, SPEED]
+        for place, each in enumerate(self.fields, 2):
+            if each.name == "stopped":
+                sums[:, STOPPED] = by_zone[:, place]
+        return sums
 
     def key_holder_of(self, rsu: str) -> Role:
         """Who decrypts this RSU's sums."""
@@ -139,8 +165,8 @@ class Run:
 
     def add(self, kind: str, time_ns: int, record: Record, bag: Path) -> None:
         """Raises ValueError for a record that makes no sense."""
-        if kind == "TrafficFrame":
-            self._add_frame(record)
+        if kind in _FRAMES:
+            self._add_frame(kind, record)
         elif kind == "TrafficClock":
             self.traffic_time_s[record.round] = record.time_s
         elif kind == "RoleStatus":
@@ -150,6 +176,11 @@ class Run:
         else:
             if kind == "FieldResults":
                 self._round(record.rsu, record.round).fields = record
+            elif kind == "SpeedAdvice":
+                self.advised_ns.append(time_ns)
+            elif kind == "Trips":
+                _require_parallel(record, "ids equipped follows_advice depart_s travel_time_s")
+                _require_parallel(record, "ids time_loss_s stops fuel_g")
             self.records[kind].append(record)
 
     def finish(self) -> None:
@@ -173,8 +204,8 @@ class Run:
                 raise ValueError(f"its reports do not have {width} values each")
             values = record.values.reshape(len(record.link), width)
             # Copies, so that the serialized message with all its names can be freed.
-            plaintexts = Plaintexts(record.link.copy(), self._number(record.vehicle), values.copy())
-            entry.plaintexts.append(plaintexts)
+            vehicles = self.numbers_of(record.vehicle)
+            entry.plaintexts.append(Plaintexts(record.link.copy(), vehicles, values.copy()))
         elif kind == "RsuRound":
             _require_parallel(record, "link arrived_ns reassemble_ns deserialize_ns add_ns")
             entry.closed = record
@@ -183,44 +214,67 @@ class Run:
         elif kind == "ZoneResults":
             entry.results = record
 
-    def _add_frame(self, frame: Record) -> None:
+    def _add_frame(self, kind: str, frame: Record) -> None:
         _require_parallel(frame, "ids x y speed")
-        vehicles = self._number(frame.ids)
+        vehicles = self.numbers_of(frame.ids)
+        if kind == "EquippedFrame":
+            self._equipped.update(vehicles.tolist())
+        else:
+            self._keep_snapshot(frame, vehicles)
+        self._unplaced[kind].append((frame, vehicles))
+        self._unplaced_points += len(vehicles)
+        if self._unplaced_points >= _POINTS_A_BATCH:
+            self._place_frames()
+
+    def _keep_snapshot(self, frame: Record, vehicles: Vehicles) -> None:
         if self._frames_seen % self._frames_a_snapshot == 0:
             self.snapshots.append(Snapshot(frame.round, vehicles, frame.x.copy(), frame.y.copy()))
         self._frames_seen += 1
         if len(self.snapshots) > MOST_SNAPSHOTS:
             del self.snapshots[1::2]
             self._frames_a_snapshot *= 2
-        self._unplaced.append((frame, vehicles))
-        self._unplaced_points += len(vehicles)
-        if self._unplaced_points >= _POINTS_A_BATCH:
-            self._place_frames()
 
     def _place_frames(self) -> None:
+        for kind, frames in self._unplaced.items():
+            for entry, in_range_, bins, sums in self._placed(*zip(*frames, strict=True)):
+                if kind == "TrafficFrame" and not self._only_guests:
+                    entry.of_all = sums
+                if kind == "EquippedFrame" or self.all_equipped:
+                    entry.in_range, entry.distance_bins, entry.of_equipped = in_range_, bins, sums
+        self._unplaced.clear()
+        self._unplaced_points = 0
+
+    def _placed(
+        self, frames: Sequence[Record], numbered: Sequence[Vehicles]
+    ) -> Iterator[tuple[Round, Vehicles, NDArray[np.uint8], Floats]]:
         """Works out who was in range, how far and in which zone, apart from the roles' code."""
-        if not self._unplaced:
-            return
-        frames, numbered = zip(*self._unplaced, strict=True)
-        self._unplaced, self._unplaced_points = [], 0
         points = np.concatenate([(each.x, each.y, each.speed) for each in frames], axis=1)
         vehicles, count = np.concatenate(numbered), len(frames)
         frame_of = np.arange(count).repeat([len(each) for each in numbered])
         for rsu in self.rsus.values():
             near = np.flatnonzero(in_range(rsu, *points[:2]))
             (x, y, speed), at = points[:, near], frame_of[near]
-            truths = np.empty((count, len(rsu.zones), 2))
+            sums = np.empty((count, len(rsu.zones), 4))
             for index, zone in enumerate(rsu.zones):
                 inside = in_zone(rsu, zone, x, y)
-                truths[:, index, 0] = np.bincount(at[inside], minlength=count)
-                truths[:, index, 1] = np.bincount(at[inside], speed[inside], count)
+                for column, values in self._summands(speed[inside]).items():
+                    sums[:, index, column] = np.bincount(at[inside], values, count)
             distance_m = np.hypot(x - rsu.position[0], y - rsu.position[1])
             bins = np.minimum(distance_m * DISTANCE_BINS / self.longest_range_m, DISTANCE_BINS - 1)
             starts = np.searchsorted(at, range(1, count))
+            entries = (self._round(rsu.name, frame.round) for frame in frames)
             by_frame = np.split(vehicles[near], starts), np.split(bins.astype(np.uint8), starts)
-            for frame, own, own_bins, truth in zip(frames, *by_frame, truths, strict=True):
-                entry = self._round(rsu.name, frame.round)
-                entry.in_range, entry.distance_bins, entry.zone_truth = own, own_bins, truth
+            yield from zip(entries, *by_frame, sums, strict=True)
+
+    def _summands(self, speed: Floats) -> dict[int, NDArray[Any] | None]:
+        keys = self.scenario.reporting
+        steps = np.floor(np.minimum(speed, keys.max_speed_mps) / keys.speed_step_mps + 0.5)
+        return {
+            COUNT: None,
+            SPEED: steps * keys.speed_step_mps,
+            STOPPED: speed < keys.stopped_below_mps,
+            EXACT_SPEED: speed,
+        }
 
     def _add_guests(self, entry: Round) -> None:
         traffic = set() if entry.in_range is None else set(entry.in_range.tolist())
@@ -228,12 +282,13 @@ class Run:
             number for each in entry.plaintexts for number in each.vehicles.tolist()
         } - traffic
         entry.guests = len(guests)
-        if entry.zone_truth is None:
-            entry.zone_truth = np.zeros((len(self.rsus[entry.rsu].zones), 2))
+        if entry.of_equipped is None:
+            entry.of_equipped = np.zeros((len(self.rsus[entry.rsu].zones), 4))
         for each in entry.plaintexts if guests else ():
-            sums = each.values[np.isin(each.vehicles, list(guests))].sum(axis=0)
-            by_zone = sums.reshape(-1, self.values_per_zone)[:, :2]
-            entry.zone_truth += by_zone * (1, self.scenario.reporting.speed_step_mps)
+            sums = self.zone_sums(each.values[np.isin(each.vehicles, list(guests))].sum(axis=0))
+            entry.of_equipped = entry.of_equipped + sums  # not in place: it may be `of_all` too
+            if entry.of_all is not None and entry.in_range is not None:
+                entry.of_all = entry.of_all + sums
 
     def _round(self, rsu: str, number: int) -> Round:
         if rsu not in self._rounds:
@@ -242,9 +297,6 @@ class Run:
         if number not in rounds:
             rounds[number] = Round(rsu, number)
         return rounds[number]
-
-    def _number(self, names: Sequence[str]) -> Vehicles:
-        return np.fromiter(map(self._vehicle_numbers.__getitem__, names), np.int32, len(names))
 
 
 def _require_parallel(record: Record, arrays: str) -> None:

@@ -58,7 +58,7 @@
     return `rgb(${[0, 1, 2].map((i) => Math.round(mix(i)))})`;
   }
 
-  add(view, "path", { class: "roads", d: dots(data.vehicles, Math.max(width, height) / 250) });
+  add(view, "path", { class: "roads", d: dots([...data.vehicles, ...data.unequipped], Math.max(width, height) / 250) });
   const zones = data.rsus.flatMap((rsu, index) => {
     add(add(view, "clipPath", { id: `map-range-${index}` }), "circle", disc(rsu));
     add(view, "circle", { class: "range", ...disc(rsu) });
@@ -75,6 +75,7 @@
       return { rsu, name: zone.name, shape, tip: add(shape, "title"), cells: [] };
     });
   });
+  const unequipped = ["vehicles", "vehicles hollow"].map((kind) => add(view, "path", { class: kind }));
   const vehicles = add(view, "path", { class: "vehicles", id: "map-vehicles" });
   const markers = add(view, "g", { class: "markers" });
   let columns = []; // the two layers whose values are listed
@@ -135,6 +136,7 @@
       zone.cells.forEach((cell, i) => (cell.textContent = values[columns[i]]));
     });
     vehicles.setAttribute("d", dots(data.vehicles.slice(moment, moment + 1)));
+    for (const path of unequipped) path.setAttribute("d", dots(data.unequipped.slice(moment, moment + 1)));
   }
 
   let player = null;
