@@ -30,9 +30,10 @@ TOLERANCE = {"count_mae": 0.05, "speed_mae_mps": 0.05, "queue_mae_m": 1e-6}
 def place_detectors(network, rsus, folder):
     """One on each lane that runs through a zone. Gives the file, and each zone's detectors."""
     root, detectors = ElementTree.Element("additional"), defaultdict(list)
+    zones = [(rsu, zone) for rsu in rsus for zone in rsu["zones"]]
     for lane in ElementTree.parse(network).iter("lane"):
         line = shapely.LineString(p.split(",") for p in lane.get("shape").split())
-        for rsu, zone in ((rsu, zone) for rsu in rsus for zone in rsu["zones"]):
+        for rsu, zone in zones:
             part = line & shapely.Polygon(zone["polygon"])
             if part.length > CAR_M:
                 start, end = sorted(line.project(point) for point in part.boundary.geoms)

@@ -213,11 +213,9 @@ def _traffic(summary: Summary) -> Iterator[tuple[str, str]]:
             text += f", detected after {figure(time_s, 's')}"
         yield "Congestion", f"{text}."
     if trips and trips["count"]:
-        time = (
-            f"{figure(trips['travel_time_s'], 's')} with {figure(trips['time_loss_s'], 's')} lost"
-        )
+        time, loss = (figure(trips[key], "s") for key in ("travel_time_s", "time_loss_s"))
         costs = f"stops {figure(trips['stops'])}, fuel {figure(trips['fuel_g'], 'g')}"
-        yield "Trips", f"{trips['count']:,} ended. The mean took {time}; {costs}."
+        yield "Trips", f"{trips['count']:,} ended. The mean took {time} with {loss} lost; {costs}."
     elif trips:
         yield "Trips", "None ended during the run."
 

@@ -117,7 +117,8 @@ def _causes(accuracy: Summary) -> Iterator[Block]:
     yield Listing("causes", "Causes of the errors", [("Cause", *_HEADINGS), *rows], caption)
     for quantity, (name, unit) in _CHARTED.items():
         if accuracy[key := ERRORS[quantity]]:
-            figure = charts.signed_bar_chart({k: part[key] for k, part in parts.items()}, unit)
+            lengths = {label: part[key] for label, part in parts.items()}
+            figure = charts.signed_bar_chart(lengths, f"{name.lower()} error, {unit}")
             yield Chart(f"causes_{name.lower()}", f"Causes of the {name.lower()} error", figure)
 
 
