@@ -14,6 +14,9 @@ figures:
   - accuracy.speed_mae_mps
   - accuracy.queue_mae_m
   - accuracy.availability
+  - accuracy.speed_availability
+  - accuracy.causes.equipped.speed_mae_mps
+  - accuracy.causes.min_cohort.speed_mae_mps
   - congestion.time_to_detect_s
   - congestion.precision
   - congestion.recall

@@ -73,7 +73,7 @@ def detect(town, rsus, folder):
 
 
 def believed(run, rsu, zone):
-    """The same three, from what was published."""
+    """The same three, from what was published, and whether the last two were."""
     rows = {float(r["time_s"]): r for r in run.zones if (r["rsu"], r["zone"]) == (rsu, zone)}
     clock = {each.round: each.time_s for each in run.messages["/cipherlane/traffic_clock"]}
     queues = {
@@ -85,7 +85,8 @@ def believed(run, rsu, zone):
     for time_s in TIMES_S:
         row, queue = rows.get(time_s, {}), queues.get(time_s, 0)
         speed = float(row.get("mean_speed_mps") or speed)
-        yield int(row.get("count", 0)) / SHARE, speed, 0 if math.isnan(queue) else queue
+        count, shown = int(row.get("count", 0)) / SHARE, bool(row.get("mean_speed_mps"))
+        yield count, speed, 0 if math.isnan(queue) else queue, shown
 
 
 def mean_errors(moments):
@@ -113,7 +114,12 @@ def test_the_errors_agree_with_sumos_detectors(cli, checkout):
     for place, own in places:
         for key, error in mean_errors(own).items():
             assert error > 10 * TOLERANCE[key]
-            assert place["accuracy"][key] == pytest.approx(error, abs=TOLERANCE[key])
+            assert place["accuracy"]["every_round"][key] == pytest.approx(error, abs=TOLERANCE[key])
+
+    published = [(true, ours) for true, ours in places[0][1] if ours[3]]
+    for key, error in mean_errors(published).items():
+        if key != "count_mae":
+            assert run.summary["accuracy"][key] == pytest.approx(error, abs=TOLERANCE[key])
 
     # The applications' rules, as the analysis repeats them, give just what was published.
     causes = run.summary["accuracy"]["causes"]

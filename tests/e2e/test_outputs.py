@@ -60,7 +60,8 @@ def test_the_summary_has_every_fixed_key(runs, runtime):
 def test_both_runtimes_write_the_same_topics_and_types(runs):
     sim, udp = runs["sim"], runs["udp"]
     assert sim.topics == udp.topics
-    with_messages = set(sim.topics) - {"/cipherlane/advisories"}  # Only guests record those.
+    unused = ("advisories", "speed_advice", "truth/advised_speeds")  # with no guest and no advice
+    with_messages = set(sim.topics) - {f"/cipherlane/{name}" for name in unused}
     for run in (sim, udp):
         assert {topic for topic, messages in run.messages.items() if messages} == with_messages
 
@@ -134,5 +135,5 @@ def test_without_ground_truth_nothing_is_checked_or_recorded_in_plaintext(runs, 
     assert run.summary["rounds"]["wrong"] is None
     assert run.summary["coverage"] is None
     truth = {topic for topic in runs["sim"].topics if "/truth/" in topic}
-    assert len(truth) == 3
+    assert len(truth) == 4
     assert set(run.topics) == set(runs["sim"].topics) - truth - {UPLINK, DOWNLINK}

@@ -80,7 +80,7 @@ def advised_at(folder):
         ({}, "{151: [3, 4]}", 151.5, 155),
         ({}, "{151: [3]}", 151.5, 161),
         ({}, "{151: [3], 153: [None]}", 151.5, 153),
-        ({"backhaul.delay_ms": 250}, "{153: [3, 4]}", 154, 157.5),
+        ({"backhaul.delay_ms": 250}, "{153: [3, 4]}", 154, 157),
     ],
 )
 def test_advice_takes_the_time_of_its_way_and_lapses(cli, settings, advice, first, last):

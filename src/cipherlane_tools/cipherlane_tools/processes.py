@@ -5,7 +5,6 @@
 import os
 import selectors
 import signal
-import socket
 import subprocess
 import threading
 import time
@@ -151,7 +150,7 @@ class Supervisor:
         *,
         ends_itself: bool = False,
         orphan_signal: int = signal.SIGKILL,
-        **streams: int | socket.socket | IO[bytes] | None,
+        **streams: int | IO[bytes] | None,
     ) -> Child:
         """Unless a child `ends_itself`, any exit before `stop` is a failure."""
         streams.setdefault("stdout", self._log)

@@ -142,7 +142,7 @@ def run_sim(
             [host.program(), "sim", run.scenario_file, "--bag", run.bag, *flags],
             ends_itself=True,
             orphan_signal=signal.SIGTERM,
-            stdin=theirs,
+            stdin=theirs.fileno(),
         )
         theirs.close()
 
@@ -154,7 +154,7 @@ def run_sim(
         with ours, suppress(OutletClosedError):
             if traffic is None:
                 command = [*CONDUCTOR, str(run.scenario_file), "--stdout"]
-                supervisor.start("traffic", command, ends_itself=True, stdout=ours)
+                supervisor.start("traffic", command, ends_itself=True, stdout=ours.fileno())
             else:
                 failure = traffic(run.scenario, PipeOutlet(ours.fileno()), over)
         conductors = supervisor.children[1:]

@@ -42,8 +42,8 @@ _BASES = {
     r"^(rsus\.\d+\.)?((latency|jitter|stages)\w*_ms|coverage$)|^losses\.|^coverage_by_distance\."
     r"|^deadline\.(p99_ms|coverage|met)$": "Leaves out the first join.",
     r"(^|\.)(accuracy|congestion)\.": "Against all vehicles, and without the first join.",
-    r"accuracy\.(?!where_published).*(_mae|wrong_warning)": UNPUBLISHED,
-    r"accuracy\.where_published\.": "Only of the values that were published.",
+    r"accuracy\.(every_round|causes)\.": UNPUBLISHED,
+    r"accuracy\.(\w+_mae|wrong_warning)": "Only of published values; see the availability.",
     r"time_to_detect_s$": "Only of the congestion that was detected, so read it with the recall.",
     r"^trips\.": "Only of the trips that ended during the run.",
     r"^air\..*busy_share$": "Of the traffic's time, by the radio model, with any background.",

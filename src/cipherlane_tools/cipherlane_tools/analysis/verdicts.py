@@ -205,7 +205,9 @@ def _traffic(summary: Summary) -> Iterator[tuple[str, str]]:
         figure(accuracy[k], unit) for k, unit in units.items() if accuracy[k] is not None
     ]:
         share = percent(accuracy["availability"])
-        yield "Accuracy", f"Mean errors: {', '.join(errors)}; {share} of rounds have a result."
+        speeds = percent(accuracy["speed_availability"])
+        yield "Accuracy", f"Mean errors of what was published: {', '.join(errors)}."
+        yield "", f"{share} of rounds have a result, and {speeds} of occupied zones a mean speed."
     if congestion["precision"] is not None or congestion["recall"] is not None:
         text = f"Precision {percent(congestion['precision'])}, "
         text += f"recall {percent(congestion['recall'])}"

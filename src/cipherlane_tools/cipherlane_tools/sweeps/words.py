@@ -68,7 +68,7 @@ _PHRASES = {
 # Parts of a key that follow the rest in its words.
 _AFTERWORDS = {
     r"\.(p50|p99|max|mean)$": ", {}",
-    r"\.(where_published)(?=\.)": ", {}",
+    r"\.(every_round)(?=\.)": ", {}",
     r"\.causes\.(\w+)(?=\.)": " due to {}",
 }
 _WORDS = {

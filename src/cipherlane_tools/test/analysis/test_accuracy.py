@@ -60,6 +60,7 @@ def four_rounds(recording, play):
 
 
 def errors(figures):
+    figures = figures.get("every_round", figures)
     return [figures[key] for key in ERRORS]
 
 
@@ -103,8 +104,8 @@ def test_every_round_counts_towards_an_error_with_a_result_or_not(four_rounds, s
     accuracy = summary["accuracy"]
     assert errors(accuracy) == [2, 10.625, 8.4375]
     assert (accuracy["availability"], accuracy["speed_availability"]) == (0.5, 0.25)
-    assert errors(accuracy["where_published"]) == [0.5, 1.5, 3.75]
-    assert "errors: 2 vehicles, 10.6 m/s, 8.44 m of queue; 50% of rounds" in headline(summary)
+    assert [accuracy[key] for key in ERRORS] == [0.5, 1.5, 3.75]
+    assert "published: 0.5 vehicles, 1.5 m/s, 3.75 m of queue." in headline(summary)
 
 
 def test_the_causes_add_up_to_each_error(four_rounds, summary_of):
@@ -163,7 +164,7 @@ def test_the_export_has_the_errors_and_scales_the_means_of_applications(four_rou
     def rows(name):
         return list(csv.DictReader((tmp_path / f"tables/{name}.csv").read_text().splitlines()))
 
-    assert [row["Speed, m/s"] for row in rows("accuracy")] == ["10.625", "1.25", "20"]
+    assert [row["Speed, m/s"] for row in rows("accuracy")] == ["1.5", "1.5", ""]
     assert [row["Count, vehicles"] for row in rows("causes")] == ["0", "0.5", "1", "0.5", "0", "2"]
     assert (rows("queues")[0]["Mean stopped"], rows("queues")[0]["Mean, m"]) == ("6", "22.5")
     (row,) = (r for r in rows("summary") if r["Figure"] == "accuracy.causes.radio.queue_mae_m")

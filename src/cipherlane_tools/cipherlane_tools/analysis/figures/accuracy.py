@@ -81,11 +81,11 @@ def _totals(own: Estimates, period_s: float) -> Iterator[tuple[str, Floats]]:
 
     errors = {name: error(name, own.published[name]) for name in QUANTITIES}
     for name, key in ERRORS.items():
-        yield f"accuracy.{key}", _total(errors[name], known[name])
+        yield f"accuracy.{key}", _total(errors[name], known[name] & shown[name])
     yield "accuracy.availability", _total(shown["count"], judged)
     yield "accuracy.speed_availability", _total(shown["speed_mps"], known["speed_mps"])
     for name, key in ERRORS.items():
-        yield f"accuracy.where_published.{key}", _total(errors[name], known[name] & shown[name])
+        yield f"accuracy.every_round.{key}", _total(errors[name], known[name])
         before: Floats | float = 0.0
         for cause in CAUSES:
             after = error(name, own.steps[cause][name]) if own.steps else errors[name] * np.nan

@@ -118,11 +118,12 @@ class Estimator:
         keys = self._run.scenario.applications
         count = sums[..., COUNT] / share
         mean_mps = sums[..., speed] / np.where(count > 0, sums[..., COUNT], np.nan)
+        warned_by = np.where(np.isnan(mean_mps), sums[..., COUNT], count)
         return {
             "count": count,
             "speed_mps": mean_mps,
             "queue_m": queue_m(keys.queues, self._run.rsus[rsu].zones, sums[..., STOPPED] / share),
-            "congested": self._congested(keys.congestion, rounds, count, mean_mps),
+            "congested": self._congested(keys.congestion, rounds, warned_by, mean_mps),
         }
 
     def _congested(

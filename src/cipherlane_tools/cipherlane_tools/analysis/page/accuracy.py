@@ -37,12 +37,12 @@ _ROWS = 13
 _INTRO = (
     "Each error is the mean absolute difference from the truth of all vehicles, over zones and "
     "rounds, without the first join. A count is estimated as the reported one divided by the "
-    f"equipped share. {caveats.UNPUBLISHED}"
+    "equipped share."
 )
 
 
 def accuracy_section(analysis: Analysis, summary: Summary, series: Series) -> Section:
-    if summary["accuracy"]["count_mae"] is None:
+    if summary["accuracy"]["every_round"]["count_mae"] is None:
         return Section("Accuracy", [])
     places = [("All zones", summary)] + [
         (Panel.label(rsu["name"], zone["name"]), zone)
@@ -80,7 +80,10 @@ def _errors(places: list[tuple[str, Summary]]) -> Block:
         for label, place in places
     ]
     heading = ("Zone", *_HEADINGS, "With a result", "With a speed")
-    caption = "The last column is a share of the rounds in which the zone had a vehicle."
+    caption = (
+        "Of the values that were published. The last column is a share of the rounds in which "
+        "the zone had a vehicle."
+    )
     return Listing("accuracy", "Errors", [heading, *rows], caption, wide=True, shown=_ROWS)
 
 
@@ -108,15 +111,16 @@ def _causes(accuracy: Summary) -> Iterator[Block]:
     parts = {label: accuracy["causes"][cause] for cause, label in _CAUSES.items()}
     if parts["radio"]["count_mae"] is None:
         return
-    parts["whole error"] = accuracy
+    parts["whole error"] = whole = accuracy["every_round"]
     rows = [(label, *(part[ERRORS[q]] for q in _CHARTED)) for label, part in parts.items()]
     caption = (
+        f"Over every round. {caveats.UNPUBLISHED} "
         "Each cause is what the error gains when that step is added to those above it. A step "
         "that happens to bring the estimate nearer the truth is negative."
     )
     yield Listing("causes", "Causes of the errors", [("Cause", *_HEADINGS), *rows], caption)
     for quantity, (name, unit) in _CHARTED.items():
-        if accuracy[key := ERRORS[quantity]]:
+        if whole[key := ERRORS[quantity]]:
             lengths = {label: part[key] for label, part in parts.items()}
             figure = charts.signed_bar_chart(lengths, f"{name.lower()} error, {unit}")
             yield Chart(f"causes_{name.lower()}", f"Causes of the {name.lower()} error", figure)
@@ -130,7 +134,7 @@ def _worst_zones(analysis: Analysis, summary: Summary, series: Series) -> Iterat
             (rsu["name"], at, zone["name"]): error
             for rsu in summary["rsus"]
             for at, zone in enumerate(rsu["zones"])
-            if (error := zone["accuracy"]["where_published"][ERRORS[quantity]])
+            if (error := zone["accuracy"][ERRORS[quantity]])
         }
         if not errors:
             continue
