@@ -8,7 +8,7 @@ duration_s: 300
 traffic:
   source: sumo
   path: ../towns/corridor
-  start_s: 120
+  start_s: 240
   equipped: 0.3
   follow_advice: 1
 rsus: auto

@@ -44,7 +44,7 @@ def slow_down(result, tmc):
     seen.append([result.time_s, result.zones["back"].count, result.zones["back"].mean_speed_mps])
     tmc.advise("a", "back", speed_mps=3)
 
-changes = CHANGES | {"traffic.start_s": 135}
+changes = CHANGES | {"traffic.start_s": 190}
 done = run("corridor", set=changes, runtime=sys.argv[1], on_result=slow_down, out=sys.argv[2])
 zones = done.zones.query("zone == 'back'")[["time_s", "count", "mean_speed_mps"]]
 print(json.dumps({"seen": seen, "published": zones.values.tolist()}))

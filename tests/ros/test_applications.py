@@ -42,7 +42,7 @@ def test_any_node_can_advise_a_zone_and_sumos_drivers_follow(ros, checkout):
     zone = {"name": "back", "polygon": [[-400, 0], [0, 0], [0, 7], [-400, 7]]}
     town = str(checkout / "config/towns/corridor")
     file = ros.write_scenario(
-        traffic={"source": "sumo", "path": town, "start_s": 150, "follow_advice": 1},
+        traffic={"source": "sumo", "path": town, "start_s": 190, "follow_advice": 1},
         rsus=[{"name": "a", "position": [-200, 0], "range_m": 210, "zones": [zone]}],
         duration_s=600,
     )

@@ -105,7 +105,7 @@ def test_every_round_counts_towards_an_error_with_a_result_or_not(four_rounds, s
     assert errors(accuracy) == [2, 10.625, 8.4375]
     assert (accuracy["availability"], accuracy["speed_availability"]) == (0.5, 0.25)
     assert [accuracy[key] for key in ERRORS] == [0.5, 1.5, 3.75]
-    assert "published: 0.5 vehicles, 1.5 m/s, 3.75 m of queue." in headline(summary)
+    assert "published: 0.500 vehicles, 1.50 m/s, 3.75 m of queue." in headline(summary)
 
 
 def test_the_causes_add_up_to_each_error(four_rounds, summary_of):
