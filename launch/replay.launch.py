@@ -3,8 +3,11 @@
 
 """Plays one of Cipherlane's bags into RViz, until RViz is closed."""
 
+import atexit
 import os
 import shutil
+import sqlite3
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +71,10 @@ def start(context: Any) -> list[Any]:
 def _input(given: str) -> list[str]:
     """The player's arguments for the bag."""
     from cipherlane_records import TOPICS
+    from cipherlane_records.upgrade import FormatError, is_current
+    from cipherlane_records.writing import write_upgraded
     from cipherlane_traffic.bags import BagError, open_bag
+    from cipherlane_traffic.temporary import temporary_folder
 
     if not given:
         raise RunError("name a bag, as in bag:=bags/crossroads")
@@ -77,8 +83,16 @@ def _input(given: str) -> list[str]:
         with open_bag(path) as bag:
             if TOPICS["RunInfo"].name not in bag.topics:
                 raise RunError(f"{path} is not Cipherlane's: it has no {TOPICS['RunInfo'].name}")
+            if not is_current(bag):  # Its messages do not have today's types.
+                cleanup = ExitStack()
+                atexit.register(cleanup.close)
+                copy = cleanup.enter_context(temporary_folder()) / "bag"
+                write_upgraded(bag, copy)
+                return [str(copy)]
     except BagError as error:
         raise RunError(str(error)) from error
+    except (FormatError, OSError, sqlite3.Error) as error:
+        raise RunError(f"{path}: {error}") from error
     if (path / "bag").is_dir():
         path /= "bag"
     if path.is_dir() and not (path / "metadata.yaml").exists():  # its recorder was killed

@@ -18,6 +18,7 @@ ReportsTruth: {topic: /cipherlane/truth/reports, truth: true, from: [fleet, vehi
 RsuRound: {topic: /cipherlane/rounds, from: [rsu, receiver]}
 ZoneResults: {topic: /cipherlane/results, from: [decrypts]}
 SumTruth: {topic: /cipherlane/truth/sums, truth: true, from: [decrypts]}
+NoiseTruth: {topic: /cipherlane/truth/noise, truth: true, from: [rsu, decrypts], with: privacy}
 RoleStatus: {topic: /cipherlane/status, from: [tmc, rsu, fleet, vehicle, sender, receiver]}
 LinkEvent: {topic: /cipherlane/links, from: [tmc, rsu, fleet, vehicle, sender, receiver]}
 ClockReading: {topic: /cipherlane/clocks, from: [rsu, fleet, vehicle, sender, receiver]}

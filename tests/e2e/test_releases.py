@@ -15,6 +15,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from command_line import Results
+
+from cipherlane_records import FORMAT_VERSION
+from cipherlane_records.upgrade import is_current
+from cipherlane_records.writing import write_upgraded
+from cipherlane_traffic.bags import open_bag
 
 ARCHIVES = sorted((Path(__file__).parent / "releases").glob("*.tar.xz"))
 
@@ -75,3 +81,14 @@ def test_roles_start_from_its_resolved_scenario_and_its_keys(cli, stored):
     subprocess.run(sim, input=frames, cwd=cli.folder, check=True)
     again = cli.start("report", "bag", out="again").wait()
     assert_same_zones(again, stored)
+
+
+def test_an_upgraded_copy_of_its_bag_has_todays_types_and_can_leave_topics_out(cli, stored):
+    with open_bag(stored) as bag:
+        assert not is_current(bag)
+        write_upgraded(bag, cli.folder / "copy/bag", without=["/cipherlane/truth/traffic"])
+    copy = Results(cli.folder / "copy")
+    assert set(Results(stored).topics) - set(copy.topics) == {"/cipherlane/truth/traffic"}
+    assert copy.messages["/cipherlane/run"][0].format_version == FORMAT_VERSION
+    assert copy.messages["/cipherlane/results"][0].zones[0].count_sd == 0
+    assert_same_zones(cli.start("report", "copy/bag", out="again").wait(), stored)

@@ -3,5 +3,5 @@
 string rsu
 uint64 round
 string[] zones
-float64[] stopped   # vehicles; NaN in a zone below min_cohort
+float64[] stopped   # vehicles, divided by the equipped share; NaN in a zone below min_cohort
 float64[] length_m  # NaN likewise

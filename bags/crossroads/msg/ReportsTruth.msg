@@ -4,4 +4,4 @@ string rsu
 uint64 round
 uint32[] link
 string[] vehicle
-uint32[] values  # report after report; in each, zone after zone; in each, presence then speed in steps
+uint32[] values  # report after report; in each, zone after zone; in each, presence, speed in steps, then reporting.fields

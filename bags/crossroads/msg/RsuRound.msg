@@ -4,7 +4,7 @@ string rsu
 uint64 round
 int64 closed_ns
 bool complete     # closed because every expected vehicle had reported, not by the deadline
-bool withheld     # fewer than min_cohort reports, so no sum went to the TMC
+bool withheld     # it has no result: there were fewer than min_cohort reports, or it was a probe
 uint32[] link
 int64[] arrived_ns  # when the packet that completed the report came in
 uint32[] reassemble_ns

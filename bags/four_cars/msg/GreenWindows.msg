@@ -1,9 +1,10 @@
 # When each signalled zone of one RSU can be crossed without stopping, as the TMC tells vehicles.
-# The arrays run in parallel. Times are in seconds from the start of the round.
+# The arrays run in parallel, one entry for each window, so a zone may recur.
+# Times are in seconds from the start of the round.
 
 string rsu
 uint64 round
 string[] zones
 float64[] open_s          # the light is green and its queue has left
 float64[] close_s
-float64[] mean_speed_mps  # NaN where it is withheld
+float64[] mean_speed_mps  # of the vehicles that are moving; NaN where it is withheld

@@ -3,7 +3,9 @@
 string region
 uint64 round
 string[] rsus           # those whose sums are in it
-uint32 reporters
-uint32 count
-float64 mean_speed_mps  # NaN when the count is below min_cohort
+uint32 reporters        # 0 with privacy noise
+uint32 count            # divided by the equipped share
+float64 mean_speed_mps  # NaN where it would show the speed of fewer than min_cohort vehicles
 int64 decrypted_ns      # when the result was ready
+float64 count_sd           # as in ZoneResult
+float64 mean_speed_sd_mps

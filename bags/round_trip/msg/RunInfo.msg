@@ -1,6 +1,6 @@
 # What is needed to repeat a run. The first message of every bag.
 
-uint32 FORMAT_VERSION=1
+uint32 FORMAT_VERSION=2
 
 uint32 format_version  # of the bag's topics and types
 string runtime         # ros, udp or sim

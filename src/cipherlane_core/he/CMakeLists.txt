@@ -12,6 +12,6 @@ cipherlane_library(he
 set_source_files_properties(src/word_poly.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 cipherlane_test(he
-  SOURCES test/context_test.cpp test/profiles_test.cpp test/stream_test.cpp
+  SOURCES test/context_test.cpp test/noise_test.cpp test/profiles_test.cpp test/stream_test.cpp
   LIBRARIES cipherlane::he OpenSSL::Crypto Threads::Threads)
 cipherlane_fuzz(he LIBRARIES cipherlane::he OpenSSL::Crypto)

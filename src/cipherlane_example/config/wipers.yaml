@@ -11,3 +11,4 @@ rsus:
 reporting:
   fields:
     - {name: wipers, max: 3}
+privacy: exact # Six vehicles would be lost in the noise. Remove this for real drivers.

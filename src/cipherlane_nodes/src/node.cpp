@@ -36,7 +36,9 @@ Node::Node(const std::string& name, const rclcpp::NodeOptions& options)
     : rclcpp::Node(name, options),
       settings_(stations::load_settings(
           require_text("scenario", "The resolved scenario: the scenario.yaml of a run's folder"))),
-      diagnostics_(create_publisher<DiagnosticArray>("/diagnostics", rclcpp::QoS(10))) {}
+      diagnostics_(create_publisher<DiagnosticArray>("/diagnostics", rclcpp::QoS(10))) {
+  settings_.real_time = true;
+}
 
 void Node::rethrow_failure() {
   const std::lock_guard lock(mutex_);

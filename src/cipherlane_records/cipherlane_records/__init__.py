@@ -13,9 +13,9 @@ import yaml
 if TYPE_CHECKING:
     from rosbags.typesys.store import Typestore
 
-_DEFINITIONS = Path(__file__).parent / "definitions"
+DEFINITIONS = Path(__file__).parent / "definitions"
 
-FORMAT_VERSION = 1  # of RunInfo.msg
+FORMAT_VERSION = 2  # of RunInfo.msg
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def _type_name(record: str) -> str:
 
 
 def _load_topics() -> dict[str, Topic]:
-    table = yaml.safe_load((_DEFINITIONS / "topics.yaml").read_text(encoding="utf-8"))
+    table = yaml.safe_load((DEFINITIONS / "topics.yaml").read_text(encoding="utf-8"))
     return {
         record: Topic(
             row["topic"],
@@ -62,7 +62,7 @@ def typestore() -> "Typestore":
 
     store = get_typestore(Stores.ROS2_HUMBLE)
     types = {}
-    for file in sorted(_DEFINITIONS.glob("msg/*.msg")):
+    for file in sorted(DEFINITIONS.glob("msg/*.msg")):
         types.update(get_types_from_msg(file.read_text(encoding="utf-8"), _type_name(file.stem)))
     store.register(types)
     return store

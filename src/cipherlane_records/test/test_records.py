@@ -3,6 +3,7 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import cipherlane_records as records
@@ -43,7 +44,39 @@ def test_only_a_bag_without_the_topic_for_an_end_gets_an_unknown_one():
     assert list(upgraded(stored([RUN, END]), [END])) == []
 
 
-@pytest.mark.parametrize("start", ["00010000 02000000", "00000000 00000002"])
+@pytest.mark.parametrize("start", ["00010000 03000000", "00000000 00000003"])
 def test_a_later_format_is_refused_in_either_byte_order(start):
-    with pytest.raises(FormatError, match=r"format version 2, .* reads version 1"):
+    with pytest.raises(FormatError, match=r"format version 3, .* reads up to version 2"):
         list(upgraded(stored([RUN], (RUN, 0, bytes.fromhex(start))), [RUN]))
+
+
+def upgrade_one(record, cdr):
+    topic = records.TOPICS[record].name
+    ((_, _, new),) = upgraded(stored([topic], (topic, 0, cdr)), [topic])
+    return new
+
+
+def test_results_of_format_1_are_exact_and_todays_are_left_alone():
+    old = bytes.fromhex(
+        "00010000050000006d61696e000000000000000007000000000000000500000002000000020000006e000000"
+        "030000000000000000000000000029400500000073c3bc640000000002000000000000000000d03ff7ffffff"
+        "ffffffff2c010000"
+    )
+    new = upgrade_one("ZoneResults", old)
+    results = records.decode("ZoneResults", new)
+    zones = [(z.name, z.mean_speed_mps, z.count_sd, z.mean_speed_sd_mps) for z in results.zones]
+    assert (zones, results.decrypt_ns) == ([("n", 12.5, 0, 0), ("süd", 0.25, 0, 0)], 300)
+    assert upgrade_one("ZoneResults", new) == new
+    assert upgrade_one("ZoneResults", old[:50]) == old[:50]
+
+
+def test_the_applications_records_of_format_1_get_deviations_of_0():
+    zone = {"rsu": "a", "round": 1, "zones": ["n"]}
+    region = {"region": "r", "round": 1, "rsus": ["a"], "reporters": 3, "count": 3, "decrypted_ns": 9}
+    for record, added_bytes, fields in (
+        ("RegionResult", 16, region | {"mean_speed_mps": 2, "count_sd": 0, "mean_speed_sd_mps": 0}),
+        ("FieldResults", 16, zone | {"fields": ["f"], "sums": np.ones(1), "sums_sd": np.zeros(1)}),
+        ("HardBraking", 8, zone | {"events": np.ones(1), "total": np.ones(1, "u8"), "total_sd": 0}),
+    ):
+        today = records.encode(record, **fields)
+        assert upgrade_one(record, today[:-added_bytes]) == today

@@ -64,6 +64,18 @@ def overlap(shapes: Sequence[Any]) -> tuple[int, int, Sequence[float]] | None:
     return None
 
 
+def depth(shapes: Sequence[Any]) -> int:
+    """The most shapes that one point is in. Those that only touch do not count."""
+    inner = shapely.buffer(shapes, -_TOUCHING_M / 2, join_style="mitre")
+    tree = shapely.STRtree(inner)
+    first, second = tree.query(inner, "intersects")
+    overlapping = inner[np.unique(first[first != second])]
+    # Their outlines cut the plane into faces, and all points of a face are in the same shapes.
+    faces = shapely.polygonize([shapely.union_all(shapely.boundary(overlapping))])
+    points = shapely.point_on_surface(shapely.get_parts(faces))
+    return int(np.bincount(tree.query(points, "intersects")[0]).max(initial=1))
+
+
 def crossing(polygon: Points) -> tuple[Points, Points] | None:
     """Two edges that are not neighbours and yet cross or touch, unless the polygon is flat."""
     if shapely.Polygon(polygon).is_valid or not shapely.MultiPoint(polygon).convex_hull.area:

@@ -13,6 +13,7 @@ from cipherlane_scenario.applications import NEEDED_FIELDS, Applications
 from cipherlane_scenario.errors import ScenarioError
 from cipherlane_scenario.keys import REQUIRED, Rule, Section, Short, holding, key, listed, must_be
 from cipherlane_scenario.link import Backhaul, Link
+from cipherlane_scenario.privacy import Privacy
 from cipherlane_scenario.reporting import Reporting
 from cipherlane_scenario.rsus import Placement, Rsu, Zone
 from cipherlane_scenario.security import Encryption, Handshake, Keys
@@ -63,8 +64,21 @@ def _ros_topics(scenario: "Scenario", _: Any) -> str:
     return "public" if scenario.keys.guests or scenario.topics_between_machines else "loopback"
 
 
+def _privacy(scenario: "Scenario", _: Any) -> Privacy | str:
+    return Privacy() if scenario.may_have_real_drivers else "exact"
+
+
+def _truth(scenario: "Scenario", _: Any) -> bool:
+    return not (scenario.may_have_real_drivers and scenario.private)
+
+
 class Record(Section):
-    truth: bool = key(True, "Record plaintext ground truth, which checking results needs.")
+    truth: bool = key(
+        Rule(
+            "`true`; `false` with a guest beyond this machine, unless `privacy` is `exact`", _truth
+        ),
+        "Record plaintext ground truth, which checking results needs.",
+    )
     fragments: bool = key(False, "Record every packet on the air.")
 
 
@@ -102,6 +116,16 @@ class Scenario(Section):
         ),
         "How far topics reach. Only `network` lets plaintext leave the machine.",
     )
+    privacy: Annotated[
+        Literal["exact"] | Privacy,
+        must_be("`exact`, or a mapping with epsilon, window_s and delta"),
+    ] = key(
+        Rule(
+            "`exact`; with guests, and `hosts` or `ros_topics` beyond loopback, the defaults below",
+            _privacy,
+        ),
+        "Noise that hides each vehicle in the results.",
+    )
     keys: Keys = key({}, "The key files.")
     applications: Applications = key({}, "What is made of the results.")
     workflow: Literal["reports", "round_trip"] = key(
@@ -125,9 +149,23 @@ class Scenario(Section):
                 yield f"rsus.{index}.zones.{at}", rsu, zone
 
     @property
+    def private(self) -> Privacy | None:
+        """None if the sums are exact."""
+        return self.privacy if isinstance(self.privacy, Privacy) else None
+
+    @property
+    def has_other_machines(self) -> bool:
+        return not all(is_loopback(split_address(address)[0]) for address in self.hosts.values())
+
+    @property
+    def may_have_real_drivers(self) -> bool:
+        """A guest reports, and the scenario reaches beyond this machine."""
+        return bool(self.keys.guests) and (self.has_other_machines or self.ros_topics != "loopback")
+
+    @property
     def topics_between_machines(self) -> str | None:
         """What stations on different machines send each other as ROS topics, if anything."""
-        if all(is_loopback(split_address(address)[0]) for address in self.hosts.values()):
+        if not self.has_other_machines:
             return None
         if self.transport == "dds":
             return "packets"
@@ -148,6 +186,11 @@ class Scenario(Section):
         if not 1 <= len(value) <= MAX_SOURCES:
             raise ScenarioError("", f"has {len(value)} entries; give 1 to {MAX_SOURCES}")
         return [read_source(entry, str(index)) for index, entry in enumerate(value)]
+
+    @field_validator("privacy", mode="before")
+    @classmethod
+    def _read_privacy(cls, value: Any) -> Any:
+        return Privacy.read(value) if isinstance(value, dict) else value
 
     @model_validator(mode="after")
     def _complete(self) -> "Scenario":

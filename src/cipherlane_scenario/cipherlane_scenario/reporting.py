@@ -77,6 +77,11 @@ def _deadline_ms(scenario: "Scenario", reporting: "Reporting") -> float:
 
 
 def _max_speed_mps(scenario: "Scenario", _: Any) -> float:
+    if scenario.private:
+        # The noise in a mean grows with the top speed. Synthetic vehicles reach 60 mph.
+        return (
+            32.0 if any(each.source == "synthetic" for each in scenario.sources.values()) else 20.0
+        )
     encryption = scenario.encryption
     return 32.0 if encryption.profile == "paper" and encryption.scheme in ("bfv", "bgv") else 70.0
 
@@ -110,7 +115,10 @@ class Reporting(Section):
         le=600_000,
     )
     min_cohort: int = key(
-        3, "No sum of fewer reports is sent, and no mean of fewer is published.", ge=1, le=100_000
+        3,
+        "No mean of fewer vehicles is published, and no exact sum of fewer reports is sent.",
+        ge=1,
+        le=100_000,
     )
     assumed_equipped: float | None = key(
         Rule("`traffic.equipped`; none if the entries differ in it", _assumed_equipped),
@@ -120,7 +128,10 @@ class Reporting(Section):
     )
     speed_step_mps: float = key(0.1, "Speeds are rounded to this step.", ge=0.001, le=100)
     max_speed_mps: float = key(
-        Rule("70; `paper` with `bfv` or `bgv` 32", _max_speed_mps),
+        Rule(
+            "70; `paper` with `bfv` or `bgv` 32; with `privacy` 20, or 32 if `synthetic`",
+            _max_speed_mps,
+        ),
         "A higher speed is reported as this one. The results page says how often.",
         ge=0.1,
         le=1000,

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from cipherlane_scenario.document import format_document, parse_document, read_document
 from cipherlane_scenario.errors import ScenarioError
 from cipherlane_scenario.model import Scenario
+from cipherlane_scenario.noise import Noise
 from cipherlane_scenario.topology import Role, Station
 from cipherlane_scenario.upgrade import upgrade
 
@@ -36,6 +37,8 @@ class Derived(BaseModel, defer_build=True):
     bus: str | None
     """The socket that joins the nodes of a launched run."""
     lone_role: bool
+    noise: Noise | None = None
+    """None if the sums are exact."""
 
 
 class Resolved(Scenario):

@@ -107,6 +107,7 @@ def topics_of(scenario: Scenario) -> list[Topic]:
         "own_fields": scenario.reporting.own_fields,
         "signals": any(zone.signal for _, _, zone in scenario.zones()),
         "round_trip": scenario.workflow == "round_trip",
+        "privacy": scenario.private,
         "speed_advice": _has_tmc(scenario),
         "trips": scenario.sources_of(Sumo),
         "unequipped": any(source.equipped < 1 for source in scenario.sources.values()),
@@ -136,6 +137,8 @@ def check(scenario: Scenario) -> None:
     """Refuses what the stations have no place for."""
     if scenario.workflow == "round_trip":
         _check_round_trip(scenario)
+    if scenario.private:
+        _check_privacy(scenario)
     if not _has_tmc(scenario):
         if any(value for _, value in scenario.backhaul):
             raise ScenarioError("backhaul", "is the way to the TMC, and this scenario has no TMC")
@@ -169,6 +172,24 @@ def _has_tmc(scenario: Scenario) -> bool:
 
 def _has_feature(topics: Sequence[Topic], feature: str) -> bool:
     return any(topic.feature == feature for topic in topics)
+
+
+def _check_privacy(scenario: Scenario) -> None:
+    encryption = scenario.encryption
+    for key, given, refused, why in (
+        ("workflow", scenario.workflow, "round_trip", "it has one sender's value, and no sum"),
+        ("encryption.key_holder", encryption.key_holder, "rsu", "an RSU can decrypt each report"),
+        ("encryption.profile", encryption.profile, "none", "an RSU can read each report"),
+        ("encryption.scheme", encryption.scheme, "ckks-mean", "it divides by the exact count"),
+        ("handshake.suite", scenario.handshake.suite, "none", "the TMC can overhear each report"),
+    ):
+        if given == refused:
+            default = "privacy" not in scenario.model_fields_set
+            which = ", which is on because a guest reports beyond this machine" * default
+            problem = (
+                f"{refused} cannot have privacy{which}: {why}; change it, or say `privacy: exact`"
+            )
+            raise ScenarioError(key, problem)
 
 
 def _check_round_trip(scenario: Scenario) -> None:

@@ -35,6 +35,7 @@ def upgrade(document: dict[str, Any], *, has_run: bool = False) -> dict[str, Any
 
 def _keep_defaults_of_1(document: dict[str, Any]) -> None:
     """A record says what its run did, so where a default has changed, it gets the earlier one."""
+    document.setdefault("privacy", "exact")
     scenario = Scenario.read(document)
     if (congestion := scenario.applications.congestion) and (
         "below_mps" not in congestion.model_fields_set
@@ -48,7 +49,12 @@ def _keep_defaults_of_1(document: dict[str, Any]) -> None:
 def _list_stations(document: dict[str, Any], derived: Mapping[str, Any]) -> None:
     """A written scenario has the same keys in both formats. A resolved one now lists stations."""
     scenario = Scenario.read(document)
-    document["derived"] = {"spare_keys": None, "bus": None, "lone_role": False, **derived}
+    document["derived"] = {
+        "spare_keys": None,
+        "bus": None,
+        "lone_role": False,
+        "noise": None,
+    } | dict(derived)
     with suppress(KeyError, TypeError, ValueError):  # Whoever needs it will find it lacking.
         document["derived"] |= _topology(scenario, derived["tmc"], derived["rsus"])
 

@@ -55,3 +55,11 @@ def test_a_damaged_one_is_refused_by_its_key_but_can_be_run_again(stored, write_
         parse_resolved(text)
     stored["traffic"] = {"source": "synthetic"}
     assert load_file(write_scenario(text=yaml.safe_dump(stored))).seed == stored["seed"]
+
+
+def test_a_run_with_a_guest_was_exact_but_a_written_scenario_is_not(stored, write_scenario):
+    stored["keys"]["guests"], stored["ros_topics"] = ["ego"], "public"
+    text = yaml.safe_dump(stored)
+    for scenario in (parse_resolved(text), load_file(write_scenario(text=text))):
+        assert (scenario.privacy, scenario.record.truth) == ("exact", True)
+    assert load_file(write_scenario("format: 1\nkeys: {guests: [ego]}")).private

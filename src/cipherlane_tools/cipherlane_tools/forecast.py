@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from cipherlane_scenario import Scenario, checks, lay_out
 from cipherlane_scenario.errors import show
-from cipherlane_tools import host, pseudonyms
+from cipherlane_tools import host, privacy, pseudonyms
 from cipherlane_tools.costs import costs_for
 from cipherlane_tools.overload.air import Crowd
 from cipherlane_tools.overload.round_trips import round_trip_warnings
@@ -30,6 +30,8 @@ def load_of(scenario: Scenario, survey_budget_s: float | None = SURVEY_BUDGET_S)
         return Load(sizes, costs_us, None, scenario.reporting.capacity)
     is_live = all(source.LIVE for source in scenario.sources.values())
     seen = None if is_live else survey(scenario, survey_budget_s)
+    if seen:
+        privacy.check_top_speed(scenario, seen)
     live = pseudonyms.live_peaks(scenario)
     peaks = map(sum, zip(seen.peak, live, strict=True)) if seen else live
     return Load(sizes, costs_us, seen, max(peaks) + len(scenario.keys.guests))
@@ -37,6 +39,7 @@ def load_of(scenario: Scenario, survey_budget_s: float | None = SURVEY_BUDGET_S)
 
 def warnings(scenario: Scenario, load: Load, runtime: str) -> Iterator[str]:
     yield from checks.warnings(scenario)
+    yield from privacy.warnings(scenario)
     if load.survey:
         yield from _traffic_warnings(scenario, load.survey)
         yield from _overload_warnings(scenario, load, load.survey, runtime)
@@ -69,7 +72,12 @@ def _traffic_warnings(scenario: Scenario, seen: Survey) -> Iterator[str]:
             f"{span(seen.bounds)}"
         )
     few = [name for name, peak in peaks.items() if 0 < peak < reporting.min_cohort]
-    if few and not mixed and any(station.role == "fleet" for station in lay_out(scenario)):
+    if (
+        few
+        and not mixed
+        and not scenario.private
+        and any(station.role == "fleet" for station in lay_out(scenario))
+    ):
         yield (
             f"RSU {', '.join(few)} never has reporting.min_cohort ({reporting.min_cohort}) "
             f"vehicles in range in {part}, so its sums will be withheld"

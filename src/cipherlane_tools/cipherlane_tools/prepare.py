@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cipherlane_scenario import Resolved, Scenario, Station, lay_out
 from cipherlane_scenario.sources import Source
-from cipherlane_tools import forecast, host, ns3, reach, terminal
+from cipherlane_tools import forecast, host, ns3, privacy, reach, terminal
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import check_free, make_folder
 from cipherlane_tools.locate import find_scenario
@@ -166,6 +166,7 @@ def _settings(file: Path, scenario: Scenario, load: Load, runtime: str, role: st
             "the RSU holds the key" if key_holder == "rsu" else "",
             f"a {sent} is {sizes.report_bytes} bytes in {_count(sizes.report_packets, 'packet')}",
         ],
+        "Privacy": privacy.describe(scenario),
         "Link": [
             f"{link.preset}, loss {link.loss:g}" if link.radio == "queue" else link.radio,
             f"recovery {link.recovery}",

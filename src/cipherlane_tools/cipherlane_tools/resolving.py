@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cipherlane_scenario import Derived, Resolved, Scenario, Station, lay_out
+from cipherlane_scenario.noise import noise_of
 from cipherlane_scenario.topology import topics_of
 from cipherlane_tools import host, pseudonyms
 from cipherlane_tools.errors import UserError
@@ -55,6 +56,7 @@ def draft(scenario: Scenario, costs_us: Mapping[str, float]) -> Resolved:
         costs_us=dict(costs_us),
         bus=None,
         lone_role=False,
+        noise=noise_of(scenario),
     )
     return Resolved.of(scenario, derived)
 

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from cipherlane_records.upgrade import is_current
 from cipherlane_tools.analysis import write_outputs
+from cipherlane_traffic.bags import open_bag
 
 BAGS = Path(__file__).resolve().parents[3] / "bags"
 SAMPLES = {"crossroads": ("ros", 60), "four_cars": ("sim", 81), "round_trip": ("sim", 20)}
@@ -36,3 +38,9 @@ def test_a_sample_is_small_and_names_only_neutral_paths(name):
     paths = re.findall(rb'(?:path|dir): "(/[^"]*)"', content)
     assert paths
     assert all(path.startswith(b"/tmp/cipherlane") for path in paths)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_sample_has_todays_types_so_that_ros_can_play_it(name):
+    with open_bag(BAGS / name) as bag:
+        assert is_current(bag)

@@ -31,6 +31,8 @@ class Survey:
     bounds: Bounds | None  # min x, min y, max x, max y of all vehicles; None if there were none
     at_start: list[int]  # for each RSU, the vehicles in range in the first frame
     arrivals_per_s: list[float]  # for each RSU, the later entries in its busiest 10 s
+    top_speed_mps: float = 0.0  # of the vehicles in range
+    speed_lost: float = 0.0  # the share of their speeds that reporting.max_speed_mps cuts off
 
 
 def survey(scenario: Scenario, budget_s: float) -> Survey:
@@ -47,6 +49,7 @@ def survey(scenario: Scenario, budget_s: float) -> Survey:
     rush_rounds = math.ceil(_RUSH_S * scenario.reporting.rate_hz)
     earlier_visits = [deque[int](maxlen=rush_rounds + 1) for _ in rsus]
     bounds = None
+    top_mps = all_mps = cut_mps = 0.0
     rounds = 0
     give_up = None
     complete = True
@@ -62,7 +65,10 @@ def survey(scenario: Scenario, budget_s: float) -> Survey:
             bounds = _widen(bounds, frame)
             seen = frame.of_equipped()
             for index, rsu in enumerate(rsus):
-                now = set(compress(seen.ids, in_range(rsu, seen.x, seen.y).tolist()))
+                near = in_range(rsu, seen.x, seen.y)
+                now, speeds = set(compress(seen.ids, near.tolist())), seen.speed[near]
+                top_mps, all_mps = speeds.max(initial=top_mps), all_mps + speeds.sum()
+                cut_mps += (speeds - scenario.reporting.max_speed_mps).clip(0).sum()
                 peak[index] = max(peak[index], len(now))
                 visits[index] += len(now - present[index])
                 present[index] = now
@@ -71,7 +77,8 @@ def survey(scenario: Scenario, budget_s: float) -> Survey:
             if rounds == 1:
                 at_start = list(peak)
     rush_s = max(min(rounds - 1, rush_rounds), 1) / scenario.reporting.rate_hz
-    return Survey(rounds, complete, peak, visits, bounds, at_start, [n / rush_s for n in rush])
+    arrivals, lost = [n / rush_s for n in rush], cut_mps / (all_mps or 1)
+    return Survey(rounds, complete, peak, visits, bounds, at_start, arrivals, top_mps, lost)
 
 
 class RangeWatch:

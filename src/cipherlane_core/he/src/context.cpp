@@ -23,6 +23,9 @@ std::shared_ptr<const Method> make_method(const Spec& spec) {
     throw ConfigError(
         "reporting.max_speed_mps: a largest value of 0 steps is below the minimum of 1");
   }
+  if (spec.noise_sigma > 0 && spec.scheme == Scheme::kCkksMean) {
+    throw ConfigError("encryption.scheme: ckks-mean cannot carry noise for privacy; use ckks");
+  }
   switch (spec.profile) {
     case Profile::kPaper:
       return make_paper_method(spec);
@@ -49,11 +52,11 @@ std::string to_hex(const Fingerprint& fingerprint) {
 
 Context::Context(const Spec& spec) {
   static std::mutex mutex;
-  static std::map<std::tuple<Profile, Scheme, std::uint32_t, std::uint32_t>,
+  static std::map<std::tuple<Profile, Scheme, std::uint32_t, std::uint32_t, std::uint32_t>,
                   std::shared_ptr<const Method>>
       made;
   const std::lock_guard lock(mutex);
-  const std::tuple id(spec.profile, spec.scheme, spec.capacity, spec.max_value);
+  const std::tuple id(spec.profile, spec.scheme, spec.capacity, spec.max_value, spec.noise_sigma);
   auto found = made.find(id);
   if (found == made.end()) {
     found = made.emplace(id, make_method(spec)).first;

@@ -18,6 +18,9 @@
 namespace cipherlane::he {
 namespace {
 
+/// It only keeps the caller's arithmetic from overflowing.
+constexpr std::int64_t kLargestNoisySum = std::int64_t{1} << 53;
+
 /// Whether this is an intact sum under the fingerprint that it names, and that is not `ours`.
 bool is_under_another_key(ByteView sum, const Fingerprint& ours) {
   Fingerprint theirs{};
@@ -104,9 +107,19 @@ std::optional<Values> open_and_decrypt(const LoadedKey& key, std::size_t fields,
   } catch (const std::exception&) {
     return refuse(Drop::kOpenFheError);
   }
-  const std::int64_t largest = std::int64_t{reporters} * key.method->spec().max_value;
+  const Spec& spec = key.method->spec();
+  const bool noisy = spec.noise_sigma > 0;
+  if (noisy && key.method->lattice()) {
+    // Half of what no sum of reports reaches stands for negative sums. CKKS has no modulus.
+    const auto t = static_cast<std::int64_t>(key.method->lattice()->ring().plaintext_modulus);
+    for (std::int64_t& value : sums) {
+      value -= value > (t + std::int64_t{spec.capacity} * spec.max_value) / 2 ? t : 0;
+    }
+  }
+  const std::int64_t largest = noisy ? kLargestNoisySum : std::int64_t{reporters} * spec.max_value;
+  const std::int64_t least = noisy ? -largest : 0;
   if (std::any_of(sums.begin(), sums.end(),
-                  [&](std::int64_t value) { return value < 0 || value > largest; })) {
+                  [&](std::int64_t value) { return value < least || value > largest; })) {
     return refuse(Drop::kImplausibleSum);
   }
   return sums;

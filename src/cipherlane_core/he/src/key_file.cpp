@@ -35,7 +35,8 @@ struct WipedKeys : RawKeys {
 
 std::string describe(const Spec& spec) {
   return std::string(name(spec.profile)) + " " + std::string(name(spec.scheme)) + ", capacity " +
-         std::to_string(spec.capacity) + ", values up to " + std::to_string(spec.max_value);
+         std::to_string(spec.capacity) + ", values up to " + std::to_string(spec.max_value) +
+         (spec.noise_sigma > 0 ? " and privacy noise of " + std::to_string(spec.noise_sigma) : "");
 }
 
 Ring ring_of(const Method& method) { return method.lattice() ? method.lattice()->ring() : Ring{}; }
@@ -105,10 +106,10 @@ class KeyParser {
     }
   }
 
-  void expect(const std::string& label, const std::string& ours) {
+  void expect(const std::string& label, const std::string& ours, const std::string& or_else = "") {
     if (const std::string theirs = reader_.text(); theirs != ours) {
       refuse("was made for " + label + printable(theirs) + ", but this run has " + label + ours +
-             "; make new keys");
+             "; make new keys" + or_else);
     }
   }
 
@@ -157,7 +158,10 @@ std::shared_ptr<const LoadedKey> load_key(const std::shared_ptr<const Method>& m
   const Ring ring = ring_of(*method);
   KeyParser parser(kind, bytes);
   parser.expect("OpenFHE ", openfhe_version());
-  parser.expect("", describe(method->spec()));
+  parser.expect("", describe(method->spec()),
+                method->spec().noise_sigma > 0
+                    ? ", or keep keys that were made without noise by saying `privacy: exact`"
+                    : "");
   parser.expect("the ring ", describe(ring));
   WipedKeys keys;
   parser.read_polys(ring, 2, keys.public_key);

@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "cipherlane/he/context.hpp"
+#include "cipherlane/he/noise.hpp"
 #include "openfhe.hpp"
 
 namespace cipherlane::he {
@@ -180,6 +181,28 @@ void Ciphertext::add(const Ciphertext& other) {
 void Ciphertext::multiply(double factor) {
   const auto lock = lock_openfhe();
   impl_->value->GetCryptoContext()->EvalMultInPlace(impl_->value, factor);
+}
+
+void Ciphertext::flood() {
+  constexpr std::uint64_t kWidth = std::uint64_t{1} << 20U;
+  const auto lock = lock_openfhe();
+  Poly& c0 = impl_->value->GetElements().at(0);
+  // BGV keeps its errors in multiples of t.
+  const std::uint64_t unit =
+      std::dynamic_pointer_cast<fhe::CryptoParametersRNS>(impl_->value->GetCryptoParameters())
+          ->GetNoiseScale();
+  Poly error(c0.GetParams(), Format::COEFFICIENT, true);
+  SecretRandom random;
+  for (std::uint32_t i = 0; i < error.GetRingDimension(); ++i) {
+    const std::uint64_t up = random.below(kWidth) * unit;
+    const std::uint64_t down = random.below(kWidth) * unit;
+    for (auto& tower : error.GetAllElements()) {
+      const std::uint64_t modulus = tower.GetModulus().ConvertToInt();
+      tower[i] = (up + modulus - down % modulus) % modulus;
+    }
+  }
+  error.SetFormat(c0.GetFormat());
+  c0 += error;
 }
 
 Coefficients Ciphertext::coefficients() const {

@@ -60,6 +60,8 @@ class Ciphertext {
   void add(const Ciphertext& other);
   /// CKKS only.
   void multiply(double factor);
+  /// Adds an error that is a thousand times that of a fresh ciphertext. Only `paper` has room.
+  void flood();
 
   Coefficients coefficients() const;
   /// c0, then c1, as OpenFHE holds and serializes them.

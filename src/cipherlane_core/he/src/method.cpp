@@ -10,13 +10,20 @@
 
 namespace cipherlane::he {
 
-void require_sum_fits(const Spec& spec, std::uint64_t limit) {
-  const std::uint64_t largest_sum = std::uint64_t{spec.capacity} * spec.max_value;
+void require_sum_fits(const Spec& spec, std::uint64_t limit, std::uint64_t room) {
+  if (room > 0 && (room + spec.max_value > limit || spec.noise_sigma > kLargestSigma)) {
+    throw ConfigError(
+        "privacy.epsilon: its noise has a sigma of " + std::to_string(spec.noise_sigma) +
+        ", for which sums of up to " + std::to_string(limit) + " under " +
+        std::string(name(spec.profile)) + " " + std::string(name(spec.scheme)) +
+        " have no room; raise epsilon, or lower privacy.window_s or reporting.rate_hz");
+  }
+  const std::uint64_t largest_sum = std::uint64_t{spec.capacity} * spec.max_value + room;
   if (largest_sum > limit) {
     refuse_capacity(spec,
                     "can add up to " + std::to_string(largest_sum) + ", over the limit of " +
                         std::to_string(limit),
-                    limit / spec.max_value);
+                    (limit - room) / spec.max_value);
   }
 }
 

@@ -66,7 +66,8 @@ class Accumulator {
   virtual std::optional<Refusal> read(ByteView body, const PadStore& pads) = 0;
   /// Adds what `read` has just accepted; its arguments are still alive.
   virtual void add() = 0;
-  virtual void write_sum(std::uint32_t count, Bytes& out) const = 0;
+  /// `noise` is empty, or has a value for each field.
+  virtual void write_sum(std::uint32_t count, const Values& noise, Bytes& out) const = 0;
 };
 
 /// A parsed sum: values under profile `none`, else a ciphertext.
@@ -107,8 +108,11 @@ std::shared_ptr<const Method> make_paper_method(const Spec& spec);
 std::shared_ptr<const Method> make_compact_method(const Spec& spec);
 std::shared_ptr<const Method> make_stream_method(const Spec& spec);
 
-/// Throws a ConfigError if capacity * max_value is over `limit`.
-void require_sum_fits(const Spec& spec, std::uint64_t limit);
+/// Noise passes this many sigmas with a chance of 10^-15.
+inline constexpr std::uint64_t kNoiseSigmas = 8;
+
+/// Throws a ConfigError if capacity * max_value, with `room` for noise, is over `limit`.
+void require_sum_fits(const Spec& spec, std::uint64_t limit, std::uint64_t room);
 /// Throws a ConfigError that says why the Spec's capacity is too large, and which would do.
 [[noreturn]] void refuse_capacity(const Spec& spec, std::string_view why, std::uint64_t largest);
 

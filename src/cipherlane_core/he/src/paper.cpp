@@ -32,8 +32,13 @@ Ciphertext encrypt_values(const LatticeKey& key, const Values& values) {
 }
 
 Ciphertext finish_sum(const LatticeKey& key, Scheme scheme, const std::optional<Ciphertext>& total,
-                      std::uint32_t count) {
-  Ciphertext result = encrypt_values(key, {});
+                      std::uint32_t count, const Values& noise = {}) {
+  Ciphertext result = encrypt_values(key, noise);
+  if (!noise.empty()) {
+    // Packing a report rounds each coefficient in a way that depends on its values, and the key
+    // holder can see the total of that. Under `stream` and `compact`, rounding to words drowns it.
+    result.flood();
+  }
   if (total) {
     result.add(*total);
   }
@@ -81,8 +86,8 @@ class PaperAccumulator : public Accumulator {
     report_.reset();
   }
 
-  void write_sum(std::uint32_t count, Bytes& out) const override {
-    finish_sum(key_, scheme_, total_, count).serialize(out);
+  void write_sum(std::uint32_t count, const Values& noise, Bytes& out) const override {
+    finish_sum(key_, scheme_, total_, count, noise).serialize(out);
   }
 
  private:
@@ -144,7 +149,8 @@ class PaperMethod : public Method {
 }  // namespace
 
 std::shared_ptr<const Method> make_paper_method(const Spec& spec) {
-  require_sum_fits(spec, is_ckks(spec.scheme) ? kLargestCkksSum : kPaperPlaintextModulus - 1);
+  require_sum_fits(spec, is_ckks(spec.scheme) ? kLargestCkksSum : kPaperPlaintextModulus - 1,
+                   2 * kNoiseSigmas * spec.noise_sigma);
   const auto exact_up_to =
       static_cast<std::uint64_t>(std::sqrt(kLargestMeanNumerator / spec.max_value));
   if (spec.scheme == Scheme::kCkksMean && spec.capacity > exact_up_to) {

@@ -47,9 +47,9 @@ class PlainAccumulator : public Accumulator {
     }
   }
 
-  void write_sum(std::uint32_t /*count*/, Bytes& out) const override {
-    for (const std::int64_t sum : sums_) {
-      Writer(out).i64(sum);
+  void write_sum(std::uint32_t /*count*/, const Values& noise, Bytes& out) const override {
+    for (std::size_t i = 0; i < sums_.size(); ++i) {
+      Writer(out).i64(sums_[i] + (noise.empty() ? 0 : noise[i]));
     }
   }
 
@@ -99,7 +99,8 @@ class PlainMethod : public Method {
 }  // namespace
 
 std::shared_ptr<const Method> make_plain_method(const Spec& spec) {
-  require_sum_fits(spec, std::numeric_limits<std::int64_t>::max());
+  require_sum_fits(spec, std::numeric_limits<std::int64_t>::max(),
+                   2 * kNoiseSigmas * spec.noise_sigma);
   return std::make_shared<PlainMethod>(spec);
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <stdexcept>
 #include <utility>
 
 #include "cipherlane/base/codec.hpp"
@@ -110,11 +111,15 @@ Added Sum::add(ByteView report, const PadStore& pads, WorkTimes& times, Drops& d
   return {true, std::nullopt};
 }
 
-Bytes Sum::finish(WorkTimes& times) const {
+Bytes Sum::finish(WorkTimes& times, const Values& noise) const {
+  if (noise.size() != (key_->method->spec().noise_sigma > 0 ? fields_ : 0)) {
+    throw std::invalid_argument(
+        "a sum has noise for each value if its key is made for noise, and else none");
+  }
   return times.measure(Work::kFinishSum, [&] {
     Bytes sum = begin_message(Kind::kSum, message_layout(*key_->method, fields_).sum_bytes);
     Writer(sum).raw(key_->fingerprint).u8(static_cast<std::uint8_t>(fields_)).u32(count_);
-    accumulator_->write_sum(count_, sum);
+    accumulator_->write_sum(count_, noise, sum);
     seal(key_->fingerprint, sum);
     return sum;
   });

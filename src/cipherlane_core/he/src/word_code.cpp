@@ -25,6 +25,9 @@ constexpr double kCkksDeviations = 11;
 
 constexpr double kScale = 1U << kSmallScaleBits;
 
+/// Eight times what noise takes on both sides, so that garbage seldom looks like a noisy sum.
+std::uint64_t noise_room(const Spec& spec) { return 16 * kNoiseSigmas * spec.noise_sigma; }
+
 std::uint64_t multiply_mod(std::uint64_t a, std::uint64_t b, std::uint64_t modulus) {
   return static_cast<std::uint64_t>(Uint128{a} * b % modulus);
 }
@@ -63,7 +66,8 @@ double step_size(const Spec& spec, const Ring& ring) {
   // Values are centred. The mean's factor is round(2^20 / count), for a sum of `count` of them.
   const double growth =
       spec.scheme == Scheme::kCkksMean ? kScale + spec.capacity / 2.0 : spec.capacity;
-  return q / (std::sqrt(2.0) * (spec.max_value + 1.0) * growth);
+  return q /
+         (std::sqrt(2.0) * (spec.max_value + 1.0) * growth + static_cast<double>(noise_room(spec)));
 }
 
 /// The fewest bits that keep the error of a full sum under half a step, if any do.
@@ -104,10 +108,10 @@ std::uint32_t largest_exact_capacity(Spec spec, const Ring& ring, std::size_t sl
 }  // namespace
 
 Lattice small_lattice(const Spec& spec) {
-  require_sum_fits(spec, kLargestSum);
+  require_sum_fits(spec, kLargestSum, noise_room(spec));
   // OpenFHE encodes no single value above t/2.
-  return Lattice::small(spec.scheme,
-                        std::uint64_t{std::max(spec.capacity, 2U)} * spec.max_value + 1);
+  return Lattice::small(spec.scheme, std::uint64_t{std::max(spec.capacity, 2U)} * spec.max_value +
+                                         noise_room(spec) + 1);
 }
 
 WordCode::WordCode(const Spec& spec, const Ring& ring, std::size_t fields)
@@ -132,12 +136,12 @@ WordCode::WordCode(const Spec& spec, const Ring& ring, std::size_t fields)
 
 std::size_t WordCode::packed_bytes() const { return packed_size(dimension_ + c0_words(), width_); }
 
-Slots WordCode::encode(const Values& values) const {
+Slots WordCode::encode(const Values& values, double centre) const {
   Slots slots(slots_);
   for (std::size_t i = 0; i < fields_; ++i) {
     const auto value = static_cast<double>(values[i]);
     if (is_ckks(spec_.scheme)) {
-      const double part = (value - spec_.max_value / 2.0) * gain_;
+      const double part = (value - centre) * gain_;
       slots[i / 2] += i % 2 == 0 ? Slots::value_type(part, 0) : Slots::value_type(0, part);
     } else {
       slots[i] = value;
@@ -163,7 +167,8 @@ Values WordCode::decode(const Slots& slots, std::uint32_t count) const {
 }
 
 std::uint64_t WordCode::add_value(std::uint64_t coefficient, std::int64_t value) const {
-  const Uint128 scaled = (Uint128{q_} * static_cast<std::uint64_t>(value) + t_ / 2) / t_;
+  const std::uint64_t residue = static_cast<std::uint64_t>(value) + (value < 0 ? t_ : 0);
+  const Uint128 scaled = (Uint128{q_} * residue + t_ / 2) / t_;
   return (coefficient + static_cast<std::uint64_t>(scaled)) % q_;
 }
 

@@ -30,7 +30,9 @@ class WordCode {
   std::size_t c0_words() const { return is_ckks(spec_.scheme) ? 2 * slots_ : fields_; }
   std::size_t packed_bytes() const;
 
-  Slots encode(const Values& values) const;
+  Slots encode(const Values& values) const { return encode(values, spec_.max_value / 2.0); }
+  /// Like `encode`, for what is no report, and so is not centred.
+  Slots encode_noise(const Values& noise) const { return encode(noise, 0); }
   /// The sums in a decrypted sum of `count` reports.
   Values decode(const Slots& slots, std::uint32_t count) const;
 
@@ -44,6 +46,7 @@ class WordCode {
   Coefficients lift(ByteView packed) const;
 
  private:
+  Slots encode(const Values& values, double centre) const;
   std::size_t c0_position(std::size_t word) const;
   std::uint64_t from_word(std::uint64_t word) const;
 

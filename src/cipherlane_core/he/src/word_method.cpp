@@ -19,12 +19,23 @@ void WordAccumulator::add_words(const WordPoly& c1, std::size_t offset, ByteView
   }
 }
 
-void WordAccumulator::write_sum(std::uint32_t count, Bytes& out) const {
+Coefficients WordAccumulator::encrypt_noise(const Values& noise) const {
+  if (!noise.empty() && key_.method->spec().scheme != Scheme::kBfv) {
+    return key_.lattice_key->encrypt(code_.encode_noise(noise)).coefficients();
+  }
+  Coefficients fresh = key_.lattice_key->encrypt_zero();
+  for (std::size_t i = 0; i < noise.size(); ++i) {
+    fresh.c0[i] = code_.add_value(fresh.c0[i], noise[i]);
+  }
+  return fresh;
+}
+
+void WordAccumulator::write_sum(std::uint32_t count, const Values& noise, Bytes& out) const {
   // Without a fresh zero, the difference between two rounds' c1 would be the pad of whoever joined
   // or left, and the TMC could follow that vehicle.
   Bytes zero;
   zero.reserve(code_.packed_bytes());
-  code_.round(key_.lattice_key->encrypt_zero(), zero);
+  code_.round(encrypt_noise(noise), zero);
 
   const std::size_t dimension = code_.dimension();
   const auto append_total = [&](Bytes& to) {

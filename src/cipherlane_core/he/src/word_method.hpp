@@ -18,7 +18,7 @@ class WordAccumulator : public Accumulator {
  public:
   WordAccumulator(const LoadedKey& key, const WordCode& code);
 
-  void write_sum(std::uint32_t count, Bytes& out) const override;
+  void write_sum(std::uint32_t count, const Values& noise, Bytes& out) const override;
 
  protected:
   const WordCode& code() const { return code_; }
@@ -27,6 +27,8 @@ class WordAccumulator : public Accumulator {
   void add_words(const WordPoly& c1, std::size_t offset, ByteView packed_c0);
 
  private:
+  Coefficients encrypt_noise(const Values& noise) const;
+
   const LoadedKey& key_;
   WordCode code_;
   WordPoly c1_;

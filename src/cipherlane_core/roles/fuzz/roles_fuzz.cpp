@@ -41,14 +41,19 @@ Config config_of(Step& setup) {
   config.radio = {{mtu}, link::Recovery::kFecNack, 0, 20ms, 5s};
   config.radio.channel.slot_overhead_us = config.radio.channel.overhead_us = setup.flag() ? 300 : 0;
   config.reporting.join_ahead = 1s;
+  Step rest = setup;
+  rest.flag();  // That one is for the fleet's key.
+  if (rest.flag()) {
+    config.reporting.noise = Noise{2006, 100, 50, 2, 50, 8s};
+  }
   return config;
 }
 
 struct Keys {
-  /// Made once in a process for each profile.
+  /// Made once in a process for each profile, with noise and without.
   static const Keys& of(const Config& config) {
-    static std::map<he::Profile, Keys> made;
-    return made.try_emplace(config.profile, config).first->second;
+    static std::map<std::pair<he::Profile, bool>, Keys> made;
+    return made.try_emplace({config.profile, config.reporting.noise.has_value()}, config).first->second;
   }
 
   explicit Keys(const Config& config)
@@ -97,7 +102,7 @@ class Crossing {
     for (const Result& result : bed_.log.results) {
       require(result.reporters <= config_.reporting.capacity, "no sum is past the capacity");
       for (const ZoneResult& zone : result.zones) {
-        require(zone.count <= result.reporters && zone.mean_speed_mps.value_or(0) < 70.05,
+        require((zone.count <= result.reporters || config_.reporting.noise) && zone.mean_speed_mps.value_or(0) < 70.05,
                 "a result is one that honest vehicles could give");
       }
     }
@@ -152,6 +157,7 @@ std::vector<Bytes> seeds() {
   const Bytes stream = {1, 0, 0, 0, 0, 1};  // and the fleet has to ask for the key
   const Bytes slotted = {0, 0, 0, 0, 1};
   const Bytes encrypted = {0, 0, 1};
+  const Bytes noisy = {0, 1, 0, 0, 0, 0, 1};
   // Where packets collide, a join takes some rounds.
   const auto joining = [&](Way way, auto type) {
     const auto byte = static_cast<std::uint8_t>(type);
@@ -181,6 +187,8 @@ std::vector<Bytes> seeds() {
       forging(plain, kFromVehicle, Type::kPass),
       forging(wide, kFromVehicle, Type::kReport),
       forging(wide, kToTmc, Type::kSum),
+      forging(noisy, kToTmc, Type::kSum),
+      forging(noisy, kFromTmc, Type::kWideStatus),
       forging(wide, kToVehicle, Type::kSeating),
       joining(kToVehicle, Type::kSeating),
       script({plain,

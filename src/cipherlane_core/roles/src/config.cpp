@@ -22,6 +22,9 @@ std::uint32_t capacity_of(const Region& region) {
 /// Names the keys beside `reporting.capacity` that set a Spec's limits.
 std::string what_widened(const Config& config, const he::Spec& spec) {
   const Reporting& reporting = config.reporting;
+  if (reporting.noise) {
+    return ". The noise of `privacy` takes room too";
+  }
   std::string causes;
   for (const Region& region : config.regions) {
     if (capacity_of(region) == spec.capacity && spec.capacity > reporting.capacity) {
@@ -54,7 +57,8 @@ std::uint32_t Reporting::speed_steps(double speed_mps) const {
 std::size_t Config::encrypted_values(std::size_t site) const {
   std::size_t values = sites.at(site).fields(reporting.fields.size());
   for (const Region& region : regions) {
-    if (std::find(region.sites.begin(), region.sites.end(), site) != region.sites.end()) {
+    if (!reporting.noise &&
+        std::find(region.sites.begin(), region.sites.end(), site) != region.sites.end()) {
       for (const std::size_t other : region.sites) {
         values = std::max(values, sites.at(other).fields(reporting.fields.size()));
       }
@@ -64,6 +68,9 @@ std::size_t Config::encrypted_values(std::size_t site) const {
 }
 
 he::Spec Config::he_spec() const {
+  if (const auto& noise = reporting.noise) {
+    return {profile, scheme, reporting.capacity, noise->scale, noise->sigma};
+  }
   const std::uint32_t top_speed = reporting.speed_steps(reporting.max_speed_mps);
   he::Spec spec{profile, scheme, reporting.capacity, std::max<std::uint32_t>(top_speed, 1)};
   for (const Field& field : reporting.fields) {

@@ -321,6 +321,11 @@ class Fleet::State {
   }
 
   he::Values values_of(const Visit& visit, const Motion& motion) {
+    if (reporting().noise) {
+      // Counters and warnings are published, and no noise covers them.
+      std::uint64_t uncounted = 0;
+      return values_with(visit, motion, visit.track.field_values(uncounted));
+    }
     if (motion.speed_mps > reporting().max_speed_mps) {
       ++speeds_clamped_;
       garage_.output.warn("speeds_clamped",
@@ -333,6 +338,10 @@ class Fleet::State {
           "fields_clamped",
           "a vehicle has a value above its max in reporting.fields, and reports that");
     }
+    return values_with(visit, motion, extra);
+  }
+
+  he::Values values_with(const Visit& visit, const Motion& motion, const he::Values& extra) const {
     return sites()[visit.site].report_values(motion.position,
                                              reporting().speed_steps(motion.speed_mps), extra);
   }

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "cipherlane/he/decryptor.hpp"
+#include "cipherlane/he/noise.hpp"
 #include "cipherlane/pq/secret.hpp"
+#include "cipherlane/roles/privacy.hpp"
 #include "cipherlane/roles/result.hpp"
 #include "cipherlane/roles/seen_rounds.hpp"
 #include "messages.hpp"
@@ -23,8 +25,15 @@ class KeyHolder {
   KeyHolder(const Config& config, const pq::Secret& he_secret_key, KeyHolderOutput& output,
             Drops& drops);
 
-  /// Gives the result to the output, unless the sum is dropped. True if the site's status changed.
-  bool handle_sum(std::size_t site, Round round, std::uint32_t reporters, ByteView sum, Time now);
+  /// What the RSU is to be told of its sum.
+  struct Answer {
+    bool new_status = false;
+    std::optional<Verdict> verdict{};
+  };
+
+  /// Gives the result to the output, unless the sum is dropped or is a `probe`.
+  Answer handle_sum(std::size_t site, Round round, std::uint32_t reporters, ByteView sum,
+                    bool probe, Time now);
   /// Adds sums of the region that `site` is in, and decrypts their total.
   std::optional<he::Values> decrypt_total(std::size_t site, const std::vector<he::Subtotal>& sums);
 
@@ -37,10 +46,16 @@ class KeyHolder {
   struct Source {
     Status status;
     Bytes encoded_status;
-    SeenRounds rounds;
+    SeenRounds rounds{};
+    Round newest = 0;
+    std::optional<Smoother> smoother{};
   };
 
-  void decrypt(Result& result);
+  std::optional<DropReason> admit(std::size_t site, Round round, std::uint32_t reporters,
+                                  bool probe, Time now);
+  bool decrypt(Result& result);
+  void divide(Result& result) const;
+  void smooth(Result& result);
   bool plausible(const std::optional<he::Values>& sums, std::size_t own_values,
                  std::uint32_t reporters);
   void advise(const Result& result);
@@ -50,6 +65,7 @@ class KeyHolder {
   Drops& drops_;
   const he::Decryptor decryptor_;
   const std::int64_t tolerance_;
+  he::SecretRandom random_;
   std::vector<Source> sources_;
   Counters counters_ = {{"sums_decrypted", 0}, {"results_published", 0}};
 };

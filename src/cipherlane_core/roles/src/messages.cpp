@@ -17,7 +17,7 @@ std::uint32_t to_thousandths(double value) {
 
 /// FNV-1a. It only has to tell two honest settings apart.
 std::uint64_t digest_fields(const Reporting& reporting) {
-  if (reporting.fields.empty()) {
+  if (reporting.fields.empty() && !reporting.noise) {
     return 0;
   }
   Bytes description;
@@ -26,6 +26,11 @@ std::uint64_t digest_fields(const Reporting& reporting) {
                              : field.name == kHardBraking ? reporting.hard_braking_mps2
                                                           : 0;
     Writer(description).text(field.name).u32(field.max).u32(to_thousandths(threshold));
+  }
+  if (const auto& noise = reporting.noise) {
+    Writer writer(description);
+    writer.u32(noise->sigma).u32(noise->scale).u32(noise->field_scale).u32(noise->zones);
+    writer.u32(noise->braking_rounds).u32(reporting.speed_steps(reporting.max_speed_mps));
   }
   std::uint64_t digest = 0xcbf29ce484222325;
   for (const std::uint8_t byte : description) {
@@ -65,7 +70,8 @@ std::optional<std::string> Terms::mismatch(const Terms& theirs) const {
     return differ("the number of reporting.fields", int{theirs.fields}, int{fields});
   }
   if (theirs.fields_digest != fields_digest) {
-    return "reporting.fields have other names, ranges or thresholds there, or another order";
+    return "`privacy` or its top speed differs there, or reporting.fields have other names, ranges "
+           "or thresholds there, or another order";
   }
   if (theirs.values != values) {
     return differ("the number of values that applications.regions gives a report",
@@ -114,6 +120,17 @@ std::optional<Status> Status::decode(Type type, Reader& reader) {
     std::generate(status.speed_mmps.begin(), status.speed_mmps.end(), [&] { return reader.u32(); });
   }
   return reader.done() ? std::optional(std::move(status)) : std::nullopt;
+}
+
+Bytes Verdict::encode() const {
+  Bytes message;
+  compose(message, Type::kVerdict).u64(round).u8(is_void ? 1 : 0);
+  return message;
+}
+
+std::optional<Verdict> Verdict::decode(Reader& reader) {
+  const Verdict verdict{reader.u64(), reader.u8() != 0};
+  return reader.done() ? std::optional(verdict) : std::nullopt;
 }
 
 Bytes Seating::encode() const {

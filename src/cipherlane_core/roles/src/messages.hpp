@@ -36,9 +36,14 @@ enum class Type : std::uint8_t {
   kFirstNotice = 44,
   kLastNotice = 63,
   kSeating = 80,
+  kProbe = 96,
+  kVerdict = 97,
 };
 
 inline constexpr std::size_t kReportOverhead = kTypeBytes + sizeof(Round);
+
+/// An RSU gives up a sum that it could not send in this time.
+inline constexpr Duration kSumLifetime = std::chrono::seconds(5);
 
 inline bool is_notice(Type type) { return type >= Type::kFirstNotice && type <= Type::kLastNotice; }
 
@@ -53,11 +58,11 @@ struct Terms {
   // Only a wide status carries these three.
   std::uint8_t values = 0;  ///< that a report encrypts
   std::uint8_t fields = 0;
-  std::uint64_t fields_digest = 0;  ///< of their names, ranges and thresholds; 0 without any
+  std::uint64_t fields_digest = 0;  ///< of their names, ranges and thresholds, and the noise; or 0
 
   static Terms of(const Config& config, std::size_t site, const he::Fingerprint& key);
-  /// Whether a report holds more than presence and speed.
-  bool wide() const { return values != kFieldsPerZone * zones; }
+  /// Whether a report holds anything but plain presence and speed.
+  bool wide() const { return values != kFieldsPerZone * zones || fields_digest != 0; }
   /// Says, for the user, how `theirs` differ. Nothing if they are the same.
   std::optional<std::string> mismatch(const Terms& theirs) const;
 };
@@ -73,6 +78,15 @@ struct Status {
   Bytes encode() const;
   /// `reader` is past the type. Nothing for a type that is no status.
   static std::optional<Status> decode(Type type, Reader& reader);
+};
+
+/// From the TMC to an RSU, for each probe and each void sum.
+struct Verdict {
+  Round round = 0;
+  bool is_void = false;
+
+  Bytes encode() const;
+  static std::optional<Verdict> decode(Reader& reader);
 };
 
 /// From an RSU to all its vehicles: how many seats and slots there are, and who has got one lately.

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -28,6 +29,16 @@ inline bool plausible_sums(const Reporting& reporting, const he::Values& sums,
     }
   }
   return true;
+}
+
+/// The same for sums with both noises, which pass this margin with a chance of 10^-12. So whether
+/// an honest sum is refused does not depend on what is in it.
+inline bool plausible_noisy_sums(const Noise& noise, const he::Values& released,
+                                 std::uint32_t reporters) {
+  const std::int64_t margin = 10 * std::int64_t{noise.sigma};
+  return std::all_of(released.begin(), released.end(), [&](std::int64_t value) {
+    return value >= -margin && value <= std::int64_t{reporters} * noise.scale + margin;
+  });
 }
 
 }  // namespace cipherlane::roles

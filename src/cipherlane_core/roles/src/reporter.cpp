@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "cipherlane/roles/privacy.hpp"
 #include "repairs.hpp"
 
 namespace cipherlane::roles {
@@ -80,9 +81,11 @@ Time Reporter::next_deadline() const {
 SentReport Reporter::report(Round round, he::Values values, Time now) {
   send_waiting(now);
   WorkTimes times = port_.timer();
+  const Reporting& reporting = garage_.config.reporting;
   const std::size_t own_values = values.size();
   values.resize(encrypted_values_);
-  const Bytes ciphertext = link_->supply.encrypt(values, times);
+  const Bytes ciphertext = reporting.noise ? link_->supply.encrypt(weigh(reporting, values), times)
+                                           : link_->supply.encrypt(values, times);
   values.resize(own_values);
   compose(port_.scratch, Type::kReport).u64(round).raw(ciphertext);
   const link::Transmission sent = say(round, slot_in(round).value(), now, times);

@@ -15,6 +15,7 @@
 #include "key_holder.hpp"
 #include "open_round.hpp"
 #include "repairs.hpp"
+#include "screening.hpp"
 
 namespace cipherlane::roles {
 namespace {
@@ -25,7 +26,6 @@ using session::Use;
 
 /// After this many rounds without its report, rounds no longer wait for a vehicle.
 constexpr int kRoundsUntilSilent = 3;
-constexpr Duration kSumLifetime = 5s;
 /// How often a change of seats is published, where broadcasts can be lost.
 constexpr int kSeatingRepeats = 3;
 
@@ -80,7 +80,7 @@ class Rsu::State final : private session::Listener::Handler {
       close_rounds(now, /*overdue_too=*/false);
     } else if (const auto header = backhaul_.admit(packet)) {
       if (const auto message = tmc_.handle_packet(*header, packet, now)) {
-        handle_tmc_message(*message);
+        handle_tmc_message(*message, now);
       }
     }
   }
@@ -123,6 +123,7 @@ class Rsu::State final : private session::Listener::Handler {
     counters.insert({{"reports_counted", reports_counted_},
                      {"rounds_closed", rounds_closed_},
                      {"rounds_withheld", rounds_withheld_},
+                     {"vehicles_barred", vehicles_barred_},
                      {"pads_stored", pads_stored_},
                      {"waiting_for_turn", announcer_.waiting()},
                      {"links", vehicles_.size()}});
@@ -266,6 +267,10 @@ class Rsu::State final : private session::Listener::Handler {
           "RSU " + site_.name + " leaves out reports: there are more than reporting.capacity");
       return;
     }
+    if (const auto reason = screening_.leaves_out(number, member.serial, now)) {
+      drops_.count(*reason);
+      return;
+    }
     if (!round.sum) {
       round.sum.emplace(key_, terms_.values);
     }
@@ -331,6 +336,7 @@ class Rsu::State final : private session::Listener::Handler {
       round.reports.reserve(awaited.size());
       round.awaited = FlatSet(std::move(awaited));
       repairs_.open(round, start);
+      screening_.open(next_round_);
     }
   }
 
@@ -355,40 +361,71 @@ class Rsu::State final : private session::Listener::Handler {
         seats_.give_back(session);
       }
     }
-    if (round.reports.empty()) {
+    const bool probe = screening_.close(number, round.reports.size());
+    // Under noise, a missing result would show how few there were. So from its first report on,
+    // the RSU sends a sum in every round.
+    const bool any_cohort = reporting_.noise && !probe && reports_counted_ > 0;
+    if (round.reports.empty() && !any_cohort) {
       return;
     }
     ClosedRound closed;
     closed.round = number;
     closed.complete = round.complete();
-    closed.withheld = round.reports.size() < reporting_.min_cohort;
+    const bool too_few = round.reports.size() < reporting_.min_cohort && !any_cohort;
+    closed.withheld = too_few || probe;
     closed.reports = std::move(round.reports);
     ++rounds_closed_;
     Bytes sum;
-    if (closed.withheld) {
-      ++rounds_withheld_;
-    } else if (!ready()) {
+    rounds_withheld_ += closed.withheld ? 1 : 0;
+    if (!too_few && !ready()) {
       drops_.count(Drop::kNoBackhaul);
-    } else {
+    } else if (!too_few) {
+      if (!round.sum) {
+        round.sum.emplace(key_, terms_.values);
+      }
+      if (reporting_.noise) {
+        closed.noise = random_.gaussians(terms_.values, reporting_.noise->sigma);
+      }
       WorkTimes times = backhaul_.timer();
-      sum = round.sum->finish(times);
+      sum = round.sum->finish(times, closed.noise);
       if (!key_holder_) {
-        compose(backhaul_.scratch, Type::kSum).u64(number).u32(round.sum->count()).raw(sum);
+        compose(backhaul_.scratch, probe ? Type::kProbe : Type::kSum)
+            .u64(number)
+            .u32(round.sum->count())
+            .raw(sum);
         tmc_.send(backhaul_.scratch, {link::Priority::kUrgent, now + kSumLifetime}, now, times);
       }
       closed.finish = times[Work::kFinishSum];
       closed.sum_bytes = sum.size();
     }
     output_.round_closed(closed);
-    if (key_holder_ && !closed.withheld &&
-        key_holder_->handle_sum(index_, number, round.sum->count(), sum, now)) {
+    if (key_holder_ && !too_few) {
+      const auto answer =
+          key_holder_->handle_sum(index_, number, round.sum->count(), sum, probe, now);
+      if (answer.verdict) {
+        handle_verdict(*answer.verdict, now);
+      }
       status_ = key_holder_->status(index_);
     }
   }
 
-  void handle_tmc_message(ByteView message) {
+  void handle_verdict(const Verdict& verdict, Time now) {
+    if (const auto serial = screening_.handle_verdict(verdict, now)) {
+      ++vehicles_barred_;
+      const std::string who = "the pseudonym with serial number " + std::to_string(*serial);
+      output_.warn(who, "RSU " + site_.name + " bars " + who + " for " +
+                            std::to_string(Screening::kBarredFor / 1min) +
+                            " minutes: its reports void the sums");
+    }
+  }
+
+  void handle_tmc_message(ByteView message, Time now) {
     Reader reader(message);
     const Type type = read_type(reader);
+    if (const auto verdict = type == Type::kVerdict ? Verdict::decode(reader) : std::nullopt) {
+      handle_verdict(*verdict, now);
+      return;
+    }
     if (is_notice(type)) {
       if (ready() && vehicles_.size() > 0) {
         announcer_.add_notice(message);
@@ -427,12 +464,15 @@ class Rsu::State final : private session::Listener::Handler {
   Seats seats_;
   Announcer announcer_;
   const Repairs repairs_;
+  Screening screening_{reporting_.min_cohort};
+  he::SecretRandom random_;
   std::map<Session, Member> members_;
   std::map<Round, OpenRound> rounds_;
   Round next_round_;
   std::uint64_t reports_counted_ = 0;
   std::uint64_t rounds_closed_ = 0;
   std::uint64_t rounds_withheld_ = 0;
+  std::uint64_t vehicles_barred_ = 0;
   std::uint64_t pads_stored_ = 0;
 };
 

@@ -50,9 +50,15 @@ class Tmc::State final : private session::Listener::Handler {
     const Type type = read_type(reader);
     const Round round = reader.u64();
     const std::uint32_t reporters = reader.u32();
-    if (type != Type::kSum || !reader.ok()) {
+    if ((type != Type::kSum && type != Type::kProbe) || !reader.ok()) {
       drops_.count(session::Drop::kMalformedMessage);
-    } else if (key_holder_.handle_sum(site_of_.at(session), round, reporters, reader.rest(), now)) {
+      return;
+    }
+    const KeyHolder::Answer answer = key_holder_.handle_sum(
+        site_of_.at(session), round, reporters, reader.rest(), type == Type::kProbe, now);
+    if (answer.verdict) {
+      listener_.send(session, answer.verdict->encode(), {}, now);
+    } else if (answer.new_status) {
       listener_.send(session, status(session), {}, now);
     }
   }

@@ -51,7 +51,11 @@ const std::optional<Motion>& Track::advance(Round round) {
     came_from_ = motion_->position;
   }
   motion_ = std::move(motion);
-  braked_ = std::exchange(braking_began_, false);
+  if (std::exchange(braking_began_, false)) {
+    braked_for_ = reporting_.noise ? reporting_.noise->braking_rounds : 1;
+  } else if (braked_for_ > 0) {
+    --braked_for_;
+  }
   return motion_;
 }
 
@@ -64,7 +68,7 @@ he::Values Track::field_values(std::uint64_t& clamped) const {
     if (field.name == kStopped) {
       value = stopped() ? 1 : 0;
     } else if (field.name == kHardBraking) {
-      value = braked_ ? 1 : 0;
+      value = braked_for_ > 0 ? 1 : 0;
     } else if (own != motion_->fields.end()) {
       value = *own++;
     }

@@ -53,7 +53,7 @@ class Track {
 
   std::optional<Motion> motion_;
   std::optional<Point> came_from_;
-  bool braked_ = false;
+  std::uint32_t braked_for_ = 0;  ///< The rounds that report it, this one included.
 };
 
 }  // namespace cipherlane::roles

@@ -28,11 +28,11 @@ class Rogue : public Scene, public session::Output {
     bed.run_for(1ms);
   }
 
-  void say(link::Endpoint& endpoint, const Bytes& message) {
+  void say(link::Endpoint& endpoint, const Bytes& message, Duration wait = 1ms) {
     WorkTimes times(stopwatch());
     endpoint.send(message, {}, bed.now());
     port().flush(0, endpoint, bed.now(), times);
-    bed.run_for(1ms);
+    bed.run_for(wait);
   }
 
   session::Port& port() {

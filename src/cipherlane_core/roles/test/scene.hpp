@@ -13,6 +13,7 @@
 
 #include "cipherlane/link/packet.hpp"
 #include "cipherlane/roles/key_maker.hpp"
+#include "cipherlane/roles/privacy.hpp"
 #include "cipherlane/roles/testbed.hpp"
 #include "messages.hpp"
 
@@ -41,6 +42,9 @@ inline Config crossing() {
   config.radio = {{/*mtu=*/1400}, link::Recovery::kFecNack, 200, 20ms, 5s};
   return config;
 }
+
+/// That of epsilon 4 over 30 s at 10 Hz.
+inline constexpr Noise kNoise = {2006, 100, 50, 1, 50, 8s};
 
 inline Motion west(double speed) { return {{-50, 0}, speed}; }
 inline Motion east(double speed) { return {{50, 0}, speed}; }
@@ -145,8 +149,10 @@ class Scene : public ::testing::Test {
     std::map<Round, he::Values> sums;
     for (const ClosedRound& closed : bed.log.closed) {
       he::Values sum(config.sites[0].fields(config.reporting.fields.size()));
+      std::copy(closed.noise.begin(), closed.noise.end(), sum.begin());
       for (const CountedReport& report : closed.reports) {
-        const he::Values& values = plaintext.at({closed.round, report.link});
+        const he::Values& plain = plaintext.at({closed.round, report.link});
+        const he::Values values = config.reporting.noise ? weigh(config.reporting, plain) : plain;
         std::transform(sum.begin(), sum.end(), values.begin(), sum.begin(), std::plus<>());
       }
       EXPECT_TRUE(sums.emplace(closed.round, sum).second);

@@ -77,7 +77,8 @@ void throw_if_stopped(const process::Waiter& waiter) {
 
 void run_station(const Arguments& arguments) {
   process::Waiter waiter;
-  const Settings settings = arguments.settings();
+  Settings settings = arguments.settings();
+  settings.real_time = true;
   const stations::StationSettings& station = settings.station(arguments.name);
   udp::UdpHost host(settings, station, bus::Connection::dial(arguments.bus));
   if (station.role != stations::Role::kVehicle) {

@@ -21,8 +21,8 @@ Bytes from_hex(const std::string& hex) {
 // These bytes are what `rosbags` makes of the same values.
 const Bytes kResults = from_hex(
     "00010000050000006d61696e000000000000000007000000000000000500000002000000020000006e000000"
-    "030000000000000000000000000029400500000073c3bc640000000002000000000000000000d03ff7ffffff"
-    "ffffffff2c010000");
+    "030000000000000000000000000029400000000000000040000000000000e03f0500000073c3bc6400000000"
+    "02000000000000000000d03f00000000000000000000000000000000f7ffffffffffffff2c010000");
 const Bytes kRound = from_hex(
     "0001000002000000610000000100000000000000020000000000000001000000010000000900000000000000"
     "0000000000000000000000000400000005000000");
@@ -38,7 +38,7 @@ void expect_both_ways(const Record& record, const Bytes& cdr) {
 }
 
 TEST(Cdr, NestedRecordsAndStringsAreAlignedAsRosDoes) {
-  expect_both_ways(ZoneResults{"main", 7, 5, {{"n", 3, 12.5}, {"süd", 2, 0.25}}, -9, 300},
+  expect_both_ways(ZoneResults{"main", 7, 5, {{"n", 3, 12.5, 2, 0.5}, {"süd", 2, 0.25}}, -9, 300},
                    kResults);
 }
 

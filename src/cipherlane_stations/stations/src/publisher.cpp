@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <iomanip>
 #include <sstream>
+
+#include "cipherlane/roles/privacy.hpp"
 
 namespace cipherlane::stations {
 
@@ -28,7 +31,8 @@ void Publisher::publish(const roles::Result& result) {
                                to_u32_ns(result.decrypt)};
   for (std::size_t i = 0; i < result.zones.size(); ++i) {
     const roles::ZoneResult& zone = result.zones[i];
-    results.zones.push_back({site.zones[i].name, zone.count, zone.mean_speed_mps.value_or(NAN)});
+    results.zones.push_back({site.zones[i].name, zone.count, zone.mean_speed_mps.value_or(NAN),
+                             zone.count_sd, zone.mean_speed_sd_mps});
   }
   if (published) {
     scribe_.record(results);
@@ -43,6 +47,12 @@ void Publisher::publish(const roles::Result& result) {
   }
   if (scribe_.records_truth()) {
     scribe_.record(records::SumTruth{site.name, result.round, published, result.sums});
+    if (!result.released.empty()) {
+      records::NoiseTruth noise{site.name, result.round, true, result.released};
+      std::transform(noise.values.begin(), noise.values.end(), result.sums.begin(),
+                     noise.values.begin(), std::minus<>());
+      scribe_.record(noise);
+    }
   }
 }
 
@@ -54,9 +64,13 @@ void Publisher::record_fields(const roles::Result& result) {
   for (const roles::Field& field : config_.reporting.fields) {
     record.fields.push_back(field.name);
   }
-  for (const roles::ZoneResult& zone : result.zones) {
+  for (std::size_t i = 0; i < result.zones.size(); ++i) {
     for (std::size_t field = 0; field < record.fields.size(); ++field) {
-      record.sums.push_back(field_sum(zone, field));
+      record.sums.push_back(field_sum(result.zones[i], field));
+      record.sums_sd.push_back(result.tallies.empty()
+                                   ? 0
+                                   : std::sqrt(result.tallies[i].variance) /
+                                         roles::field_weight(config_.reporting, field));
     }
   }
   scribe_.record(record);
@@ -71,6 +85,9 @@ void Publisher::print(std::size_t site, const records::ZoneResults& results) {
   for (std::size_t i = 0; i < results.zones.size(); ++i) {
     const records::ZoneResult& zone = results.zones[i];
     line << " | " << zone.name << std::setw(4) << zone.count;
+    if (zone.count_sd > 0) {
+      line << " +-" << std::setw(2) << std::lround(zone.count_sd);
+    }
     if (std::isnan(zone.mean_speed_mps)) {
       line << std::string(12, ' ');
     } else {

@@ -71,6 +71,9 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
     entry.finish_sum_ns = to_u32_ns(round.finish);
     entry.sum_bytes = round.sum_bytes;
     record(entry);
+    if (!round.noise.empty() && records_truth()) {
+      record(records::NoiseTruth{entry.rsu, round.round, false, round.noise});
+    }
   }
 
   std::size_t index_;

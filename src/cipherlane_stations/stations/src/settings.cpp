@@ -133,6 +133,17 @@ std::size_t count_own_fields(const Field& reporting) {
   return std::count_if(items.begin(), items.end(), [](const Field& f) { return f.find("from"); });
 }
 
+roles::Noise read_noise(const Field& keys) {
+  const roles::Noise noise{keys["sigma"].count(),          keys["scale"].count(),
+                           keys["field_scale"].count(),    keys["zones"].count(),
+                           keys["braking_rounds"].count(), keys["smoothing_s"].positive_span(1s)};
+  if (noise.scale % 5 != 0 || noise.scale < noise.field_scale || noise.scale > UINT16_MAX) {
+    keys["scale"].refuse("must be a multiple of 5, from field_scale to " +
+                         std::to_string(UINT16_MAX));
+  }
+  return noise;
+}
+
 roles::Config read_config(const Field& root) {
   roles::Config config;
   for (const Field& rsu : root["rsus"].items()) {
@@ -148,6 +159,9 @@ roles::Config read_config(const Field& root) {
   config.reporting.stale_after = reporting["stale_after_s"].positive_span(1s);
   config.reporting.join_ahead = reporting["join_ahead_s"].span(1s);
   read_fields(reporting, config.reporting);
+  if (const auto noise = root["derived"].find("noise")) {
+    config.reporting.noise = read_noise(*noise);
+  }
   config.profile = root["encryption"]["profile"].look_up(he::parse_profile);
   config.scheme = root["encryption"]["scheme"].look_up(he::parse_scheme);
   const Field handshake = root["handshake"];

@@ -8,6 +8,7 @@
 #include "key_files.hpp"
 #include "makers.hpp"
 #include "publisher.hpp"
+#include "round_marks.hpp"
 
 namespace cipherlane::stations {
 namespace {
@@ -19,6 +20,10 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
       : Scribe(settings, host, station.node, station.name),
         tmc_(start_role(settings, [&] { return roles::Tmc(config_, std::move(keys), *this); })) {
     applications_.start(settings, station, {*this, config_, station.role, &tmc_});
+    if (settings.real_time) {
+      const Duration ahead = 2 * config_.handshake.freshness + config_.reporting.period;
+      marks_.emplace(settings.keys_dir / "tmc.rounds", config_.sites.size(), host.now() + ahead);
+    }
   }
 
   void handle_packet(Route route, ByteView packet) override {
@@ -48,6 +53,17 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
   void tell_status() { record_status(true, tmc_.counters(), tmc_.drops()); }
   void decrypted(const roles::Result& result) override { publisher_.publish(result); }
 
+  bool claim(std::size_t site, roles::Round round) override {
+    if (marks_ && !marks_->kept() && !std::exchange(told_of_marks_, true)) {
+      warn("round_marks",
+           "cannot write tmc.rounds in the key folder, so after each start the TMC "
+           "refuses the rounds of twice handshake.freshness_s, which it may have had before");
+    }
+    return !marks_ || marks_->claim(site, config_.reporting.start_of(round));
+  }
+
+  std::optional<RoundMarks> marks_;
+  bool told_of_marks_ = false;
   roles::Tmc tmc_;
   Applications applications_;
   Publisher publisher_{*this, config_, applications_};

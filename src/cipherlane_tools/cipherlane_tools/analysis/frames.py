@@ -40,6 +40,8 @@ _ZONES = {
     "zone": "object",
     "count": "int64",
     "mean_speed_mps": "float64",
+    "count_sd": "float64",
+    "mean_speed_sd_mps": "float64",
 }
 _CLOCKS = {
     "rsu": "object",
@@ -103,7 +105,15 @@ class Recording:
     def zones(self) -> pd.DataFrame:
         """A row for each published round and zone, as in zones.csv."""
         rows = [
-            (entry.number, entry.rsu, zone.name, zone.count, zone.mean_speed_mps)
+            (
+                entry.number,
+                entry.rsu,
+                zone.name,
+                zone.count,
+                zone.mean_speed_mps,
+                zone.count_sd,
+                zone.mean_speed_sd_mps,
+            )
             for entry in self._run.rounds()
             if entry.results is not None
             for zone in entry.results.zones

@@ -18,7 +18,8 @@ def write_zones(analysis: Analysis, file: TextIO) -> None:
     run = analysis.run
     writer = csv.writer(file, lineterminator="\n")
     means = [f"mean_{field.name}" for field in run.fields]
-    writer.writerow(("time_s", "rsu", "zone", "count", "mean_speed_mps", "coverage", *means))
+    last = ("coverage", *means, "count_sd", "mean_speed_sd_mps")
+    writer.writerow(("time_s", "rsu", "zone", "count", "mean_speed_mps", *last))
     for entry in sorted(run.rounds(), key=lambda entry: entry.number):
         if entry.results is None:
             continue
@@ -26,7 +27,8 @@ def write_zones(analysis: Analysis, file: TextIO) -> None:
         time_s = _number(run.traffic_time_s.get(entry.number, math.nan))
         for zone, more in zip(zones, _coverage_and_means(analysis, entry, zones), strict=True):
             names = map(spreadsheet_text, (entry.rsu, zone.name))
-            figures = map(_number, (zone.mean_speed_mps, *more.tolist()))
+            deviations = zone.count_sd, zone.mean_speed_sd_mps
+            figures = map(_number, (zone.mean_speed_mps, *more.tolist(), *deviations))
             writer.writerow((time_s, *names, zone.count, *figures))
 
 
@@ -37,7 +39,12 @@ def _coverage_and_means(analysis: Analysis, entry: Round, zones: list[Record]) -
     figures = np.full((len(zones), 1 + len(steps)), np.nan)
     means = figures[:, 1:]
     with np.errstate(all="ignore"):
-        if counts is not None and counts.shape[1] == len(zones):
+        # Coverage is a ratio of exact counts, which would show through the noise.
+        if (
+            counts is not None
+            and counts.shape[1] == len(zones)
+            and not analysis.run.scenario.private
+        ):
             figures[:, 0] = counts[0] / counts[1]
         if entry.fields is not None and entry.fields.sums.size == means.size:
             sums = entry.fields.sums.reshape(means.shape) * steps

@@ -87,7 +87,7 @@ class Recording:
         self.folder = folder
         self.scenario = copy.deepcopy(SCENARIO)
         self.damage = {}  # by section: keys that are changed once the scenario is resolved
-        self.info = {"format_version": 1, "runtime": "udp"}
+        self.info = {"format_version": 2, "runtime": "udp"}
         self.encryption = {"profile": "stream", "scheme": "bfv", "ring_dimension": 2048}
         self.records = []
 

@@ -164,7 +164,7 @@ def test_a_limit_that_is_met_after_the_first_message_is_a_refusal(bag, monkeypat
 
 
 def test_a_newer_format_is_refused_with_both_versions(recording):
-    recording.info["format_version"] = 2
+    recording.info["format_version"] = 3
     with pytest.raises(UserError, match=r"format version 2, .* reads version 1"):
         read_run([recording.write()])
 

@@ -29,7 +29,8 @@ class Congestion final : public Application {
     auto record = zone_record<records::Congestion>(desk_.config.sites[result.site], result.round);
     for (std::size_t i = 0; i < result.zones.size(); ++i) {
       const double count = desk_.of_all(result.zones[i].count);
-      const bool congested = rule_.level(count, result.zones[i].mean_speed_mps) >= 1;
+      const auto speed = CongestionRule::speed_of(result.zones[i], desk_.config.reporting);
+      const bool congested = rule_.level(count, speed) >= 1;
       record.count.push_back(std::lround(count));
       record.congested.push_back(warnings_[result.site][i].update(result.round, congested) ? 1 : 0);
     }

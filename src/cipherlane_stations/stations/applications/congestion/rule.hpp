@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "cipherlane/roles/config.hpp"
+#include "cipherlane/roles/result.hpp"
 #include "yaml_field.hpp"
 
 namespace cipherlane::stations {
@@ -29,6 +29,17 @@ struct CongestionRule {
     const double fullness = std::min(1.0, std::round(count) / min_vehicles);
     const double speed = mean_speed_mps.value_or(0);
     return speed > below_mps + kRoundingMps ? fullness * below_mps / speed : fullness;
+  }
+
+  /// The speed by which a zone is judged. A noisy mean lags behind a jam, and gets the benefit of
+  /// the doubt. Under noise, a zone with no mean is nearly empty or very fast.
+  static std::optional<double> speed_of(const roles::ZoneResult& zone,
+                                        const roles::Reporting& reporting) {
+    constexpr double kDoubt = 0.75;  // Warnings are then missed about as often as they are false.
+    if (zone.mean_speed_mps) {
+      return *zone.mean_speed_mps - kDoubt * zone.mean_speed_sd_mps;
+    }
+    return reporting.noise ? std::optional(HUGE_VAL) : std::nullopt;
   }
 };
 

@@ -113,8 +113,9 @@ class Planner final : public Application {
         result.zones[zone].mean_speed_mps) {
       const roles::ZoneResult& seen = result.zones[zone];
       stopped = seen.fields[keys_.stopped_field];
-      planned.traffic_mps =
-          moving_speed_mps(seen.count, *seen.mean_speed_mps, stopped, reporting_.min_cohort);
+      const auto fewest =
+          std::max(reporting_.min_cohort, static_cast<std::uint32_t>(2 * seen.count_sd));
+      planned.traffic_mps = moving_speed_mps(seen.count, *seen.mean_speed_mps, stopped, fewest);
     }
     double& green_s = green_s_[{site, zone}];
     green_s = green_length_s(phase, green_s);

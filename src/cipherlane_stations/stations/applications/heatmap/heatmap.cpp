@@ -56,8 +56,10 @@ class Heatmap final : public Application {
         map.x.push_back(centre.x);
         map.y.push_back(centre.y);
         map.count.push_back(recent ? desk_.of_all(zones[i].count) : NAN);
-        map.level.push_back(recent ? keys_.rule.level(map.count.back(), zones[i].mean_speed_mps)
-                                   : NAN);
+        map.level.push_back(
+            recent ? keys_.rule.level(map.count.back(),
+                                      CongestionRule::speed_of(zones[i], desk_.config.reporting))
+                   : NAN);
       }
     }
     round_ += keys_.interval;

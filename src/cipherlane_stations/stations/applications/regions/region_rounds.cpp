@@ -42,7 +42,12 @@ std::optional<DropReason> RegionRounds::add(const roles::Result& result, Time no
   }
   round.reporters += result.reporters;
   round.sites.push_back(result.site);
-  round.subtotals.push_back({result.encrypted.to_bytes(), result.reporters});
+  if (result.tallies.empty()) {
+    round.subtotals.push_back({result.encrypted.to_bytes(), result.reporters});
+  }
+  for (const roles::Tally& tally : result.tallies) {
+    round.tally += tally;
+  }
   for (const roles::ZoneResult& zone : result.zones) {
     round.zone_counts.push_back(zone.count);
   }

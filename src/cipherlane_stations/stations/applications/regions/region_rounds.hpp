@@ -37,6 +37,7 @@ class RegionRounds {
     std::vector<std::size_t> sites;
     std::vector<he::Subtotal> subtotals;
     std::vector<std::uint32_t> zone_counts;
+    roles::Tally tally{};  ///< Of all zones. Under noise it stands in for the subtotals.
 
     /// The region's mean may not be published beside the zones' own if subtracting those would
     /// leave the mean of fewer than `min_cohort` vehicles.

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "application.hpp"
+#include "cipherlane/roles/privacy.hpp"
 #include "region_rounds.hpp"
 #include "yaml_field.hpp"
 
@@ -47,7 +48,7 @@ class Regions final : public Application {
   void handle_timeout(Time now) override {
     for (std::size_t region = 0; region < rounds_.size(); ++region) {
       while (const auto closed = rounds_[region].take_closed(now)) {
-        if (const auto total = desk_.tmc->decrypt_total(closed->sites.front(), closed->subtotals)) {
+        if (const auto total = add_up(*closed)) {
           publish(region, *closed, *total);
         }
       }
@@ -63,26 +64,47 @@ class Regions final : public Application {
   }
 
  private:
-  void publish(std::size_t region, const RegionRounds::Gathered& round, const he::Values& total) {
+  std::optional<roles::ZoneResult> add_up(const RegionRounds::Gathered& round) const {
     const roles::Reporting& reporting = desk_.config.reporting;
-    records::RegionResult result{
-        regions_[region].name,           round.round, {}, round.reporters, 0, NAN,
-        to_ns(desk_.scribe.host().now())};
+    if (reporting.noise) {
+      // Decrypting the total would release each sum a second time.
+      return roles::estimate(reporting, round.tally);
+    }
+    const auto total = desk_.tmc->decrypt_total(round.sites.front(), round.subtotals);
+    if (!total) {
+      return std::nullopt;
+    }
+    roles::ZoneResult all;
+    std::int64_t speed_steps = 0;
+    const std::size_t per_zone = roles::kFieldsPerZone + reporting.fields.size();
+    for (std::size_t first = 0; first < total->size(); first += per_zone) {
+      all.count += (*total)[first];
+      speed_steps += (*total)[first + 1];
+    }
+    if (round.may_publish_mean(reporting.min_cohort)) {
+      all.mean_speed_mps = speed_steps * reporting.speed_step_mps / all.count;
+    }
+    return all;
+  }
+
+  void publish(std::size_t region, const RegionRounds::Gathered& round,
+               const roles::ZoneResult& all) {
+    const roles::Reporting& reporting = desk_.config.reporting;
+    records::RegionResult result{regions_[region].name,
+                                 round.round,
+                                 {},
+                                 round.reporters,
+                                 static_cast<std::uint32_t>(std::lround(desk_.of_all(all.count))),
+                                 all.mean_speed_mps.value_or(NAN),
+                                 to_ns(desk_.scribe.host().now()),
+                                 desk_.of_all(all.count_sd),
+                                 all.mean_speed_sd_mps};
     for (const std::size_t site : round.sites) {
       result.rsus.push_back(desk_.config.sites[site].name);
     }
-    std::int64_t count = 0;
-    std::int64_t speed_steps = 0;
-    const std::size_t per_zone = roles::kFieldsPerZone + reporting.fields.size();
-    for (std::size_t first = 0; first < total.size(); first += per_zone) {
-      count += total[first];
-      speed_steps += total[first + 1];
-    }
-    result.count = std::lround(desk_.of_all(static_cast<double>(count)));
     std::ostringstream line;
     line << "region " << result.region << ": " << result.count;
-    if (round.may_publish_mean(reporting.min_cohort)) {
-      result.mean_speed_mps = speed_steps * reporting.speed_step_mps / count;
+    if (all.mean_speed_mps) {
       line << " at " << std::fixed << std::setprecision(1) << result.mean_speed_mps << " m/s";
     }
     desk_.scribe.record(result);

@@ -11,7 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cipherlane_tools.analysis.applications.application import Application
-from cipherlane_tools.analysis.figures.correctness import agrees, checks, plaintext_sum
+from cipherlane_tools.analysis.figures.correctness import (
+    agrees,
+    agrees_with_noise,
+    checks,
+    plaintext_sum,
+)
 from cipherlane_tools.analysis.figures.withheld import COUNT, OVER_RUN, over_run
 from cipherlane_tools.analysis.reading.run import Record, Run
 from cipherlane_tools.analysis.reading.tables import split, spread
@@ -26,6 +31,14 @@ def _is_right(result: Record, run: Run) -> bool | None:
     """None unless the bags have the plaintext of every report in the result."""
     if run.info.inferred:
         return None
+    if run.scenario.derived.noise:
+        entries = [run.round(rsu, result.round) for rsu in result.rsus]
+        parts = [each.smoothed for each in entries if each and each.smoothed is not None]
+        if not parts or len(parts) < len(entries):
+            return None
+        vehicles, speeds_mps = np.concatenate(parts).sum(axis=0).tolist()
+        share = run.scenario.reporting.assumed_equipped or 1
+        return agrees_with_noise(result, vehicles, speeds_mps, run, share)
     fewest = run.scenario.reporting.min_cohort
     reporters = count = speed_steps = hidden = zones = 0
     for rsu in result.rsus:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cipherlane_tools.analysis.reading import noisy
 from cipherlane_tools.analysis.reading.run import Record, Round, Run
 from cipherlane_tools.analysis.stats import positions
 
@@ -49,7 +50,7 @@ def count_outcomes(run: Run) -> Outcomes:
     outcomes = Outcomes()
     for entry in run.rounds():
         outcomes.published += entry.results is not None
-        if entry.closed is None or not entry.counted:
+        if entry.closed is None or not (entry.counted or entry.closed.sum_bytes):
             continue
         outcomes.total += 1
         if (right := is_right(entry, run)) is not None:
@@ -83,6 +84,8 @@ def count_outcomes(run: Run) -> Outcomes:
 
 def is_right(entry: Round, run: Run) -> bool | None:
     """None if the bags lack what it takes to check the round."""
+    if run.scenario.derived.noise:
+        return _is_right_with_noise(entry, run)
     if entry.sum is None or (expected := plaintext_sum(entry)) is None:
         return None
     tolerance = run.info.encryption["tolerance"]
@@ -106,15 +109,52 @@ def is_right(entry: Round, run: Run) -> bool | None:
     )
 
 
+def _is_right_with_noise(entry: Round, run: Run) -> bool | None:
+    if entry.sum is None or entry.rsu_noise is None or entry.closed is None:
+        return None
+    expected = entry.rsu_noise
+    if entry.counted:
+        if (reports := _counted_reports(entry)) is None:
+            return None
+        weighted = noisy.weigh(reports, run.scenario).sum(axis=0)
+        expected = expected + weighted if expected.shape == weighted.shape else weighted[:0]
+    if not np.array_equal(entry.sum.values, expected):
+        return False
+    if entry.results is None or entry.smoothed is None:
+        return True
+    return len(entry.results.zones) == len(entry.smoothed) and all(
+        agrees_with_noise(zone, count, speeds_mps, run)
+        for zone, (count, speeds_mps) in zip(
+            entry.results.zones, entry.smoothed.tolist(), strict=True
+        )
+    )
+
+
+def agrees_with_noise(
+    zone: Record, count: float, speeds_mps: float, run: Run, share: float = 1
+) -> bool:
+    """Whether a count, which was divided by `share`, and a mean agree with the smoothed sums."""
+    if abs(zone.count * share - max(count, 0)) > (share < 1) / 2 + 0.5 + _ROUNDING_STEPS:
+        return False
+    top_mps = noisy.top_steps(run.scenario) * run.scenario.reporting.speed_step_mps
+    return math.isnan(zone.mean_speed_mps) or (
+        count > 0 and abs(zone.mean_speed_mps - min(max(speeds_mps / count, 0), top_mps)) < 1e-6
+    )
+
+
 def plaintext_sum(entry: Round) -> NDArray[np.int64] | None:
+    reports = _counted_reports(entry)
+    return None if reports is None else np.asarray(reports.sum(axis=0, dtype=np.int64))
+
+
+def _counted_reports(entry: Round) -> NDArray[np.uint32] | None:
     if entry.closed is None or not entry.plaintexts:
         return None
     rows = positions(entry.closed.link, np.concatenate([each.link for each in entry.plaintexts]))
     if (rows < 0).any():
         return None
     values = np.concatenate([each.values for each in entry.plaintexts])
-    total: NDArray[np.int64] = values[rows].sum(axis=0, dtype=np.int64)
-    return total
+    return np.asarray(values[rows])
 
 
 def agrees(

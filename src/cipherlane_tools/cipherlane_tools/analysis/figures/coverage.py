@@ -60,7 +60,8 @@ def zone_counts(run: Run, entry: Round) -> NDArray[np.int64] | None:
         return None
     present = entry.zone_truth[:, 0].astype(np.int64)
     counted = np.zeros_like(present)
-    if entry.results is not None and len(entry.results.zones) == len(counted):
+    exact = not run.scenario.private
+    if exact and entry.results is not None and len(entry.results.zones) == len(counted):
         counted[:] = [zone.count for zone in entry.results.zones]
     elif entry.closed is not None and entry.counted:
         if not entry.plaintexts:

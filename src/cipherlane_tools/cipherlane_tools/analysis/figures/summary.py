@@ -94,6 +94,7 @@ def summarize(analysis: Analysis, deadline_ms: float = TARGET_MS) -> dict[str, A
         "handshakes": summarize_handshakes(run),
         "drops": _drops(run),
         "encryption": info.encryption,
+        "privacy": run.scenario.private.document() if run.scenario.private else {"epsilon": None},
         "rsus": [_rsu(analysis, rsu, [c for c in covered if c.rsu == rsu]) for rsu in run.rsus],
         "guests": summarize_guests(run),
         "properties": info.properties,

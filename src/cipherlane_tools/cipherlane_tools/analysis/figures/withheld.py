@@ -118,7 +118,7 @@ def _unseen(entry: Round, presumed: int) -> int:
     in_range: int = max(sum(each.in_range for each in entry.sent), entry.counted)
     if entry.results is None:
         return in_range if entry.sent else max(in_range, presumed)
-    return max(in_range - int(entry.results.reporters), 0)
+    return max(in_range - (int(entry.results.reporters) or entry.counted), 0)
 
 
 def _plaintext(entries: Sequence[Round], shape: tuple[int, int]) -> Floats | None:

@@ -11,7 +11,7 @@ from cipherlane_scenario import Derived, Resolved, Scenario, lay_out, parse_reso
 from cipherlane_scenario.rsus import Rsu, Zone
 
 # Every machine of one run must agree on these. Paths, addresses and what is recorded may differ.
-_SHARED_SECTIONS = ("rsus", "reporting", "encryption", "handshake")
+_SHARED_SECTIONS = ("rsus", "reporting", "encryption", "handshake", "privacy")
 _UNKNOWN = "unknown"
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cipherlane_scenario.geometry import in_range, in_zone
+from cipherlane_tools.analysis.reading import noisy
 from cipherlane_tools.analysis.reading.clocks import Clocks
 from cipherlane_tools.analysis.reading.info import RunInfo
 from cipherlane_tools.analysis.reading.lives import Lives
@@ -29,7 +30,7 @@ SENDERS = ("fleet", "vehicle")  # the roles that report
 MOST_SNAPSHOTS = 200
 DISTANCE_BINS = 10  # of equal width, from an RSU out to the longest range of any
 
-_OF_A_ROUND = ("ReportsSent", "ReportsTruth", "RsuRound", "SumTruth", "ZoneResults")
+_OF_A_ROUND = ("ReportsSent", "ReportsTruth", "RsuRound", "SumTruth", "NoiseTruth", "ZoneResults")
 _POINTS_A_BATCH = 50_000  # Placing frames in zones costs more for each call than for each point.
 
 
@@ -66,8 +67,11 @@ class Round:
     plaintexts: list[Plaintexts] = field(default_factory=list)
     closed: Record | None = None  # RsuRound
     sum: Record | None = None  # SumTruth
+    rsu_noise: NDArray[np.int64] | None = None  # of a NoiseTruth
+    key_holder_noise: NDArray[np.int64] | None = None
     results: Record | None = None  # ZoneResults
     fields: Record | None = None  # FieldResults
+    smoothed: Floats | None = None  # with noise: like `zone_truth`, but as it should be published
 
     @property
     def counted(self) -> int:
@@ -159,6 +163,17 @@ class Run:
         for entry in self.rounds():
             if entry.plaintexts:
                 self._add_guests(entry)
+        for name in self.rsus if self.scenario.derived.noise else ():
+            noisy.smooth(self.rounds(name), self.scenario)
+            self._drop_wind_down(self._rounds[name])
+
+    def _drop_wind_down(self, rounds: dict[int, Round]) -> None:
+        """With noise, an RSU goes on sending sums of nobody after the traffic has ended."""
+        last = max(self.traffic_time_s, default=None)
+        for entry in reversed([*rounds.values()]):
+            if last is None or entry.number <= last or entry.counted or entry.sent:
+                return
+            del rounds[entry.number]
 
     def _add_to_round(self, kind: str, record: Record) -> None:
         entry = self._round(record.rsu, record.round)
@@ -180,6 +195,10 @@ class Run:
             entry.closed = record
         elif kind == "SumTruth":
             entry.sum = record
+        elif kind == "NoiseTruth" and record.by_key_holder:
+            entry.key_holder_noise = record.values
+        elif kind == "NoiseTruth":
+            entry.rsu_noise = record.values
         elif kind == "ZoneResults":
             entry.results = record
 

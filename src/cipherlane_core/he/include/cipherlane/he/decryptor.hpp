@@ -38,7 +38,10 @@ class Decryptor {
 
   /// The `fields` integer sums of `reporters` reports (under `ckks-mean`, the means scaled back to
   /// sums), each in 0..reporters * max_value. Otherwise it counts the reason in `drops` and gives
-  /// nothing. Neither noise nor any other coefficient comes out.
+  /// nothing. Neither the encryption's error nor any other coefficient comes out.
+  ///
+  /// If the Spec has noise, the sums have the RSU's in them, and may be of any size. The caller
+  /// judges them, once it has added its own.
   std::optional<Values> decrypt(ByteView sum, std::size_t fields, std::uint32_t reporters,
                                 WorkTimes& times, Drops& drops) const;
 

@@ -25,6 +25,9 @@ using Values = std::vector<std::int64_t>;
 
 inline constexpr std::size_t kMaxFields = 128;
 
+/// Of the noise in a sum.
+inline constexpr std::uint32_t kLargestSigma = 1U << 22U;
+
 /// Numbers the pads of one link, from 1 upwards.
 using PadId = std::uint32_t;
 
@@ -35,6 +38,8 @@ struct Spec {
   Scheme scheme = Scheme::kBfv;  ///< Profile `none` ignores it.
   std::uint32_t capacity = 0;    ///< The most reports in one sum.
   std::uint32_t max_value = 0;   ///< Every value lies in 0..max_value.
+  /// Of the noise that the RSU adds to each value of a sum. Sums without any are never negative.
+  std::uint32_t noise_sigma = 0;
 };
 
 /// What follows from a Spec and a number of fields. EncryptionInfo.msg describes the first group.

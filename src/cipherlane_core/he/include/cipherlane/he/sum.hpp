@@ -61,7 +61,9 @@ class Sum {
 
   /// The sum for the TMC, with a fresh encryption of zero added so that it shows nothing of whose
   /// pads are in it. Under `ckks-mean` it is multiplied by 1/count. The sum may be empty.
-  Bytes finish(WorkTimes& times) const;
+  ///
+  /// If the Spec has noise, that encryption is of `noise`, which has a value for each field.
+  Bytes finish(WorkTimes& times, const Values& noise = {}) const;
 
  private:
   std::shared_ptr<const LoadedKey> key_;

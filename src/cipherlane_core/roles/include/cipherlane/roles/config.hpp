@@ -47,6 +47,18 @@ struct Field {
   std::uint32_t max = 0;
 };
 
+/// What differential privacy comes to for one scenario. docs/explanation/privacy.md derives it.
+struct Noise {
+  /// The RSU adds noise of this scale to each value of a sum, and so does the key holder.
+  std::uint32_t sigma = 0;
+  std::uint32_t scale = 0;        ///< What one vehicle in a zone weighs. It is a multiple of 5.
+  std::uint32_t field_scale = 0;  ///< What the `max` of a field weighs, except `kStopped`.
+  std::uint32_t zones = 0;        ///< The most in which a vehicle counts at once.
+  /// For how many rounds a vehicle reports a hard braking. A single one would be lost in the noise.
+  std::uint32_t braking_rounds = 0;
+  Duration smoothing{};  ///< The time constant of the filter.
+};
+
 struct Reporting {
   Duration period{};
   Duration deadline{};
@@ -60,6 +72,7 @@ struct Reporting {
   double hard_braking_mps2 = 0;         ///< For the field `kHardBraking`.
   std::optional<double> abrupt_mps2{};  ///< A harder stop is not braking.
   Duration join_ahead{};  ///< A vehicle joins when its velocity brings it in range within this.
+  std::optional<Noise> noise{};  ///< None if sums are exact.
 
   std::optional<std::size_t> field_index(std::string_view name) const;
 
@@ -101,7 +114,7 @@ struct Config {
   radio::Traits backhaul{};
 
   /// The number of values that a report to this site encrypts. The sums of a region must line up,
-  /// so there zeros fill a report up to the longest of the region.
+  /// so there zeros fill a report up to the longest of the region. But noisy sums are not added.
   std::size_t encrypted_values(std::size_t site) const;
   he::Spec he_spec() const;
   /// For the site with the most zones. Throws a ConfigError if the sums would not fit.

@@ -21,7 +21,7 @@ struct CountedReport {
   Duration add{};
 };
 
-/// RsuRound.msg describes the fields. A round with no report is not given.
+/// RsuRound.msg describes the fields. A round with no report is given only under noise.
 struct ClosedRound {
   Round round = 0;
   bool complete = false;
@@ -29,6 +29,7 @@ struct ClosedRound {
   std::vector<CountedReport> reports;
   Duration finish{};
   std::size_t sum_bytes = 0;
+  he::Values noise{};  ///< Ground truth: what the RSU added to the sum.
 };
 
 class RsuOutput : public KeyHolderOutput {

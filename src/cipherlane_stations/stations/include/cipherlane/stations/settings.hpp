@@ -82,6 +82,8 @@ struct Settings {
   std::optional<std::filesystem::path> bus;
   bool lone_role = false;      ///< The run has one station here, and its traffic may be elsewhere.
   bool public_topics = false;  ///< ROS topics reach the network, so ground truth stays off them.
+  /// The host's clock goes on from one start to the next, so the TMC notes which rounds it has had.
+  bool real_time = false;
 
   /// Throws ConfigError, listing the stations there are, if none has this name.
   const StationSettings& station(std::string_view name) const;

@@ -113,7 +113,7 @@ derived:
   for (const std::string_view work : kWorkNames) {
     text.append("    ").append(work).append(": 10.0\n");
   }
-  const std::string backhaul = "backhaul: {delay_ms: 0, jitter_ms: 0, loss: 0}\n";
+  const std::string backhaul = "  noise: null\nbackhaul: {delay_ms: 0, jitter_ms: 0, loss: 0}\n";
   if (workflow == "round_trip") {
     return text + R"(  stations:
   - {name: crossing, role: receiver, node: rsu, slug: crossing, decrypts: false,
