@@ -108,7 +108,10 @@ def test_with_little_noise_the_applications_give_what_they_give_without(cli):
         ("regions", "mean_speed_mps", 0.2),
     ):
         without, given = (
-            {(getattr(m, "rsu", ""), m.round): getattr(m, field) for m in run.messages[f"/cipherlane/{topic}"]}
+            {
+                (getattr(m, "rsu", ""), m.round): getattr(m, field)
+                for m in run.messages[f"/cipherlane/{topic}"]
+            }
             for run in (exact, noisy)
         )
         assert len(without) >= 16

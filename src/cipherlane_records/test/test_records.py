@@ -72,7 +72,14 @@ def test_results_of_format_1_are_exact_and_todays_are_left_alone():
 
 def test_the_applications_records_of_format_1_get_deviations_of_0():
     zone = {"rsu": "a", "round": 1, "zones": ["n"]}
-    region = {"region": "r", "round": 1, "rsus": ["a"], "reporters": 3, "count": 3, "decrypted_ns": 9}
+    region = {
+        "region": "r",
+        "round": 1,
+        "rsus": ["a"],
+        "reporters": 3,
+        "count": 3,
+        "decrypted_ns": 9,
+    }
     for record, added_bytes, fields in (
         ("RegionResult", 16, region | {"mean_speed_mps": 2, "count_sd": 0, "mean_speed_sd_mps": 0}),
         ("FieldResults", 16, zone | {"fields": ["f"], "sums": np.ones(1), "sums_sd": np.zeros(1)}),

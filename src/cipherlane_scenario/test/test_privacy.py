@@ -23,12 +23,21 @@ def epsilon_by_opendp(sigma, squared_sensitivity, delta):
 
 @pytest.mark.parametrize(
     ("epsilon", "window_s", "delta", "rate_hz", "rounds"),
-    [(4, 30, 1e-5, 10, 300), (0.1, 1, 1e-9, 0.3, 1), (1, 2.5, 1e-6, 1, 3), (50, 600, 0.01, 2, 1200)],
+    [
+        (4, 30, 1e-5, 10, 300),
+        (0.1, 1, 1e-9, 0.3, 1),
+        (1, 2.5, 1e-6, 1, 3),
+        (50, 600, 0.01, 2, 1200),
+    ],
 )
-def test_sigma_is_the_least_that_gives_epsilon(write_scenario, epsilon, window_s, delta, rate_hz, rounds):
+def test_sigma_is_the_least_that_gives_epsilon(
+    write_scenario, epsilon, window_s, delta, rate_hz, rounds
+):
     keys = f"privacy={{epsilon: {epsilon}, window_s: {window_s}, delta: {delta:.9f}}}"
     noise = noise_of(load_file(write_scenario(), [keys, f"reporting.rate_hz={rate_hz}"]))
-    given, less = (epsilon_by_opendp(noise.sigma - n, rounds * noise.scale**2, delta) for n in (0, 1))
+    given, less = (
+        epsilon_by_opendp(noise.sigma - n, rounds * noise.scale**2, delta) for n in (0, 1)
+    )
     assert given <= epsilon < less
 
 
@@ -49,7 +58,9 @@ def test_all_zones_that_a_vehicle_is_in_at_once_share_the_budget(write_scenario,
         {
             "name": f"r{at}",
             "position": [x, 0],
-            "zones": [{"name": f"z{n}"} | ({"polygon": p} if p else {}) for n, p in enumerate(polygons)],
+            "zones": [
+                {"name": f"z{n}"} | ({"polygon": p} if p else {}) for n, p in enumerate(polygons)
+            ],
         }
         for at, (x, polygons) in enumerate(rsus)
     ]
@@ -85,9 +96,14 @@ def test_fields_share_the_budget_and_stopped_is_free(write_scenario):
         (["privacy=exact", "privacy.epsilon=2"], 2, True),
     ],
 )
-def test_it_is_on_where_a_guest_reports_beyond_this_machine(write_scenario, overrides, epsilon, truth):
+def test_it_is_on_where_a_guest_reports_beyond_this_machine(
+    write_scenario, overrides, epsilon, truth
+):
     scenario = load_file(write_scenario(), overrides)
-    assert (scenario.private and scenario.private.epsilon, scenario.record.truth) == (epsilon, truth)
+    assert (scenario.private and scenario.private.epsilon, scenario.record.truth) == (
+        epsilon,
+        truth,
+    )
 
 
 @pytest.mark.parametrize(

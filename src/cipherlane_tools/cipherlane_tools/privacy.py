@@ -28,7 +28,9 @@ def describe(scenario: Scenario) -> list[str]:
 
 def warnings(scenario: Scenario) -> Iterator[str]:
     if noise := noise_of(scenario):
-        count_sd = first_count_sd(scenario, noise) * math.sqrt(math.tanh(0.5 / scenario.reporting.rate_hz / noise.smoothing_s))
+        count_sd = first_count_sd(scenario, noise) * math.sqrt(
+            math.tanh(0.5 / scenario.reporting.rate_hz / noise.smoothing_s)
+        )
         vehicles = max(_EXAMPLE_VEHICLES, math.ceil(4 * count_sd))
         speed_sd = scenario.reporting.max_speed_mps * count_sd / math.sqrt(2) / vehicles
         overlap = f"; a vehicle can be in {noise.zones} zones at once, which adds noise"
@@ -37,7 +39,8 @@ def warnings(scenario: Scenario) -> Iterator[str]:
             f"{speed_sd:.1f} m/s in the mean speed of {vehicles} (standard deviations). Results "
             f"lag by {noise.smoothing_s:.1f} s, and are worse until twice that has passed. Zones "
             f"of fewer than {math.ceil(2 * count_sd)} vehicles are useless"
-            + overlap * (noise.zones > 1)
+            + overlap
+            * (noise.zones > 1)
         )
 
 

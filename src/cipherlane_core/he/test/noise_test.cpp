@@ -63,13 +63,16 @@ TEST_P(NoisySum, IsExactlyTheReportsAndTheNoiseFromEmptyToFull) {
   EXPECT_THROW(sum.finish(rig.times), std::invalid_argument);
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Profiles, NoisySum,
-    ::testing::Values(noisy(Profile::kNone, Scheme::kBfv), noisy(Profile::kStream, Scheme::kBfv, 1000),
-                      noisy(Profile::kCompact, Scheme::kBfv), noisy(Profile::kCompact, Scheme::kBgv),
-                      noisy(Profile::kCompact, Scheme::kCkks), noisy(Profile::kPaper, Scheme::kBfv),
-                      noisy(Profile::kPaper, Scheme::kBgv), noisy(Profile::kPaper, Scheme::kCkks)),
-    ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Profiles, NoisySum,
+                         ::testing::Values(noisy(Profile::kNone, Scheme::kBfv),
+                                           noisy(Profile::kStream, Scheme::kBfv, 1000),
+                                           noisy(Profile::kCompact, Scheme::kBfv),
+                                           noisy(Profile::kCompact, Scheme::kBgv),
+                                           noisy(Profile::kCompact, Scheme::kCkks),
+                                           noisy(Profile::kPaper, Scheme::kBfv),
+                                           noisy(Profile::kPaper, Scheme::kBgv),
+                                           noisy(Profile::kPaper, Scheme::kCkks)),
+                         ::testing::PrintToStringParamName());
 
 TEST(NoisySpec, IsRefusedByNameWhereItDoesNotFit) {
   const auto refusal = [](const Spec& spec) { return refusal_of([&] { Context{spec}; }); };
@@ -80,8 +83,10 @@ TEST(NoisySpec, IsRefusedByNameWhereItDoesNotFit) {
 
 TEST(NoisySpec, TakesNoKeyThatWasMadeForExactSums) {
   const Spec spec = noisy(Profile::kStream, Scheme::kBfv);
-  const KeyPair exact = Context({spec.profile, spec.scheme, spec.capacity, spec.max_value}).generate_keys();
-  EXPECT_TRUE(has(refusal_of([&] { PublicKey(Context(spec), exact.public_key); }), "privacy: exact"));
+  const KeyPair exact =
+      Context({spec.profile, spec.scheme, spec.capacity, spec.max_value}).generate_keys();
+  EXPECT_TRUE(
+      has(refusal_of([&] { PublicKey(Context(spec), exact.public_key); }), "privacy: exact"));
 }
 
 }  // namespace

@@ -53,7 +53,8 @@ struct Keys {
   /// Made once in a process for each profile, with noise and without.
   static const Keys& of(const Config& config) {
     static std::map<std::pair<he::Profile, bool>, Keys> made;
-    return made.try_emplace({config.profile, config.reporting.noise.has_value()}, config).first->second;
+    return made.try_emplace({config.profile, config.reporting.noise.has_value()}, config)
+        .first->second;
   }
 
   explicit Keys(const Config& config)
@@ -102,7 +103,8 @@ class Crossing {
     for (const Result& result : bed_.log.results) {
       require(result.reporters <= config_.reporting.capacity, "no sum is past the capacity");
       for (const ZoneResult& zone : result.zones) {
-        require((zone.count <= result.reporters || config_.reporting.noise) && zone.mean_speed_mps.value_or(0) < 70.05,
+        require((zone.count <= result.reporters || config_.reporting.noise) &&
+                    zone.mean_speed_mps.value_or(0) < 70.05,
                 "a result is one that honest vehicles could give");
       }
     }

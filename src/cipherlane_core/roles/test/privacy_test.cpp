@@ -40,7 +40,8 @@ TEST(Weights, NoReportIsLongerThanTheNoiseAllowsFor) {
   for (std::int64_t speed = 0; speed <= 200; ++speed) {
     for (const std::int64_t stopped : {0, 1}) {
       const he::Values values = weigh(reporting, {1, speed, stopped, 7, 1, speed, stopped, 7});
-      EXPECT_LE(std::inner_product(values.begin(), values.end(), values.begin(), 0L), 100 * 100 + 50 * 50);
+      EXPECT_LE(std::inner_product(values.begin(), values.end(), values.begin(), 0L),
+                100 * 100 + 50 * 50);
       EXPECT_GE(*std::min_element(values.begin(), values.end()), 0);
     }
   }

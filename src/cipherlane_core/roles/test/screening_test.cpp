@@ -38,7 +38,8 @@ struct Search {
         const auto left_out = screening.leaves_out(round, serial, now());
         ASSERT_EQ(screening.leaves_out(round, serial, now()), left_out);
         reports += left_out ? 0 : 1;
-        is_void |= !left_out && serial < culprits && std::bernoulli_distribution(garbage_share)(random);
+        is_void |=
+            !left_out && serial < culprits && std::bernoulli_distribution(garbage_share)(random);
       }
       const bool probe = screening.close(round, reports);
       probes += probe ? 1 : 0;
@@ -59,14 +60,15 @@ TEST(Screening, FindsCulpritsThatAreSeveralOrRest) {
     std::uint64_t culprits;
     double garbage_share;
   };
-  for (const Case each : {Case{4, 1, 1}, Case{12, 1, 1}, Case{12, 2, 1}, Case{8, 1, 0.3}, Case{8, 2, 0.5}}) {
+  for (const Case each :
+       {Case{4, 1, 1}, Case{12, 1, 1}, Case{12, 2, 1}, Case{8, 1, 0.3}, Case{8, 2, 0.5}}) {
     Search search{each.vehicles, each.culprits, each.garbage_share};
     search.run(5000);
     ASSERT_EQ(search.barred.size(), each.culprits);
     EXPECT_LT(*search.barred.rbegin(), each.culprits);
     EXPECT_LE(search.probes, 3 * search.voids);
-    std::cout << each.culprits << " of " << each.vehicles << " with garbage in " << each.garbage_share
-              << " of their reports: " << search.round << " rounds\n";
+    std::cout << each.culprits << " of " << each.vehicles << " with garbage in "
+              << each.garbage_share << " of their reports: " << search.round << " rounds\n";
   }
 }
 
