@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from cipherlane_scenario.document import format_document, parse_document, read_document
 from cipherlane_scenario.errors import ScenarioError
 from cipherlane_scenario.model import Scenario
+from cipherlane_scenario.noise import Noise
 from cipherlane_scenario.topology import Role, Station
 from cipherlane_scenario.upgrade import upgrade
 
@@ -41,6 +42,8 @@ class Derived(BaseModel, defer_build=True):
     """For each entry of the traffic, the SHA-256 of each file that it reads."""
     properties: dict[str, str] = {}
     """What the recorder adds to those of RunInfo, such as the simulators' versions."""
+    noise: Noise | None = None
+    """None if the sums are exact."""
 
 
 class Resolved(Scenario):

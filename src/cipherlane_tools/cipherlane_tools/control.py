@@ -27,6 +27,9 @@ class ZoneResult:
     """All vehicles: `count`, divided by the equipped share. NaN if that share is not known."""
     mean_speed_mps: float
     """NaN where it is withheld."""
+    count_sd: float
+    """The standard deviation of the privacy noise in `count`. 0 if results are exact."""
+    mean_speed_sd_mps: float
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,13 @@ class Controller:
     def _take_results(self, cdr: bytes, on_result: OnResult) -> None:
         if results := decode("ZoneResults", cdr):
             zones = {
-                zone.name: ZoneResult(zone.count, zone.count / self._share, zone.mean_speed_mps)
+                zone.name: ZoneResult(
+                    zone.count,
+                    zone.count / self._share,
+                    zone.mean_speed_mps,
+                    zone.count_sd,
+                    zone.mean_speed_sd_mps,
+                )
                 for zone in results.zones
             }
             time_s = self._times_s.get(results.round, math.nan)

@@ -22,14 +22,21 @@ struct CongestionRule {
     return {keys["min_vehicles"].count(), keys["below_mps"].positive()};
   }
 
-  /// From 0, empty or moving freely, to 1, congested. Where the mean is withheld, the reported
-  /// count decides: one vehicle that stands for ten shows no jam.
+  /// From 0, empty or moving freely, to 1, congested.
+  ///
+  /// Where the mean is withheld, the reported count decides: one vehicle that stands for ten shows
+  /// no jam. But under noise, such a zone is nearly empty or very fast. A noisy mean lags behind a
+  /// jam, and gets the benefit of the doubt.
   double level(const roles::ZoneResult& zone, double equipped_share = 1) const {
-    const double count = zone.mean_speed_mps ? zone.count / equipped_share : zone.count;
     constexpr double kRoundingMps = 1e-9;  // 28 steps of 0.1 come to more than 2.8.
-    const double fullness = std::min(1.0, std::round(count) / min_vehicles);
-    const double speed = zone.mean_speed_mps.value_or(0);
-    return speed > below_mps + kRoundingMps ? fullness * below_mps / speed : fullness;
+    constexpr double kDoubt = 0.75;  // Warnings are then missed about as often as they are false.
+    const auto fullness = [&](double count) { return std::min(1.0, count / min_vehicles); };
+    if (!zone.mean_speed_mps) {
+      return zone.count_sd > 0 ? 0 : fullness(zone.count);
+    }
+    const double full = fullness(std::round(zone.count / equipped_share));
+    const double speed = *zone.mean_speed_mps - kDoubt * zone.mean_speed_sd_mps;
+    return speed > below_mps + kRoundingMps ? full * below_mps / speed : full;
   }
 };
 
