@@ -47,7 +47,9 @@ def on(config, **traffic):
 def test_with_nobody_following_the_trips_are_those_of_plain_sumo(cli, checkout, step_s):
     config = town(checkout, "corridor")
     run = cli.run(
-        "corridor", on(config, equipped=0.3, step_s=step_s) | {"duration_s": 150, "seed": 7}
+        "corridor",
+        on(config, equipped=0.3, step_s=step_s)
+        | {"duration_s": 150, "seed": 7, "reporting.rate_hz": 0.2},
     )
     expected = plain_sumo(cli, config, "--seed=7", "--end=150", f"--step-length={step_s}")
     assert len(expected) > 20

@@ -6,7 +6,8 @@ cipherlane_library(roles PUBLIC cipherlane::he cipherlane::radio cipherlane::ses
 cipherlane_test(roles
   SOURCES
     test/air_test.cpp
-    test/braking_test.cpp test/clocks_test.cpp test/faults_test.cpp test/fields_test.cpp
+    test/braking_test.cpp test/clocks_test.cpp test/deviations_test.cpp test/faults_test.cpp
+    test/fields_test.cpp
     test/limits_test.cpp test/links_test.cpp test/privacy_test.cpp test/rounds_test.cpp
     test/screening_test.cpp test/seats_test.cpp
   LIBRARIES cipherlane::roles)

@@ -57,7 +57,10 @@ class Frames:
 
     def close(self) -> list[Trip]:
         """Gives the trips that ended in the rounds that were played. SUMO may be further on."""
-        end_ns = sys.maxsize if self._ended else self._time_ns()
+        end_ns = sys.maxsize
+        if not self._ended:
+            end_ns = self._time_ns()
+            self._simulation.run_until(end_ns)  # the rest of the last round
         return close_simulation(self._job, range(self._simulation.start_ns, end_ns))
 
     def _time_ns(self) -> int:
@@ -93,6 +96,11 @@ class _Simulation:
         while len(self._steps) > 1 and self._steps[1].time_ns <= time_ns:
             self._steps.popleft()
         return self._steps[0]
+
+    def run_until(self, time_ns: int) -> None:
+        """Takes the steps that start before this time."""
+        while self._next_ns < time_ns and self._advance():
+            pass
 
     def _cross_empty_steps(self) -> bool:
         """Runs ahead while the road is empty, and tells whether the traffic goes on after that."""
