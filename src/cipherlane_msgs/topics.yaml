@@ -29,7 +29,7 @@ Queues: {topic: /cipherlane/queues, from: [decrypts], with: queues}
 Heatmap: {topic: /cipherlane/heatmap, from: [tmc], with: heatmap}
 RegionResult: {topic: /cipherlane/regions, from: [tmc], with: regions}
 HardBraking: {topic: /cipherlane/hard_braking, from: [decrypts], with: hard_braking}
-SignalPhases: {topic: /cipherlane/signals, to: [tmc], with: signals}
+SignalPhases: {topic: /cipherlane/signals, to: [fleet], with: signals}
 GreenWindows: {topic: /cipherlane/green_windows, from: [tmc], with: green_light}
 AdviceTruth: {topic: /cipherlane/truth/advice, truth: true, from: [fleet, vehicle], with: green_light}
 SpeedAdvice: {topic: /cipherlane/speed_advice, to: [tmc], with: speed_advice}

@@ -146,3 +146,31 @@ def test_a_missing_key_file_is_named_before_the_run(cli, keys):
     run = cli.start_run("profiles", {"keys.dir": "keys"}, runtime="udp")
     assert "has no readable fleet.key" in run.refusal()
     assert not run.folder.exists()
+
+
+def test_a_folder_without_the_key_for_signals_gives_no_advice_until_one_command_adds_it(cli):
+    zone = {
+        "name": "west",
+        "polygon": [[-90, -10], [0, -10], [0, 10], [-90, 10]],
+        "stop_line": [0, 0],
+        "signal": {"cycle_s": 6, "green_from_s": 0, "green_s": 5},
+    }
+    settings = PATIENT | {
+        "duration_s": 2,
+        "rsus": [{"name": "crossing", "position": [0, 0], "zones": [zone]}],
+        "applications.green_light": True,
+    }
+    made = cli.start("keys", "make", "profiles", settings=settings, out="keys").wait()
+    assert "trust.pub fleet.key signals.key" in made.stdout
+    (made.folder / "signals.key").unlink()
+
+    run = cli.run("profiles", settings | {"keys.dir": "keys"}, runtime="udp")
+    assert "`cipherlane keys add-signals DIR` makes it" in run.stderr
+    assert run.zones
+    assert not run.messages["/cipherlane/green_windows"]
+
+    cli.start("keys", "add-signals", made.folder).wait()
+    assert inspect(cli, made.folder / "signals.key")["certificates"][0]["kind"] == "signals"
+    run = cli.run("profiles", settings | {"keys.dir": "keys"}, runtime="udp")
+    assert run.messages["/cipherlane/green_windows"]
+    assert "File exists" in cli.start("keys", "add-signals", made.folder).refusal()

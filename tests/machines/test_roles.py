@@ -17,7 +17,7 @@ ROLES = ("tmc", "crossing", "fleet", "obu", "ego")  # in the order of their addr
 FILES = {
     "tmc": ["tmc.key"],
     "crossing": ["he.pub", "rsu-crossing.key"],
-    "fleet": ["fleet.key"],
+    "fleet": ["fleet.key", "signals.key"],
     "obu": ["vehicle-obu.key"],
     "ego": ["vehicle-ego.key"],
 }
@@ -180,6 +180,7 @@ def test_roles_without_ros_find_each_other_though_the_listeners_start_last(
     rsu.wait_until(hosts["crossing"].listeners)
     tmc = start("tmc")
     tmc.wait_until(lambda: times_all_were_counted(tmc.stdout, ["ego"]) >= 3)
+    obu.wait_until(lambda: "advised_speed " in obu.stdout)
     assert {role: host.listeners() for role, host in hosts.items() if host.listeners()} == {
         "tmc": [Socket("udp", "192.0.2.1", 4000, "cipherlane_host")],
         "crossing": [Socket("udp", "192.0.2.2", 4000, "cipherlane_host")],
@@ -194,8 +195,6 @@ def test_roles_without_ros_find_each_other_though_the_listeners_start_last(
     merged = assert_merged_results_are_right(cli, ["ego"])
     assert "obu ignores lines such as 'x y speed'" in obu.stderr
     assert 1 in [drops.get("input_malformed") for drops in merged.summary["drops"].values()]
-    assert "no green-light advice" in tmc.stderr
-    assert "no green-light advice" in fleet.stderr
 
 
 def test_launched_roles_meet_over_dds(cli, ros, hosts, launch):
@@ -213,14 +212,13 @@ def test_launched_roles_meet_over_dds(cli, ros, hosts, launch):
 def test_launched_roles_meet_over_udp_and_advise_a_vehicle_without_ros(
     cli, ros, hosts, launch, start, sensor
 ):
-    # The signal phases are topics. Nothing else is, as the RSU's and the vehicle's stay at home.
-    launches = [launch(role, transport="udp") for role in ("tmc", "fleet")]
-    launches += [launch(r, transport="udp", ros_topics="loopback") for r in ("crossing", "ego")]
+    with_ros = ("tmc", "fleet", "crossing", "ego")
+    launches = [launch(role, transport="udp", ros_topics="loopback") for role in with_ros]
     drive_ego(ros, hosts["ego"], "ROS_LOCALHOST_ONLY=1")
     obu, tmc = start("obu", stdin=sensor.stdout), launches[0]
     tmc.wait_until(lambda: times_all_were_counted(tmc.output) >= 3)
-    # The light is green and there is no queue, so the advice is the zone's mean speed.
-    obu.wait_until(lambda: "advised_speed 7.00\n" in obu.stdout)
+    # The light is green and there is no queue, so the advice is the highest speed.
+    obu.wait_until(lambda: "advised_speed 13.90\n" in obu.stdout)
     obu.press_ctrl_c()
     stop(launches)
     obu.wait()

@@ -3,6 +3,7 @@
 """The nodes on their own, and the bags of every runtime under ROS's tools."""
 
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,41 @@ def resolved(ros):
     )
     yield run.scenario_file
     run.close()
+
+
+@pytest.fixture
+def green_light(ros):
+    """The arguments of nodes that are started by hand, with no bus, for a crossing with a light."""
+    from cipherlane_tools.prepare import prepare_run
+
+    zone = {
+        "name": "approach",
+        "polygon": [[-150, -10], [100, -10], [100, 10], [-150, 10]],
+        "stop_line": [100, 0],
+        "signal": {"cycle_s": 6, "green_from_s": 0, "green_s": 5},
+    }
+    file = ros.write_scenario(
+        duration_s=600,
+        rsus=[{"name": "a", "position": [0, 0], "zones": [zone]}],
+        applications={"green_light": True},
+    )
+    run = prepare_run(str(file), runtime="udp", out=ros.out)
+    yield ["--ros-args", "-p", f"scenario:={run.scenario_file}"]
+    run.close()
+
+
+def test_nodes_that_are_started_by_hand_give_green_windows(ros, green_light):
+    ros.node("recorder", *green_light, "-p", f"bag:={ros.out / 'bag'}")
+    ros.node("tmc", *green_light)
+    ros.node("rsu", *green_light, "-p", "name:=a")
+    ros.node("fleet", *green_light)
+    ros.start(sys.executable, "-m", "cipherlane_traffic", ros.out / "scenario.yaml", "--ros")
+    ros.wait_for_message("/cipherlane/green_windows", "GreenWindows", "len(m.open_s) > 0")
+
+
+def test_a_fleet_takes_no_phases_from_a_topic_that_the_network_reaches(ros, green_light, network):
+    fleet = ros.node("fleet", *green_light, host=network.add_host())
+    fleet.wait_until(lambda: "takes only with ROS_LOCALHOST_ONLY=1" in fleet.output)
 
 
 def test_components_work_together_in_a_container(ros):

@@ -21,6 +21,5 @@ def resolved(scenario: Scenario) -> Resolved:
         burst_bytes=0,
         costs_us={},
         bus=None,
-        lone_role=False,
     )
     return Resolved.of(scenario, derived)

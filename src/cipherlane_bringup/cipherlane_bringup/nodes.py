@@ -50,11 +50,7 @@ def processes_of(run: PreparedRun) -> list[Process]:
         return [recorder, *processes]
     (station,), (process,) = run.stations, processes
     moved = _own_records(station, scenario, process.node)
-    heard = TOPICS["SignalPhases"].name
-    return [
-        replace(recorder, remappings=moved),
-        replace(process, remappings=[rule for rule in moved if rule[0] != heard]),
-    ]
+    return [replace(recorder, remappings=moved), replace(process, remappings=moved)]
 
 
 def process_of(station: Station, scenario: Resolved, file: Path, guest: Topics | None) -> Process:

@@ -71,8 +71,8 @@ def test_an_rsu_that_holds_the_key_shares_its_results_if_it_is_the_only_one():
     assert all("/cipherlane/results" in rules for rules in moved("no", **several))
 
 
-def test_signal_phases_reach_a_lone_tmc_and_only_the_fleets_bag():
-    assert ["/cipherlane/signals" in rules for rules in moved("tmc")] == [True, False]
+def test_only_the_fleets_signal_phases_keep_their_topic():
+    assert ["/cipherlane/signals" in rules for rules in moved("tmc")] == [True, True]
     assert ["/cipherlane/signals" in rules for rules in moved("fleet")] == [False, False]
 
 

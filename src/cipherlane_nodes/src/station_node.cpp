@@ -4,6 +4,7 @@
 #include "cipherlane/nodes/station_node.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "bus_client.hpp"
 #include "cipherlane/net/catch_up.hpp"
@@ -15,6 +16,11 @@ namespace {
 using namespace std::chrono_literals;
 using stations::Medium;
 using stations::Route;
+
+bool topics_stay_on_this_machine() {
+  const char* const value = std::getenv("ROS_LOCALHOST_ONLY");
+  return value != nullptr && std::string_view(value) == "1";
+}
 
 }  // namespace
 
@@ -88,11 +94,15 @@ void StationNode::listen(Medium medium, std::string_view route) {
 }
 
 void StationNode::dial(Medium medium, std::string_view route) {
-  dials_on_ = medium;
+  dials_on_.push_back(medium);
   dialers_.emplace_back(*this, route, PacketPort::End::kDialer, [this] { wake([] {}); });
 }
 
-void StationNode::dial_every_rsu() { dial_all(settings().station("fleet")); }
+void StationNode::dial_every_rsu() {
+  for (const stations::RsuSettings& rsu : settings().rsus) {
+    dial(Medium::kAir, route_to(rsu));
+  }
+}
 
 void StationNode::dial_all(const stations::StationSettings& station) {
   for (const std::size_t dialed : station.dials) {
@@ -104,7 +114,14 @@ void StationNode::dial_all(const stations::StationSettings& station) {
 void StationNode::take_records(std::string_view topic, std::function<void(ByteView)> handle) {
   const records::Topic input = record_topic(topic);
   const bool from_users = topic == records::SpeedAdvice::kTopic;
-  if (bus_ && (from_users || input.truth || !settings().lone_role)) {
+  if (!bus_ && topic == records::SignalPhases::kTopic && !topics_stay_on_this_machine()) {
+    // The fleet would vouch to the TMC for whatever anyone on the network published.
+    log(stations::Level::kWarning,
+        "there will be no green-light advice: outside a launched run the signal phases come as a "
+        "topic, which the fleet takes only with ROS_LOCALHOST_ONLY=1");
+    return;
+  }
+  if (bus_) {
     bus_->subscribe(topic, [this, handle](ByteView cdr) {
       handle(cdr);
       arm(station_->next_deadline());
@@ -157,10 +174,10 @@ bool StationNode::take_packets() {
   for (std::size_t index = 0; index < dialers_.size(); ++index) {
     drained &= dialers_[index].drain(PacketPort::kTurn,
                                      [this, index](std::uint64_t peer, ByteView packet) {
-                                       if (dials_on_ == Medium::kAntenna) {
-                                         station_->handle_packet({dials_on_, peer}, packet);
+                                       if (dials_on_[index] == Medium::kAntenna) {
+                                         station_->handle_packet({Medium::kAntenna, peer}, packet);
                                        } else if (peer == peer_ || peer == stations::kEveryPeer) {
-                                         station_->handle_packet({dials_on_, index}, packet);
+                                         station_->handle_packet({dials_on_[index], index}, packet);
                                        }
                                      });
   }

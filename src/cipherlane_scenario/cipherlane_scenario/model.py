@@ -96,8 +96,7 @@ class Scenario(Section):
     ] = key({}, "Where stations listen. One that is not named takes a free port on 127.0.0.1.")
     ros_topics: Reach = key(
         Rule(
-            "`loopback`; `public` with guests, or with `hosts` beyond loopback and either "
-            "transport `dds` or `green_light`",
+            "`loopback`; `public` with guests, or with `hosts` beyond loopback and transport `dds`",
             _ros_topics,
         ),
         "How far topics reach. Only `network` lets plaintext leave the machine.",
@@ -125,13 +124,13 @@ class Scenario(Section):
                 yield f"rsus.{index}.zones.{at}", rsu, zone
 
     @property
-    def topics_between_machines(self) -> str | None:
-        """What stations on different machines send each other as ROS topics, if anything."""
-        if all(is_loopback(split_address(address)[0]) for address in self.hosts.values()):
-            return None
-        if self.transport == "dds":
-            return "packets"
-        return "signal phases" if self.applications.green_light else None
+    def spans_machines(self) -> bool:
+        return not all(is_loopback(split_address(address)[0]) for address in self.hosts.values())
+
+    @property
+    def topics_between_machines(self) -> bool:
+        """Whether stations on different machines send each other their packets as ROS topics."""
+        return self.spans_machines and self.transport == "dds"
 
     def rules(self) -> Iterator[tuple[tuple[str | int, ...], Section, str, Rule]]:
         """Each key with a computed default: its path, its section, its field and its rule."""

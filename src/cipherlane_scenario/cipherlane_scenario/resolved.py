@@ -35,7 +35,6 @@ class Derived(BaseModel, defer_build=True):
     costs_us: dict[str, float]
     bus: str | None
     """The socket that joins the nodes of a launched run."""
-    lone_role: bool
 
 
 class Resolved(Scenario):

@@ -53,6 +53,11 @@ class Station(BaseModel, defer_build=True):
         """All that it cannot start without. A vehicle can fetch he.pub from an RSU."""
         return ["trust.pub", *["he.pub"] * (self.role == "rsu"), self.key_file]
 
+    @property
+    def sends_signals(self) -> bool:
+        """Whether it has a link to the TMC for signal phases, which takes signals.key."""
+        return self.role == "fleet" and "tmc" in self.dials
+
 
 def lay_out(scenario: Scenario) -> list[Station]:
     """In starting order: the TMC if there is one, the RSUs, the fleet, and the guests."""
@@ -62,8 +67,10 @@ def lay_out(scenario: Scenario) -> list[Station]:
     # Each of these takes the place of those before it.
     frames = [TOPICS[name] for name in ("TrafficFrame", "TrafficFields", "EquippedFrame")]
     unread = [topic for topic in frames if topic in topics][:-1]
-    if scenario.ros_topics == "public" and scenario.topics_between_machines:
+    if scenario.ros_topics == "public" and scenario.spans_machines:
         unread.append(TOPICS["SpeedAdvice"])  # Anyone on the network could steer the vehicles.
+    if not scenario.applications.green_light:
+        unread.append(TOPICS["SignalPhases"])
     applications = [*scenario.applications.used, "speed_advice"]
 
     def station(role: Role, name: str, slug: str, route: str, dials: list[str]) -> Station:
@@ -89,13 +96,15 @@ def lay_out(scenario: Scenario) -> list[Station]:
 
     rsus = [rsu.name for rsu in scenario.rsus]
     tmc = ["tmc"] if key_holder == "tmc" else []
+    # The fleet's machine knows the lights, so the fleet sends their phases to the TMC.
+    signals_to = tmc if scenario.applications.green_light else []
     return [
         *(station("tmc", name, name, name, []) for name in tmc),
         *(
             station("receiver" if round_trip else "rsu", name, slug, f"rsu/{slug}", tmc)
             for name, slug in zip(rsus, slugs(rsus), strict=True)
         ),
-        station("sender" if round_trip else "fleet", "fleet", "fleet", "", rsus),
+        station("sender" if round_trip else "fleet", "fleet", "fleet", "", rsus + signals_to),
         *(station("vehicle", name, name, "", rsus) for name in scenario.keys.guests),
     ]
 

@@ -48,7 +48,7 @@ def _keep_defaults_of_1(document: dict[str, Any]) -> None:
 def _list_stations(document: dict[str, Any], derived: Mapping[str, Any]) -> None:
     """A written scenario has the same keys in both formats. A resolved one now lists stations."""
     scenario = Scenario.read(document)
-    document["derived"] = {"spare_keys": None, "bus": None, "lone_role": False, **derived}
+    document["derived"] = {"spare_keys": None, "bus": None, **derived}
     with suppress(KeyError, TypeError, ValueError):  # Whoever needs it will find it lacking.
         document["derived"] |= _topology(scenario, derived["tmc"], derived["rsus"])
 

@@ -114,7 +114,6 @@ def prepare_run(
             terminal.say(f"The guests' key files are in {resolved.derived.keys_dir}")
         if runtime == "ros":
             resolved.derived.bus = str(cleanup.enter_context(bus_socket()))
-            resolved.derived.lone_role = role is not None
         folder = make_folder(out, file.stem)
         _write_new(folder / "scenario.yaml", resolved.text())
         return PreparedRun(folder, resolved, role, cleanup.pop_all())

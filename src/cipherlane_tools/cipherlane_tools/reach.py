@@ -35,25 +35,16 @@ def reach_warnings(scenario: Scenario, runtime: str, role: str | None) -> Iterat
         return
     if runtime == "udp" or scenario.transport == "udp":
         yield from _name_warnings(scenario, role)
-    if runtime == "udp":
-        if scenario.applications.green_light and role in ("tmc", "fleet"):
-            yield (
-                "there will be no green-light advice: signal phases go from the fleet to the TMC "
-                "as a ROS topic, so with --role both need the runtime ros"
-            )
-    elif (lost := _topics_needed_by(scenario, role)) and scenario.ros_topics == "loopback":
-        yield f"{lost} are topics, and will reach no other machine: set ros_topics to public"
-    elif lost and _shell_confines():
-        yield f"{lost} are topics, and will reach no other machine: unset {LOCALHOST_ONLY}"
+    if runtime == "ros" and scenario.topics_between_machines:
+        lost = "packets are topics, and will reach no other machine"
+        if scenario.ros_topics == "loopback":
+            yield f"{lost}: set ros_topics to public"
+        elif _shell_confines():
+            yield f"{lost}: unset {LOCALHOST_ONLY}"
 
 
 def _shell_confines() -> bool:
     return os.environ.get(LOCALHOST_ONLY) == "1"
-
-
-def _topics_needed_by(scenario: Scenario, role: str) -> str | None:
-    concerned = scenario.transport == "dds" or role in ("tmc", "fleet")
-    return scenario.topics_between_machines if concerned else None
 
 
 def _name_warnings(scenario: Scenario, role: str) -> Iterator[str]:

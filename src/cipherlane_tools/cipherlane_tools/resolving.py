@@ -54,7 +54,6 @@ def draft(scenario: Scenario, costs_us: Mapping[str, float]) -> Resolved:
         burst_bytes=0,
         costs_us=dict(costs_us),
         bus=None,
-        lone_role=False,
     )
     return Resolved.of(scenario, derived)
 

@@ -15,7 +15,8 @@ constexpr std::uint8_t kCertificateVersion = 1;
 }  // namespace
 
 std::string_view name(Kind kind) {
-  constexpr std::array<std::string_view, 4> kNames = {"rsu", "tmc", "pseudonym", "he-key"};
+  constexpr std::array<std::string_view, 5> kNames = {"rsu", "tmc", "pseudonym", "he-key",
+                                                      "signals"};
   return kNames.at(static_cast<std::size_t>(kind) - 1);
 }
 
@@ -35,7 +36,7 @@ std::optional<Certificate> Certificate::decode(ByteView bytes) {
   Certificate out;
   out.kind = static_cast<Kind>(in.u8());
   if (version != kCertificateVersion || scheme_id < 1 || scheme_id > kSignatureSchemes.size() ||
-      out.kind < Kind::kRsu || out.kind > Kind::kHeKey) {
+      out.kind < Kind::kRsu || out.kind > Kind::kSignals) {
     return std::nullopt;
   }
   out.scheme = &kSignatureSchemes[scheme_id - 1U];

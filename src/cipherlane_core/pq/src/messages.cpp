@@ -96,7 +96,8 @@ Parsed<Beacon> parse_beacon(const Suite& suite, ByteView bytes) {
     if (!beacon.certificate) {
       return Refusal::kMalformed;
     }
-    beacon.peer = {beacon.certificate->serial, beacon.certificate->subject};
+    beacon.peer = {beacon.certificate->serial, beacon.certificate->subject,
+                   beacon.certificate->kind};
     beacon.public_keys = in.raw(kem_of(suite)->public_key_bytes);
     beacon.head = read_so_far(bytes, in);
     beacon.signature = in.raw(beacon.certificate->scheme->signature_bytes);

@@ -39,13 +39,15 @@ class Responder::State {
       : suite_(suite),
         identity_(std::move(identity)),
         trust_(std::move(trust)),
-        peer_kind_(peer_kind),
+        peer_kinds_{peer_kind},
         freshness_(checked_period("freshness window", freshness)),
         rotation_(checked_period("rotation period", rotation)),
         ticket_lifetime_(checked_period("ticket lifetime", limits.ticket_lifetime)),
         max_recent_(limits.recent_requests),
         max_request_bytes_(largest_messages(suite).request),
         tickets_(limits.tickets) {}
+
+  void admit(Kind kind) { peer_kinds_.push_back(kind); }
 
   const Bytes& beacon(Time now, WorkTimes& times) {
     advance(now);
@@ -202,17 +204,19 @@ class Responder::State {
     const Certificate& peer = credentials->certificate;
     const Time expires = std::min(
         {call.now + ticket_lifetime_, peer.validity.until, identity_.certificate.validity.until});
-    return accept(call, schedule, {{peer.serial, peer.subject}, expires, {}});
+    return accept(call, schedule, {{peer.serial, peer.subject, peer.kind}, expires, {}});
   }
 
   std::optional<Refusal> check(const Call& call, const Credentials& credentials,
                                const Schedule& schedule) const {
     const Certificate& peer = credentials.certificate;
+    const bool admitted = std::count(peer_kinds_.begin(), peer_kinds_.end(), peer.kind) > 0;
+    const Kind kind = admitted ? peer.kind : peer_kinds_.front();
     std::optional<std::string_view> subject;
-    if (peer_kind_ == Kind::kPseudonym) {
+    if (kind == Kind::kPseudonym) {
       subject = identity_.certificate.subject;
     }
-    if (const auto refusal = trust_.check(peer, peer_kind_, subject, call.now, call.times)) {
+    if (const auto refusal = trust_.check(peer, kind, subject, call.now, call.times)) {
       return refusal;
     }
     const bool signed_by_peer = call.times.measure(Work::kVerify, [&] {
@@ -263,7 +267,7 @@ class Responder::State {
   const Suite suite_;
   const Identity identity_;
   const Trust trust_;
-  const Kind peer_kind_;
+  std::vector<Kind> peer_kinds_;
   const Duration freshness_;
   const Duration rotation_;
   const Duration ticket_lifetime_;
@@ -284,6 +288,8 @@ Responder::Responder(const Suite& suite, Identity identity, Trust trust, Kind pe
 Responder::Responder(Responder&&) noexcept = default;
 Responder& Responder::operator=(Responder&&) noexcept = default;
 Responder::~Responder() = default;
+
+void Responder::admit(Kind kind) { state_->admit(kind); }
 
 const Bytes& Responder::beacon(Time now, WorkTimes& times) { return state_->beacon(now, times); }
 

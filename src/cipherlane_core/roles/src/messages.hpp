@@ -36,6 +36,7 @@ enum class Type : std::uint8_t {
   kFirstNotice = 44,
   kLastNotice = 63,
   kSeating = 80,
+  kSignals = 81,
 };
 
 inline constexpr std::size_t kReportOverhead = kTypeBytes + sizeof(Round);

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "cipherlane/roles/signaller.hpp"
 #include "cipherlane/session/listener.hpp"
 #include "key_holder.hpp"
 
@@ -16,20 +17,27 @@ using session::Session;
 
 class Tmc::State final : private session::Listener::Handler {
  public:
-  State(const Config& config, TmcKeys keys, KeyHolderOutput& output)
+  State(const Config& config, TmcKeys keys, KeyHolderOutput& output, TakeSignals take_signals)
       : sites_(config.sites),
+        take_signals_(std::move(take_signals)),
         key_holder_(config, keys.he_secret_key, output, drops_),
         port_(tune(config, Hop::kBackhaul), output, drops_, 0),
         listener_(
             port_,
             pq::Responder(*config.handshake.suite, std::move(keys.identity), keys.trust,
                           pq::Kind::kRsu, config.handshake.freshness, config.handshake.rotation),
-            *this) {}
+            *this) {
+    listener_.admit(pq::Kind::kSignals);
+  }
 
  private:
   friend class Tmc;
 
   bool handle_opened(Session session, const pq::Peer& peer, std::uint32_t /*link*/) override {
+    // The suite `none` shows no certificate, so there the name must do.
+    if (peer.kind ? peer.kind == pq::Kind::kSignals : peer.subject == kSignalsSubject) {
+      return true;
+    }
     const auto site = std::find_if(sites_.begin(), sites_.end(),
                                    [&](const Site& each) { return each.name == peer.subject; });
     if (site == sites_.end()) {
@@ -43,11 +51,24 @@ class Tmc::State final : private session::Listener::Handler {
 
   void handle_closed(Session session) override { site_of_.erase(session); }
 
-  ByteView status(Session session) override { return key_holder_.status(site_of_.at(session)); }
+  ByteView status(Session session) override {
+    return is_rsu(session) ? ByteView(key_holder_.status(site_of_.at(session))) : ByteView();
+  }
+
+  /// Any other link is one for signal phases.
+  bool is_rsu(Session session) const { return site_of_.count(session) > 0; }
 
   void handle_message(Session session, const link::Received& received, Time now) override {
     Reader reader(*received.message);
     const Type type = read_type(reader);
+    if (!is_rsu(session)) {
+      if (type != Type::kSignals) {
+        drops_.count(session::Drop::kMalformedMessage);
+      } else if (take_signals_) {
+        take_signals_(reader.rest());
+      }
+      return;
+    }
     const Round round = reader.u64();
     const std::uint32_t reporters = reader.u32();
     if (type != Type::kSum || !reader.ok()) {
@@ -58,6 +79,7 @@ class Tmc::State final : private session::Listener::Handler {
   }
 
   const std::vector<Site> sites_;
+  const TakeSignals take_signals_;
   Drops drops_;
   KeyHolder key_holder_;
   session::Port port_;
@@ -65,8 +87,8 @@ class Tmc::State final : private session::Listener::Handler {
   std::unordered_map<Session, std::size_t> site_of_;
 };
 
-Tmc::Tmc(const Config& config, TmcKeys keys, KeyHolderOutput& output)
-    : state_(std::make_unique<State>(config, std::move(keys), output)) {}
+Tmc::Tmc(const Config& config, TmcKeys keys, KeyHolderOutput& output, TakeSignals take_signals)
+    : state_(std::make_unique<State>(config, std::move(keys), output, std::move(take_signals))) {}
 
 Tmc::~Tmc() = default;
 

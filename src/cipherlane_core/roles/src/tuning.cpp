@@ -35,6 +35,18 @@ std::size_t largest_handshake_message() {
   return largest;
 }
 
+/// For each zone there are its name, its RSU's, their lengths and padding, and three times.
+std::size_t largest_signal_phases(const Config& config) {
+  constexpr std::size_t kBesideNames = 40;
+  std::size_t bytes = 0;
+  for (const Site& site : config.sites) {
+    for (const Zone& zone : site.zones) {
+      bytes += site.name.size() + zone.name.size() + kBesideNames;
+    }
+  }
+  return bytes;
+}
+
 }  // namespace
 
 session::Tuning tune(const Config& config, Hop hop) {
@@ -68,7 +80,7 @@ session::Tuning tune(const Config& config, Hop hop) {
   sealed.largest_message =
       kEnvelopeBytes +
       (air ? std::max({sizes.report_bytes, sizes.pad_bytes, sizes.public_key_bytes})
-           : sizes.sum_bytes);
+           : std::max<std::size_t>(sizes.sum_bytes, largest_signal_phases(config)));
   const std::size_t open_rounds = config.reporting.deadline / config.reporting.period + 2;
   sealed.max_reassemblies = open_rounds + 4;
   sealed.reassembly_bytes = std::clamp(2 * peers * sealed.largest_message, 32 * kMiB, 1024 * kMiB);

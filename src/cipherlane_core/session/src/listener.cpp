@@ -137,7 +137,7 @@ void Listener::handle_request(std::uint64_t peer, std::uint32_t link_id, ByteVie
   } else {
     const auto& refused = std::get<pq::Responder::Refused>(outcome);
     port_.refuse(refused.reason, refused.clock_offset,
-                 port_.tuning.hop == Hop::kAir ? "a vehicle" : "an RSU");
+                 port_.tuning.hop == Hop::kAir ? "a vehicle" : "an RSU or the fleet");
     reply = refused.reply;
   }
   if (!reply.empty()) {
@@ -233,7 +233,7 @@ LinkEvent Listener::event(Step step, const Link& link) const {
   LinkEvent event;
   event.step = step;
   event.hop = port_.tuning.hop;
-  // The subject of a pseudonym is its RSU, and that of an RSU is its own name.
+  // The subject of a pseudonym is its RSU, and that of any other is its own name.
   event.rsu = link.certified.subject;
   event.link = link.endpoint.link_id();
   return event;

@@ -48,6 +48,8 @@ void costs(const Arguments& arguments) {
 
 void keys(const Arguments& arguments) { stations::make_keys(arguments.settings()); }
 
+void add_signals(const Arguments& arguments) { stations::add_signals_key(arguments.file); }
+
 void inspect(const Arguments& arguments) { print(stations::inspect_key_file(arguments.file)); }
 
 void revoke(const Arguments& arguments) {
@@ -121,6 +123,7 @@ void dispatch(int argc, char** argv) {
   add("describe", describe, "Print the encryption parameters and packet counts.");
   add("costs", costs, "Time each kind of work, and print the table that sim takes.");
   add("keys", keys, "Make the authority and every station's key file.");
+  add("add-signals", add_signals, "Add the key for signal phases to a folder.", "KEYS_DIR");
   add("inspect", inspect, "Say what a key file holds, without its secrets.", "KEYFILE");
   CLI::App* command = add("revoke", revoke, "Revoke a certificate.", "KEYS_DIR");
   command->add_option("SERIAL", given.serial)->required();

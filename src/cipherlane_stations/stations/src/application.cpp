@@ -53,6 +53,12 @@ void Applications::handle_record(std::string_view topic, ByteView cdr) {
   }
 }
 
+void Applications::handle_signals(ByteView cdr) {
+  for (const auto& each : all_) {
+    each->handle_signals(cdr);
+  }
+}
+
 void Applications::handle_timeout(Time now) {
   for (const auto& each : all_) {
     if (now >= each->next_deadline()) {

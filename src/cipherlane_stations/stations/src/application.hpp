@@ -52,6 +52,8 @@ class Application {
   virtual void handle_round(const roles::SentRound& /*round*/, Advice& /*advice*/) {}
   /// A record of a topic that the station reads.
   virtual void handle_record(std::string_view /*topic*/, ByteView /*cdr*/) {}
+  /// At the TMC: a SignalPhases record that has come over a link which is certified for it.
+  virtual void handle_signals(ByteView /*cdr*/) {}
 
   /// Called once `next_deadline()` has come. Only this may call the TMC.
   virtual void handle_timeout(Time /*now*/) {}
@@ -92,6 +94,7 @@ class Applications final : public Application {
   void handle_result(const roles::Result& result) override;
   void handle_round(const roles::SentRound& round, Advice& advice) override;
   void handle_record(std::string_view topic, ByteView cdr) override;
+  void handle_signals(ByteView cdr) override;
   void handle_timeout(Time now) override;
   Time next_deadline() const override;
   std::string note(std::size_t site, std::size_t zone) const override;

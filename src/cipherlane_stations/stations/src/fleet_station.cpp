@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "cipherlane/roles/fleet.hpp"
+#include "cipherlane/roles/signaller.hpp"
 #include "key_files.hpp"
 #include "makers.hpp"
 #include "role_settings.hpp"
@@ -37,6 +38,7 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
         // Unlike the seeds of the RSUs' radios, and of any other station's vehicles.
         dice_(site_seed(settings, settings.rsus.size() + place_of(settings, station))),
         broadcast_losses_(settings.rsus.size(), radio::LossChains(roles_->radio.broadcast_loss)),
+        signaller_(start_signaller(settings, station, keys.trust)),
         fleet_(start_role(settings, [&] {
           return roles::Fleet(config_, std::move(keys), *this, settings.seed, host.now());
         })) {
@@ -47,6 +49,8 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
     if (topic == records::TrafficFrame::kTopic || topic == records::TrafficFields::kTopic ||
         topic == records::EquippedFrame::kTopic) {
       handle_frame(cdr);
+    } else if (topic == records::SignalPhases::kTopic && signaller_) {
+      signaller_->send(cdr, host_.now());
     }
     applications_.handle_record(topic, cdr);
   }
@@ -82,7 +86,11 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   }
 
   void handle_packet(Route route, ByteView packet) override {
-    fleet_.handle_packet(route.peer, packet, host_.now());
+    if (route.medium == Medium::kAir) {
+      fleet_.handle_packet(route.peer, packet, host_.now());
+    } else if (signaller_) {
+      signaller_->handle_packet(packet, host_.now());
+    }
   }
 
   void handle_broadcast(std::size_t site, ByteView packet, std::string_view heard_by) override {
@@ -94,17 +102,40 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
     if (now >= status_due()) {
       tell_status();
     }
+    if (signaller_) {
+      signaller_->handle_timeout(now);
+    }
     fleet_.handle_timeout(now);
     applications_.handle_timeout(now);
   }
 
   Time next_deadline() const override {
-    return std::min({fleet_.next_deadline(), applications_.next_deadline(), status_due()});
+    return std::min({fleet_.next_deadline(), applications_.next_deadline(), status_due(),
+                     signaller_ ? signaller_->next_deadline() : kNever});
   }
 
   void finish() override { tell_status(); }
 
  private:
+  /// A station that sends signal phases dials the TMC after all the RSUs.
+  std::unique_ptr<roles::Signaller> start_signaller(const Settings& settings,
+                                                    const StationSettings& station,
+                                                    const pq::Trust& trust) {
+    auto identity = load_signals_key(settings, station, trust, host_);
+    return identity ? std::make_unique<roles::Signaller>(
+                          config_, trust, std::move(*identity), settings.rsus.size(),
+                          static_cast<session::Output&>(*this), drops(), settings.seed)
+                    : nullptr;
+  }
+
+  /// Latencies are corrected by the RSUs' readings of the TMC's clock, so that of the signals' link
+  /// has no use.
+  void clock_read(const session::ClockReading& reading) override {
+    if (reading.hop == session::Hop::kAir) {
+      Scribe::clock_read(reading);
+    }
+  }
+
   void tell_status() { record_status(true, fleet_.counters(), fleet_.drops()); }
 
   void warn(std::string_view subject, std::string_view text) override {
@@ -193,6 +224,7 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   bool guest_;
   radio::Dice dice_;
   std::vector<radio::LossChains> broadcast_losses_;  ///< By RSU.
+  std::unique_ptr<roles::Signaller> signaller_;
   roles::Fleet fleet_;
   Applications applications_;
   std::vector<roles::Motion> motions_;

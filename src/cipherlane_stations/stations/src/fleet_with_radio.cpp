@@ -68,6 +68,11 @@ class FleetWithRadio final : public FleetStation, private Host {
   }
 
   void handle_packet(Route route, ByteView packet) override {
+    if (route.medium == Medium::kBackhaul) {
+      reach_the_present();
+      fleet_->handle_packet(route, packet);
+      return;
+    }
     air_.send_down(route.peer, packet, std::max(host_.now(), time_),
                    gauges_.at(route.peer).drops());
   }
@@ -121,7 +126,11 @@ class FleetWithRadio final : public FleetStation, private Host {
  private:
   Time now() override { return host_.simulated() ? host_.now() : time_; }
   void send(Route route, ByteView packet) override {
-    air_.send_up(sender_, route.peer, packet, route.within, now());
+    if (route.medium == Medium::kBackhaul) {
+      host_.send(route, packet);
+    } else {
+      air_.send_up(sender_, route.peer, packet, route.within, now());
+    }
   }
   void record(std::string_view topic, ByteView cdr) override { host_.record(topic, cdr); }
   void log(Level level, std::string_view text) override { host_.log(level, text); }

@@ -19,6 +19,7 @@
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/pq/key_file.hpp"
 #include "cipherlane/roles/key_maker.hpp"
+#include "cipherlane/roles/signaller.hpp"
 #include "cipherlane/stations/factory.hpp"
 #include "files.hpp"
 #include "pseudonym_issuer.hpp"
@@ -32,6 +33,7 @@ namespace fs = std::filesystem;
 constexpr const char* kAuthorityFile = "authority.key";
 constexpr const char* kTrustFile = "trust.pub";
 constexpr const char* kHeKeyFile = "he.pub";
+constexpr const char* kSignalsFile = "signals.key";
 /// For each RSU.
 constexpr std::size_t kGuestPseudonyms = 8;
 
@@ -131,6 +133,13 @@ std::vector<pq::Identity> issue_pseudonyms(const roles::KeyMaker& maker,
   return pseudonyms;
 }
 
+void create_signals_key(const fs::path& dir, const pq::Authority& authority,
+                        pq::Validity validity) {
+  const pq::RoleKey key{{authority.issue(pq::Kind::kSignals, roles::kSignalsSubject, validity)},
+                        {}};
+  create_file(dir / kSignalsFile, pq::encode_role_key(key), Access::kPrivate);
+}
+
 }  // namespace
 
 StationKeys load_keys(const Settings& settings, const StationSettings& station, Host& host) {
@@ -164,6 +173,27 @@ roles::FleetKeys load_fleet_keys(const Settings& settings, const StationSettings
     keys.issue = [issuer](std::string_view rsu) { return issuer->issue(rsu); };
   }
   return keys;
+}
+
+std::optional<pq::Identity> load_signals_key(const Settings& settings,
+                                             const StationSettings& station, const pq::Trust& trust,
+                                             Host& host) {
+  if (!station.sends_signals) {
+    return std::nullopt;
+  }
+  const fs::path file = settings.keys_dir / kSignalsFile;
+  if (!fs::exists(file)) {
+    host.log(
+        Level::kWarning,
+        "there will be no green-light advice: the TMC takes signal phases only from the holder "
+        "of " +
+            file.string() +
+            ", which is missing; `cipherlane keys add-signals DIR` makes it "
+            "in the folder that has authority.key");
+    return std::nullopt;
+  }
+  return load_role_key(file, trust, pq::Kind::kSignals, roles::kSignalsSubject, host)
+      .identities.front();
 }
 
 Bytes load_he_key(const Settings& settings) {
@@ -201,7 +231,20 @@ void make_keys(const Settings& settings) {
     const pq::RoleKey key{identities(station),
                           stores_secret(station) ? tmc.he_secret_key : pq::Secret()};
     create_file(dir / station.key_file, pq::encode_role_key(key), Access::kPrivate);
+    if (station.sends_signals) {
+      create_signals_key(dir, maker.authority(), settings.roles->validity);
+    }
   }
+}
+
+void add_signals_key(const fs::path& keys_dir) {
+  const pq::Authority authority = load(keys_dir / kAuthorityFile, pq::decode_authority);
+  // All the certificates of a folder end together.
+  const pq::KeyFileInfo other = load(keys_dir / kHeKeyFile, pq::describe_key_file);
+  if (other.certificates.empty()) {
+    throw ConfigError((keys_dir / kHeKeyFile).string() + ": holds no certificate");
+  }
+  create_signals_key(keys_dir, authority, other.certificates.front().validity);
 }
 
 std::string inspect_key_file(const fs::path& file) {

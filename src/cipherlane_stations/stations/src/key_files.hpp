@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "cipherlane/roles/fleet.hpp"
@@ -20,6 +21,10 @@ struct StationKeys {
 StationKeys load_keys(const Settings& settings, const StationSettings& station, Host& host);
 roles::FleetKeys load_fleet_keys(const Settings& settings, const StationSettings& station,
                                  Host& host);
+/// Nothing if the station sends no signal phases. Nor if it lacks the file, and then it warns.
+std::optional<pq::Identity> load_signals_key(const Settings& settings,
+                                             const StationSettings& station, const pq::Trust& trust,
+                                             Host& host);
 /// The certified HE public key.
 Bytes load_he_key(const Settings& settings);
 

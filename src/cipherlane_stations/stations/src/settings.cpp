@@ -197,7 +197,10 @@ StationSettings read_station(const Field& entry, const Settings& settings) {
   station.applications = entry["applications"].as<std::vector<std::string>>();
   station.key_file = entry["key_file"].text();
   station.decrypts = entry["decrypts"].as<bool>();
-  const std::size_t needed = !station.listens ? settings.rsus.size()
+  station.sends_signals = station.role == Role::kFleet && !station.dials.empty() &&
+                          settings.stations[station.dials.back()].role == Role::kTmc;
+  const std::size_t needed = !station.listens
+                                 ? settings.rsus.size() + (station.sends_signals ? 1 : 0)
                              : station.role == Role::kRsu && !station.decrypts ? 1
                                                                                : 0;
   if (station.dials.size() != needed) {
@@ -268,7 +271,6 @@ void read(const Field& root, Settings& settings) {
   settings.burst_packets = derived["burst_packets"].as<std::size_t>();
   settings.burst_bytes = derived["burst_bytes"].as<std::size_t>();
   settings.keys_dir = derived["keys_dir"].text();
-  settings.lone_role = derived["lone_role"].as<bool>();
   if (const auto bus = derived.find("bus")) {
     settings.bus = bus->text();
   }

@@ -16,8 +16,10 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
  public:
   TmcStation(const Settings& settings, const StationSettings& station, roles::TmcKeys keys,
              Host& host)
-      : Scribe(settings, host, station.node, station.name),
-        tmc_(start_role(settings, [&] { return roles::Tmc(config_, std::move(keys), *this); })) {
+      : Scribe(settings, host, station.node, station.name), tmc_(start_role(settings, [&] {
+          return roles::Tmc(config_, std::move(keys), *this,
+                            [this](ByteView cdr) { applications_.handle_signals(cdr); });
+        })) {
     applications_.start(settings, station, {*this, config_, station.role, &tmc_});
   }
 

@@ -126,6 +126,27 @@ TEST_F(GreenLights, StaleWindowsGiveNoAdvice) {
   EXPECT_TRUE(advice_in(16).vehicle.empty());
 }
 
+TEST_F(GreenLights, TheTmcTakesNoPhasesAsARecordEvenIfItsTopologySaysSo) {
+  town.reset();
+  std::swap(settings.stations.front().reads, settings.stations.back().reads);
+  town.emplace(settings);
+  approach(10, 0);
+  EXPECT_TRUE(town->recorded<records::GreenWindows>().empty());
+}
+
+TEST_F(GreenLights, AFolderWithoutTheKeyForSignalsGivesResultsAndNoAdviceUntilThatIsAdded) {
+  std::filesystem::remove(settings.keys_dir / "signals.key");
+  town.emplace(settings);
+  approach(10, 3);
+  EXPECT_EQ(town->recorded<records::ZoneResults>().size(), 30U);
+  EXPECT_TRUE(town->recorded<records::GreenWindows>().empty());
+
+  add_signals_key(settings.keys_dir);
+  town.emplace(settings);
+  approach(10, 3);
+  EXPECT_EQ(town->recorded<records::GreenWindows>().size(), 6U);
+}
+
 TEST_F(GreenLights, AVehicleThatDrivesAwayGetsNone) {
   approach(-2, 0);
   EXPECT_TRUE(town->recorded<records::AdviceTruth>().empty());
@@ -137,9 +158,10 @@ TEST_F(GreenLights, SignalsThatAreStaleFarAheadUnevenUnknownOrRepeatedAreDropped
   signal({kFirstRound, {"crossing"}, {"west"}, {1}, {}, {5}});
   signal({kFirstRound, {"crossing"}, {"east"}, {1}, {3}, {5}});
   signal({kFirstRound, {"crossing", "crossing"}, {"west", "west"}, {1, 1}, {3, 3}, {5, 5}});
-  town->run_for(0s);
-  const records::RoleStatus status = town->recorded<records::RoleStatus>().at(1);
-  ASSERT_EQ(status.role, "tmc");
+  town->run_for(600ms);
+  const auto statuses = town->recorded<records::RoleStatus>();
+  const records::RoleStatus status = *std::find_if(
+      statuses.rbegin(), statuses.rend(), [](const auto& each) { return each.role == "tmc"; });
   EXPECT_EQ(status.drops.at(0).name, "bad_signals");
   EXPECT_EQ(status.drops.at(0).value, 5U);
 }

@@ -30,6 +30,10 @@ def add_to(subcommands: Subcommands) -> None:
     add_set_option(make_parser)
     make_parser.set_defaults(action=make)
 
+    add_parser = actions.add_parser("add-signals", help="add the key that green light needs")
+    add_parser.add_argument("dir", type=path, metavar="DIR", help="holds authority.key and he.pub")
+    add_parser.set_defaults(action=add_signals)
+
     inspect_parser = actions.add_parser("inspect", help="show what key files hold, except secrets")
     inspect_parser.add_argument("files", nargs="+", type=path, metavar="FILE")
     inspect_parser.set_defaults(action=inspect)
@@ -54,7 +58,8 @@ def make(arguments: argparse.Namespace) -> int:
     width = max(len(station.name) for station in stations)
     terminal.say(f"The keys are in {resolved.derived.keys_dir}. Give each role only its own files:")
     for station in stations:
-        terminal.say(f"  {station.name:<{width}}  {' '.join(station.key_files)}")
+        files = [*station.key_files, *["signals.key"] * station.sends_signals]
+        terminal.say(f"  {station.name:<{width}}  {' '.join(files)}")
     if resolved.station_with("fleet"):
         terminal.say("Vehicles fetch he.pub from an RSU unless they are given it too.")
     terminal.say("Keep authority.key to yourself: only `keys revoke` needs it.")
@@ -90,6 +95,13 @@ def _fill(folder: Path, scenario: Resolved) -> None:
         if not existed:
             folder.rmdir()
         raise
+
+
+def add_signals(arguments: argparse.Namespace) -> int:
+    folder = arguments.dir.absolute()
+    host.call("add-signals", folder)
+    terminal.say(f"Give {folder / 'signals.key'} to the fleet.")
+    return 0
 
 
 def inspect(arguments: argparse.Namespace) -> int:

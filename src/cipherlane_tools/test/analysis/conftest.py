@@ -48,7 +48,6 @@ DERIVED = {
     "period_ns": 100 * MS,
     "keys_dir": "keys",
     "costs_us": {},
-    "lone_role": False,
     **dict.fromkeys(("topics", "pseudonyms"), ()),
     **dict.fromkeys(("spare_keys", "bus")),
     **dict.fromkeys(("keys_from_s", "burst_packets", "burst_bytes"), 0),

@@ -91,7 +91,7 @@ class StationNode : public Node, public stations::Host {
   bool waits_for_recorder_ = false;
   std::unique_ptr<BusClient> bus_;
   std::optional<stations::Medium> listens_on_;
-  stations::Medium dials_on_ = stations::Medium::kAir;
+  std::vector<stations::Medium> dials_on_;  ///< As `dialers_`.
   std::optional<PacketPort> listener_;
   std::deque<PacketPort> dialers_;
   std::vector<rclcpp::SubscriptionBase::SharedPtr> record_inputs_;

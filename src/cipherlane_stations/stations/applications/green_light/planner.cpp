@@ -58,10 +58,7 @@ class Planner final : public Application {
         reporting_(desk.config.reporting),
         latest_(desk.config.sites.size()) {}
 
-  void handle_record(std::string_view topic, ByteView cdr) override {
-    if (topic != records::SignalPhases::kTopic) {
-      return;
-    }
+  void handle_signals(ByteView cdr) override {
     const Time now = desk_.scribe.host().now();
     const auto phases = records::from_cdr<records::SignalPhases>(cdr);
     auto signals = phases ? read_signals(desk_.config.sites, *phases) : std::nullopt;

@@ -15,9 +15,9 @@
 
 namespace cipherlane::pq {
 
-enum class Kind : std::uint8_t { kRsu = 1, kTmc = 2, kPseudonym = 3, kHeKey = 4 };
+enum class Kind : std::uint8_t { kRsu = 1, kTmc = 2, kPseudonym = 3, kHeKey = 4, kSignals = 5 };
 
-/// "rsu", "tmc", "pseudonym" or "he-key".
+/// "rsu", "tmc", "pseudonym", "he-key" or "signals".
 std::string_view name(Kind kind);
 
 inline constexpr std::size_t kMaxSubjectBytes = 1024;

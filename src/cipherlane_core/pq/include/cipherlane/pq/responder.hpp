@@ -58,6 +58,9 @@ class Responder {
   Responder& operator=(Responder&&) noexcept;
   ~Responder();
 
+  /// Takes certificates of this kind too. `Peer::kind` tells them apart.
+  void admit(Kind kind);
+
   /// The signed KEM keys: the same bytes until they rotate. Makes keys when there are none to
   /// advertise. The reference holds until the next call that takes the time.
   const Bytes& beacon(Time now, WorkTimes& times);

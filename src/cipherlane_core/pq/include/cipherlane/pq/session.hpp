@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
+#include "cipherlane/pq/certificate.hpp"
 #include "cipherlane/pq/secret.hpp"
 
 namespace cipherlane::pq {
@@ -21,6 +23,7 @@ struct SessionKeys {
 struct Peer {
   std::uint64_t serial = 0;
   std::string subject;
+  std::optional<Kind> kind{};  ///< Nothing under the suite `none`.
 };
 
 }  // namespace cipherlane::pq

@@ -14,7 +14,7 @@ struct Drop {
   static constexpr DropReason kLateReport = "late_report";
   static constexpr DropReason kEarlyReport = "early_report";
   static constexpr DropReason kDuplicateReport = "duplicate_report";
-  /// A sum, while the RSU had no link to the TMC.
+  /// A sum or signal phases, while there was no link to the TMC.
   static constexpr DropReason kNoBackhaul = "no_backhaul";
   /// A certified RSU that is not in the scenario.
   static constexpr DropReason kUnknownRsu = "unknown_rsu";

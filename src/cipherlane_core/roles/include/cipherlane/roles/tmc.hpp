@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -30,8 +31,11 @@ struct TmcKeys {
 /// After any call, call `handle_timeout` at `next_deadline()`.
 class Tmc {
  public:
+  /// Takes what a `Signaller` has sent. It must not call the TMC.
+  using TakeSignals = std::function<void(ByteView phases)>;
+
   /// Throws a ConfigError for keys that do not fit.
-  Tmc(const Config& config, TmcKeys keys, KeyHolderOutput& output);
+  Tmc(const Config& config, TmcKeys keys, KeyHolderOutput& output, TakeSignals take_signals = {});
   ~Tmc();
 
   void handle_packet(std::uint64_t peer, ByteView packet, Time now);

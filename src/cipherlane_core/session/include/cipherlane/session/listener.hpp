@@ -42,6 +42,8 @@ class Listener {
 
   Listener(Port& port, pq::Responder responder, Handler& handler);
 
+  void admit(pq::Kind kind) { responder_.admit(kind); }
+
   /// Makes the KEM keys now, and not while the first dialer waits.
   void prepare(Time now) { responder_.beacon(now, handshake_times_); }
 

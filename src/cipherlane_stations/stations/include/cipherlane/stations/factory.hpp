@@ -35,6 +35,9 @@ std::unique_ptr<Station> make_bare_rsu(const Settings& settings, std::size_t ind
 /// Never overwrites a file.
 void make_keys(const Settings& settings);
 
+/// Makes the key for signal phases in a folder that has the authority's key, and lacks that one.
+void add_signals_key(const std::filesystem::path& keys_dir);
+
 /// Says what a key file holds, as YAML. Shows no secret.
 std::string inspect_key_file(const std::filesystem::path& file);
 

@@ -49,6 +49,7 @@ struct StationSettings {
   std::vector<std::string> applications{};
   std::string key_file{};
   bool decrypts = false;
+  bool sends_signals = false;  ///< It is a fleet that also dials the TMC.
 };
 
 /// What the roles are built from. Hosts have no use for it.
@@ -80,7 +81,6 @@ struct Settings {
   std::function<std::unique_ptr<radio::Radio>()> start_radio;
   /// The socket that joins the nodes of a launched run.
   std::optional<std::filesystem::path> bus;
-  bool lone_role = false;      ///< The run has one station here, and its traffic may be elsewhere.
   bool public_topics = false;  ///< ROS topics reach the network, so ground truth stays off them.
 
   /// Throws ConfigError, listing the stations there are, if none has this name.

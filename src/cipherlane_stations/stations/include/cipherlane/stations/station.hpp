@@ -14,13 +14,14 @@
 
 namespace cipherlane::stations {
 
-/// Vehicles dial RSUs over the air. RSUs dial the TMC over the backhaul. Only a radio has an
-/// antenna: its side towards the RSU, on which peers keep their numbers.
+/// Vehicles dial RSUs over the air. RSUs dial the TMC over the backhaul, as does a fleet that sends
+/// signal phases. Only a radio has an antenna: its side towards the RSU, on which peers keep their
+/// numbers.
 enum class Medium { kAir, kBackhaul, kAntenna };
 
 /// Where a packet came from or goes to.
 ///
-/// At the dialing end `peer` is the index of the RSU in the scenario, or 0 for the TMC. At the
+/// At the dialing end `peer` is the other end's place in `StationSettings::dials`. At the
 /// listening end it is whatever number the host has given to the sender's address.
 struct Route {
   Medium medium = Medium::kAir;

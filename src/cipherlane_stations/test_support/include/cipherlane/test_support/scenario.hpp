@@ -126,14 +126,15 @@ derived:
   }
   return text + R"(  stations:
   - {name: tmc, role: tmc, node: tmc, decrypts: true, key_file: tmc.key, dials: [],
-     reads: [/cipherlane/signals], writes: [],
+     reads: [], writes: [],
      applications: [congestion, queues, heatmap, regions, green_light, hard_braking],
      listens: {medium: backhaul, route: tmc, host: 127.0.0.1, port: 0}}
   - {name: crossing, role: rsu, node: rsu, slug: crossing, decrypts: false,
      key_file: rsu-crossing.key, dials: [tmc], reads: [], writes: [], applications: [],
      listens: {medium: air, route: rsu/crossing, host: 127.0.0.1, port: 0}}
   - {name: fleet, role: fleet, node: fleet, decrypts: false, key_file: fleet.key, listens: null,
-     dials: [crossing], reads: [/cipherlane/truth/traffic], writes: [], applications: [green_light]}
+     dials: [crossing, tmc], reads: [/cipherlane/truth/traffic, /cipherlane/signals], writes: [],
+     applications: [green_light]}
 )" + backhaul;
 }
 

@@ -42,8 +42,8 @@ class Town final : private stations::Host {
   void run_for(Duration span) {
     for (const Time end = now_ + span;;) {
       for (; !in_flight_.empty(); in_flight_.pop_front()) {
-        const auto& [to, medium, packet] = in_flight_.front();
-        stations_[at_work_ = to]->handle_packet({medium, 0}, packet);
+        const auto& [to, route, packet] = in_flight_.front();
+        stations_[at_work_ = to]->handle_packet(route, packet);
       }
       const auto next = std::min_element(stations_.begin(), stations_.end(), [](auto& a, auto& b) {
         return a->next_deadline() < b->next_deadline();
@@ -67,11 +67,14 @@ class Town final : private stations::Host {
   }
 
  private:
-  /// Each station dials the one before it.
+  /// A listener's peers are the numbers of the stations that dial it.
   void send(stations::Route route, ByteView packet) override {
-    const auto& listens = settings_.stations[at_work_].listens;
-    const bool answer = listens && listens->medium == route.medium;
-    in_flight_.emplace_back(answer ? at_work_ + 1 : at_work_ - 1, route.medium, packet.to_bytes());
+    const stations::StationSettings& from = settings_.stations[at_work_];
+    const bool answer = from.listens && from.listens->medium == route.medium;
+    const std::size_t dialer = std::min<std::uint64_t>(route.peer, stations_.size() - 1);
+    in_flight_.emplace_back(answer ? dialer : from.dials.at(route.peer),
+                            stations::Route{route.medium, answer ? 0 : at_work_},
+                            packet.to_bytes());
   }
   void record(std::string_view topic, ByteView cdr) override {
     records_[std::string(topic)].push_back(cdr.to_bytes());
@@ -83,7 +86,7 @@ class Town final : private stations::Host {
   Time now_{std::chrono::seconds(1'000'000)};
   Stopwatch untimed_;
   std::size_t at_work_ = 0;
-  std::deque<std::tuple<std::size_t, stations::Medium, Bytes>> in_flight_;
+  std::deque<std::tuple<std::size_t, stations::Route, Bytes>> in_flight_;
   std::map<std::string, std::vector<Bytes>> records_;
   std::vector<std::unique_ptr<stations::Station>> stations_;
 };
