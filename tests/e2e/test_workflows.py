@@ -134,6 +134,25 @@ def test_an_rsu_decrypts_with_its_own_files_alone(cli, loopback_hosts):
     assert both.summary["rounds"]["wrong"] == 0
 
 
+def test_each_rsu_has_a_key_of_its_own_which_vehicles_can_fetch(cli, loopback_hosts):
+    rsus = [{"name": "a", "position": [0, 0]}, {"name": "b", "position": [50, 0]}]
+    settings = PATIENT | {"encryption.key_holder": "rsu", "rsus": rsus}
+    keys = cli.start("keys", "make", "profiles", settings=settings, out="keys").wait().folder
+    shown = yaml.safe_load(cli.start("keys", "inspect", keys / "he.pub").wait().stdout)
+    assert [certificate["subject"] for certificate in shown["certificates"]] == ["a", "b"]
+    # The secret key is the first field of a role's file.
+    assert len({(keys / f"rsu-{name}.key").read_bytes()[23:1023] for name in "ab"}) == 2
+
+    shutil.copytree(keys, cli.folder / "bare", ignore=shutil.ignore_patterns("he.pub"))
+    settings["hosts"] = {"a": loopback_hosts["tmc"], "b": loopback_hosts["crossing"]}
+    runs = [
+        cli.start_run("profiles", settings | {"keys.dir": folder}, runtime="udp", role=role)
+        for role, folder in (("a", "keys"), ("b", "keys"), ("fleet", "bare"))
+    ]
+    for rsu in runs[:2]:
+        assert "share one" not in rsu.wait_for_results(2).stderr
+
+
 @pytest.mark.parametrize(("made", "used", "holds"), [("tmc", "rsu", "no"), ("rsu", "tmc", "the")])
 def test_an_rsu_refuses_keys_for_the_other_key_holder(cli, loopback_hosts, made, used, holds):
     cli.start("keys", "make", "profiles", settings={"encryption.key_holder": made}, out="k").wait()

@@ -36,7 +36,7 @@ Bytes bytes_from(Source source, const Cast& cast) {
     case kRoleKey:
       return ByteView(encode_role_key({{cast.rsu, cast.vehicle}, Secret(8)})).to_bytes();
     case kHeKey:
-      return encode_he_key(certified_key(cast));
+      return encode_he_keys({certified_key(cast)});
     default:
       return cast.rsu.certificate.encode();
   }
@@ -65,13 +65,15 @@ bool reads(ByteView file, Decode decode, Encode encode) {
 
 bool reads_file(ByteView file, const Cast& cast) {
   const auto open_he_key = [&](ByteView bytes) {
-    Bytes certified = decode_he_key(bytes);
+    std::vector<Bytes> all = decode_he_keys(bytes);
     Stopwatch untimed;
     WorkTimes times(untimed);
-    const auto key = cast.trust.open_he_key(certified, kStart, times);
-    require(std::holds_alternative<ByteView>(key) == (certified == certified_key(cast)),
-            "only the HE key that was certified opens");
-    return certified;
+    for (const Bytes& certified : all) {
+      const auto key = cast.trust.open_he_key(certified, kStart, times);
+      require(std::holds_alternative<ByteView>(key) == (certified == certified_key(cast)),
+              "only the HE key that was certified opens");
+    }
+    return all;
   };
   const auto describe = [&](ByteView bytes) {
     const KeyFileInfo info = describe_key_file(bytes);
@@ -80,7 +82,7 @@ bool reads_file(ByteView file, const Cast& cast) {
   };
   const bool read =
       reads(file, decode_authority, encode_authority) || reads(file, decode_trust, encode_trust) ||
-      reads(file, decode_role_key, encode_role_key) || reads(file, open_he_key, encode_he_key);
+      reads(file, decode_role_key, encode_role_key) || reads(file, open_he_key, encode_he_keys);
   return reads(file, describe, [](ByteView bytes) { return bytes; }) && read;
 }
 

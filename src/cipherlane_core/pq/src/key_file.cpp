@@ -169,12 +169,17 @@ RoleKey decode_role_key(ByteView file) {
   return key;
 }
 
-Bytes encode_he_key(ByteView certified) { return pack(FileKind::kHeKey, {certified}); }
+Bytes encode_he_keys(const std::vector<Bytes>& certified) {
+  return pack(FileKind::kHeKey, Fields(certified.begin(), certified.end()));
+}
 
-Bytes decode_he_key(ByteView file) {
-  const Fields fields = unpack(file, FileKind::kHeKey);
-  expect_well_formed(fields.size() == 1);
-  return fields[0].to_bytes();
+std::vector<Bytes> decode_he_keys(ByteView file) {
+  std::vector<Bytes> certified;
+  for (const ByteView field : unpack(file, FileKind::kHeKey)) {
+    certified.push_back(field.to_bytes());
+  }
+  expect_well_formed(!certified.empty());
+  return certified;
 }
 
 KeyFileInfo describe_key_file(ByteView file) {
@@ -203,7 +208,9 @@ KeyFileInfo describe_key_file(ByteView file) {
       break;
     }
     case FileKind::kHeKey:
-      info.certificates.push_back(certificate_in(Reader(decode_he_key(file)).blob()));
+      for (const Bytes& certified : decode_he_keys(file)) {
+        info.certificates.push_back(certificate_in(Reader(certified).blob()));
+      }
       break;
   }
   if (!info.certificates.empty()) {

@@ -87,6 +87,10 @@ std::variant<ByteView, Refusal> Trust::open_he_key(ByteView certified, Time now,
   return key;
 }
 
+std::optional<Certificate> certificate_of_he_key(ByteView certified) {
+  return Certificate::decode(Reader(certified).blob());
+}
+
 Authority Authority::create(const SignatureScheme& scheme) {
   SigningKeys keys = make_signing_keys(scheme);
   return {scheme, std::move(keys.public_key), std::move(keys.secret_key)};

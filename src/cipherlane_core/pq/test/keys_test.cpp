@@ -76,7 +76,7 @@ TEST(HeKey, OpensOnlyWhenWholeCurrentAndOurs) {
             Refusal::kMalformed);
   EXPECT_EQ(refusal(road.trust, certified, kValid.until), Refusal::kExpiredCertificate);
   EXPECT_EQ(refusal(Road().trust, certified, kStart), Refusal::kWrongCertificate);
-  const auto serial = describe_key_file(encode_he_key(certified)).certificates.at(0).serial;
+  const auto serial = describe_key_file(encode_he_keys({certified})).certificates.at(0).serial;
   EXPECT_EQ(refusal(road.authority.revoke(road.trust, serial), certified, kStart),
             Refusal::kRevokedCertificate);
 }
@@ -91,7 +91,8 @@ TEST(KeyFile, KeysReadBackFromFilesCompleteAHandshake) {
   road.rsu = road.make_rsu(key.identities.at(0), decode_trust(encode_trust(road.trust)));
   road.vehicle = road.make_vehicle(key.identities.at(1));
   EXPECT_EQ(road.connect().rsu.peer.serial, issued.certificate.serial);
-  EXPECT_EQ(decode_he_key(encode_he_key(Bytes{1, 2})), (Bytes{1, 2}));
+  const std::vector<Bytes> he_keys = {{1, 2}, {3}};
+  EXPECT_EQ(decode_he_keys(encode_he_keys(he_keys)), he_keys);
 }
 
 TEST(KeyFile, DescribesEachKind) {

@@ -70,7 +70,7 @@ class Crossing {
     };
     FleetKeys fleet = keys_.fleet;
     if (setup.flag()) {
-      fleet.he_key.reset();
+      fleet.he_keys.clear();
     }
     bed_.start_tmc(config_, keys_.tmc);
     bed_.start_rsu(config_, keys_.rsu);

@@ -9,7 +9,6 @@
 #include <sstream>
 #include <utility>
 
-#include "he_key.hpp"
 #include "roster.hpp"
 
 namespace cipherlane::roles {
@@ -47,8 +46,8 @@ class Fleet::State {
       : garage_(config, std::move(keys.trust), output, seed),
         roster_(garage_, std::move(keys.pseudonyms), std::move(keys.issue),
                 [this](Visit& visit, Time time) { announce(visit, time); }) {
-    if (keys.he_key) {
-      garage_.key = open_he_key(config, garage_.trust, *keys.he_key, now);
+    for (const Bytes& certified : keys.he_keys) {
+      garage_.keys.add(config, garage_.trust, certified, now);
     }
   }
 

@@ -4,12 +4,12 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <utility>
 
 #include "cipherlane/he/context.hpp"
 #include "cipherlane/roles/fleet.hpp"
 #include "cipherlane/session/port.hpp"
+#include "he_key.hpp"
 #include "messages.hpp"
 
 namespace cipherlane::roles {
@@ -32,7 +32,7 @@ struct Garage {
   FleetOutput& output;
   Drops drops;
   session::Port port;
-  std::optional<he::PublicKey> key;
+  HeKeys keys;
 
   std::uint64_t reports_sent = 0;
   std::uint64_t reports_repeated = 0;

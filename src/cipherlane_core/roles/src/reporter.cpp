@@ -23,7 +23,7 @@ constexpr Duration kFurthestAhead = 5s;
 
 Reporter::Reporter(Garage& garage, std::size_t site, std::string_view vehicle,
                    pq::Identity pseudonym, session::ClockOffset& clock, session::Gate& gate,
-                   std::optional<he::PublicKey>& key, Time now)
+                   HeKeys& keys, Time now)
     : garage_(garage),
       port_(garage.port),
       site_(site),
@@ -31,7 +31,7 @@ Reporter::Reporter(Garage& garage, std::size_t site, std::string_view vehicle,
       vehicle_(vehicle),
       clock_(clock),
       gate_(gate),
-      key_(key),
+      keys_(keys),
       joining_since_(now),
       dialer_(port_, site, garage.config.sites[site].name,
               pq::Initiator(*garage.config.handshake.suite, std::move(pseudonym), garage.trust,
@@ -197,7 +197,7 @@ void Reporter::follow_dialer(Time now) {
     dialer_.ask_for_turn(now);
   }
   if (!link_ && dialer_.connected()) {
-    link_.emplace(Link{dialer_.link_id(), Supply(garage_, site_, dialer_, gate_, key_)});
+    link_.emplace(Link{dialer_.link_id(), Supply(garage_, site_, dialer_, gate_, keys_)});
   }
   if (ready() && !std::exchange(link_->joined, true)) {
     session::LinkEvent joined = dialer_.event(session::LinkEvent::Step::kJoined);

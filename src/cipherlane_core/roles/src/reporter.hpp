@@ -22,8 +22,7 @@ class Reporter {
  public:
   /// All references outlive the reporter.
   Reporter(Garage& garage, std::size_t site, std::string_view vehicle, pq::Identity pseudonym,
-           session::ClockOffset& clock, session::Gate& gate, std::optional<he::PublicKey>& key,
-           Time now);
+           session::ClockOffset& clock, session::Gate& gate, HeKeys& keys, Time now);
 
   /// The gate has a turn with nothing to send.
   void take_turn(Time now);
@@ -107,7 +106,7 @@ class Reporter {
   std::string_view vehicle_;
   session::ClockOffset& clock_;
   session::Gate& gate_;
-  std::optional<he::PublicKey>& key_;
+  HeKeys& keys_;
   Time joining_since_;
   session::Dialer dialer_;
   std::optional<Link> link_;

@@ -59,7 +59,6 @@ Car& Roster::car(const std::string& name) {
   const auto [entry, is_new] = cars_.try_emplace(name);
   if (is_new) {
     entry->second.name = entry->first;
-    entry->second.key = garage_.key;
   }
   return entry->second;
 }
@@ -183,7 +182,7 @@ void Roster::serve(Visit& visit, Time now) {
     if (!visit.reporter) {
       visit.pseudonym = take_pseudonym(visit.site);
       visit.reporter.emplace(garage_, visit.site, visit.car.name, *visit.pseudonym,
-                             approaches_[visit.site].clock, visit.gate, visit.car.key, now);
+                             approaches_[visit.site].clock, visit.gate, visit.car.keys, now);
     }
     visit.reporter->take_turn(now);
   }

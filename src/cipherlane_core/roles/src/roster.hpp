@@ -26,7 +26,7 @@ struct Car {
   std::string_view name;
   Course course;
   Time present_until;  ///< As far as its input tells.
-  std::optional<he::PublicKey> key;
+  HeKeys keys;         ///< Those that it has fetched.
   std::vector<Visit*> visits;
 
   /// Not one that it is leaving.

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "cipherlane/base/error.hpp"
-#include "he_key.hpp"
 
 namespace cipherlane::roles {
 namespace {
@@ -55,7 +54,7 @@ bool Supply::handle_message(Type type, Reader& reader, Time now) {
 
 void Supply::take_turn(Time now) {
   session::Port& port = garage_.port;
-  if (!key_ && key_due_ == kNever) {
+  if (key() == nullptr && key_due_ == kNever) {
     // The turn is for the answer.
     compose(port.scratch, Type::kWantKey);
     dialer_.send_scratch(now);
@@ -88,12 +87,21 @@ void Supply::handle_timeout(Time now) {
   }
 }
 
+const he::PublicKey* Supply::key() const {
+  const Site& site = garage_.config.sites[site_];
+  const he::PublicKey* const given = garage_.keys.at(site);
+  return given != nullptr ? given : fetched_.at(site);
+}
+
 void Supply::handle_key(ByteView certified, Time now) {
-  if (key_) {
+  if (key() != nullptr) {
     return;
   }
   try {
-    key_ = open_he_key(garage_.config, garage_.trust, certified, now);
+    fetched_.add(garage_.config, garage_.trust, certified, now);
+    if (key() == nullptr) {
+      throw ConfigError("the HE public key is certified for another RSU");
+    }
     key_due_ = now;
   } catch (const ConfigError& error) {
     garage_.drops.count(Drop::kBadHeKey);
@@ -117,20 +125,20 @@ void Supply::agree(Time now) {
   if (!offered_ || encryptor_) {
     return;
   }
-  if (!key_) {
+  if (key() == nullptr) {
     if (key_due_ == kNever) {
       want(garage_.sizes.public_key_bytes, now);
     }
     return;
   }
-  const Terms ours = Terms::of(garage_.config, site_, key_->fingerprint());
+  const Terms ours = Terms::of(garage_.config, site_, key()->fingerprint());
   if (const auto mismatch = ours.mismatch(*offered_)) {
     garage_.drops.count(Drop::kTermsMismatch);
     garage_.output.warn(Drop::kTermsMismatch,
                         "not reporting to " + dialer_.other_end() + ": " + *mismatch);
     return;
   }
-  encryptor_.emplace(*key_, ours.values, garage_.port.random());
+  encryptor_.emplace(*key(), ours.values, garage_.port.random());
   if (runs_low()) {
     want(garage_.sizes.pad_bytes, now);
   }

@@ -15,10 +15,10 @@ namespace cipherlane::roles {
 /// Gets one link all that it needs to encrypt: the HE key, terms that agree, and pads.
 class Supply {
  public:
-  /// All outlive it. `key` is the vehicle's own, which it keeps for other RSUs.
+  /// All outlive it. `fetched` are the vehicle's own, which it keeps for other visits.
   Supply(Garage& garage, std::size_t site, session::Dialer& dialer, session::Gate& gate,
-         std::optional<he::PublicKey>& key)
-      : garage_(garage), site_(site), dialer_(dialer), gate_(gate), key_(key) {}
+         HeKeys& fetched)
+      : garage_(garage), site_(site), dialer_(dialer), gate_(gate), fetched_(fetched) {}
 
   bool agreed() const { return encryptor_.has_value(); }
   bool ready() const { return encryptor_ && encryptor_->ready(); }
@@ -47,6 +47,8 @@ class Supply {
     Time expires;
   };
 
+  /// Null until it has the key for this RSU.
+  const he::PublicKey* key() const;
   void handle_key(ByteView certified, Time now);
   void handle_pad_unknown(he::PadId id, Time now);
   void agree(Time now);
@@ -57,7 +59,7 @@ class Supply {
   std::size_t site_;
   session::Dialer& dialer_;
   session::Gate& gate_;
-  std::optional<he::PublicKey>& key_;
+  HeKeys& fetched_;
   std::optional<Terms> offered_;
   Time key_due_ = kNever;  ///< When the key that it has asked for should have come.
   std::optional<he::Encryptor> encryptor_;

@@ -224,7 +224,7 @@ TEST_F(Air, AVehicleSendsNoPadThatItWillNotNeedAndOneThatStaysDoes) {
 TEST_F(Air, EachVehicleFetchesTheHeKeyForItself) {
   start_roadside();
   FleetKeys fleet = keys().fleet({3});
-  fleet.he_key.reset();
+  fleet.he_keys.clear();
   bed.start_fleet(config, fleet);
   drive(1, three);
   drain();

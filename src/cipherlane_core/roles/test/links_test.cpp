@@ -273,7 +273,7 @@ TEST_F(Links, LinksOutliveTheKemKeysThatMadeThem) {
 TEST_F(Links, AVehicleWithoutTheHeKeyGetsItFromTheRsu) {
   start_roadside();
   FleetKeys fleet = keys().fleet({3});
-  fleet.he_key.reset();
+  fleet.he_keys.clear();
   bed.start_fleet(config, fleet);
   drive(1, three);
   drain();
@@ -286,7 +286,7 @@ TEST_F(Links, AnHeKeyForOtherParametersIsNamedAndNotUsed) {
   Config other = config;
   other.reporting.capacity = 1000;
   EXPECT_THROW(bed.start_fleet(other, fleet), ConfigError);
-  fleet.he_key.reset();
+  fleet.he_keys.clear();
   bed.start_fleet(other, fleet);
   drive(15, three);
   EXPECT_GT(bed.fleet().drops()[Drop::kBadHeKey], 0U);
@@ -323,6 +323,25 @@ TEST_F(Links, AVehicleWithAnotherSuiteDoesNotDowngrade) {
   drive(15, three);
   EXPECT_TRUE(warned("handshake.suite"));
   EXPECT_EQ(bed.rsu().counters().at("links"), 0U);
+}
+
+TEST_F(Links, AVehicleTakesAnRsusOwnKeyOnlyIfItIsCertifiedForThatRsu) {
+  const CertifiedHeKeys others = keys().he_keys("elsewhere");
+  const CertifiedHeKeys own = keys().he_keys("crossing");
+  FleetKeys fleet = keys().fleet({3});
+  fleet.he_keys = {others.public_key};
+  bed.start_fleet(config, fleet);
+  bed.start_rsu(config,
+                {keys().trust(), keys().rsu(0).identity, others.public_key, others.secret_key});
+  drive(1, three);
+  drain();
+  EXPECT_EQ(reporters_in(0), 0);
+  EXPECT_TRUE(warned("is certified for another RSU"));
+
+  bed.start_rsu(config, {keys().trust(), keys().rsu(0).identity, own.public_key, own.secret_key});
+  drive(20, three);
+  drain();
+  EXPECT_EQ(reporters_in(38), 3);
 }
 
 TEST_F(Links, ARevokedVehicleIsRefusedAndTheOthersAreCounted) {

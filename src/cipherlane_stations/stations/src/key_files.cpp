@@ -164,7 +164,7 @@ roles::FleetKeys load_fleet_keys(const Settings& settings, const StationSettings
   StationKeys own = load_keys(settings, station, host);
   roles::FleetKeys keys{own.trust, std::move(own.identities), {}};
   if (fs::exists(settings.keys_dir / kHeKeyFile)) {
-    keys.he_key = load_he_key(settings);
+    keys.he_keys = load(settings.keys_dir / kHeKeyFile, pq::decode_he_keys);
   }
   if (const std::optional<std::size_t> spare_keys = settings.roles->spare_keys) {
     const auto issuer = std::make_shared<PseudonymIssuer>(
@@ -196,18 +196,31 @@ std::optional<pq::Identity> load_signals_key(const Settings& settings,
       .identities.front();
 }
 
-Bytes load_he_key(const Settings& settings) {
-  return load(settings.keys_dir / kHeKeyFile, pq::decode_he_key);
+Bytes load_he_key(const Settings& settings, const StationSettings& rsu, Host& host) {
+  const fs::path file = settings.keys_dir / kHeKeyFile;
+  for (const Bytes& certified : load(file, pq::decode_he_keys)) {
+    const auto certificate = pq::certificate_of_he_key(certified);
+    const std::string holder = certificate ? certificate->subject : "";
+    if (holder == roles::kTmcSubject && rsu.decrypts) {
+      host.log(Level::kWarning,
+               "all RSUs of " + settings.keys_dir.string() +
+                   " share one HE secret key, so each can decrypt the reports of all; "
+                   "`cipherlane keys make` gives each RSU its own");
+    }
+    if (holder == rsu.name || holder == roles::kTmcSubject) {
+      return certified;
+    }
+  }
+  throw ConfigError(file.string() + ": has no key for RSU '" + rsu.name + "'");
 }
 
 void make_keys(const Settings& settings) {
   const fs::path& dir = settings.keys_dir;
   const roles::KeyMaker maker(settings.roles->config, settings.roles->validity);
-  const roles::TmcKeys tmc = maker.tmc();
   const auto identities = [&](const StationSettings& station) -> std::vector<pq::Identity> {
     switch (station.role) {
       case Role::kTmc:
-        return {tmc.identity};
+        return {maker.tmc().identity};
       case Role::kRsu:
       case Role::kReceiver:
         return {maker.rsu(settings.rsu_index(station.name)).identity};
@@ -224,16 +237,22 @@ void make_keys(const Settings& settings) {
   check_fleet_key_size(settings, maker, settings.roles->pseudonyms);
   create_file(dir / kAuthorityFile, pq::encode_authority(maker.authority()), Access::kPrivate);
   create_file(dir / kTrustFile, pq::encode_trust(maker.trust()), Access::kPublic);
-  if (std::any_of(settings.stations.begin(), settings.stations.end(), stores_secret)) {
-    create_file(dir / kHeKeyFile, pq::encode_he_key(maker.he_key()), Access::kPublic);
-  }
+  std::vector<Bytes> he_keys;
   for (const StationSettings& station : settings.stations) {
-    const pq::RoleKey key{identities(station),
-                          stores_secret(station) ? tmc.he_secret_key : pq::Secret()};
+    pq::RoleKey key{identities(station), {}};
+    if (stores_secret(station)) {
+      roles::CertifiedHeKeys own = maker.he_keys(station.name);
+      he_keys.push_back(std::move(own.public_key));
+      key.secret = std::move(own.secret_key);
+    }
     create_file(dir / station.key_file, pq::encode_role_key(key), Access::kPrivate);
     if (station.sends_signals) {
       create_signals_key(dir, maker.authority(), settings.roles->validity);
     }
+  }
+  if (!he_keys.empty()) {
+    create_file(dir / kHeKeyFile, pq::encode_he_keys(he_keys), Access::kPublic);
+    check_size(dir / kHeKeyFile, kLargestKeyFile);
   }
 }
 

@@ -25,7 +25,7 @@ roles::FleetKeys load_fleet_keys(const Settings& settings, const StationSettings
 std::optional<pq::Identity> load_signals_key(const Settings& settings,
                                              const StationSettings& station, const pq::Trust& trust,
                                              Host& host);
-/// The certified HE public key.
-Bytes load_he_key(const Settings& settings);
+/// The certified HE public key of the reports to this RSU.
+Bytes load_he_key(const Settings& settings, const StationSettings& rsu, Host& host);
 
 }  // namespace cipherlane::stations

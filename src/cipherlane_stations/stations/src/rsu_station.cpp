@@ -84,10 +84,11 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
 std::unique_ptr<Station> make_rsu_station(const Settings& settings, const StationSettings& station,
                                           Host& host) {
   StationKeys keys = load_keys(settings, station, host);
-  return std::make_unique<RsuStation>(settings, station,
-                                      roles::RsuKeys{keys.trust, std::move(keys.identities.front()),
-                                                     load_he_key(settings), std::move(keys.secret)},
-                                      host);
+  return std::make_unique<RsuStation>(
+      settings, station,
+      roles::RsuKeys{keys.trust, std::move(keys.identities.front()),
+                     load_he_key(settings, station, host), std::move(keys.secret)},
+      host);
 }
 
 }  // namespace cipherlane::stations

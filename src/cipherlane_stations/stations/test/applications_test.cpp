@@ -5,9 +5,11 @@
 
 #include <cmath>
 
+#include "cipherlane/pq/key_file.hpp"
 #include "cipherlane/test_support/files.hpp"
 #include "cipherlane/test_support/scenario.hpp"
 #include "cipherlane/test_support/town.hpp"
+#include "files.hpp"
 
 namespace cipherlane::stations {
 namespace {
@@ -61,6 +63,21 @@ TEST_F(Applications, AQueueIsAsLongAsItsLongestLane) {
   const records::Queues last = town->recorded<records::Queues>().back();
   EXPECT_EQ(last.stopped, std::vector<double>{3});
   EXPECT_EQ(last.length_m, std::vector<double>{15});
+}
+
+TEST_F(Applications, AnRsuStillDecryptsWithAFolderInWhichAllShareOneKey) {
+  start({});
+  town.reset();
+  // As release 0.1.0 made it: the one secret key is certified for the TMC, and the RSUs have it.
+  const std::filesystem::path file = settings.keys_dir / "rsu-crossing.key";
+  pq::RoleKey key = pq::decode_role_key(read_file(file));
+  key.secret = pq::decode_role_key(read_file(settings.keys_dir / "tmc.key")).secret;
+  replace_file(file, pq::encode_role_key(key), Access::kPrivate);
+  settings.stations[1].decrypts = true;
+  town.emplace(settings);
+  approach(10, 3);
+  EXPECT_EQ(town->recorded<records::ZoneResults>().size(), 30U);
+  EXPECT_NE(town->logged.find("share one HE secret key"), std::string::npos);
 }
 
 TEST_F(Applications, ARegionHasTheTotalOfEveryRound) {

@@ -33,15 +33,15 @@ struct RoleKey {
 Secret encode_authority(const Authority& authority);
 Bytes encode_trust(const Trust& trust);
 Secret encode_role_key(const RoleKey& key);
-/// `certified` is what `Authority::certify_he_key` made.
-Bytes encode_he_key(ByteView certified);
+/// Each is what `Authority::certify_he_key` made. There is at least one.
+Bytes encode_he_keys(const std::vector<Bytes>& certified);
 
 Authority decode_authority(ByteView file);
 Trust decode_trust(ByteView file);
 /// Verifies no signature: a fleet has thousands of identities.
 RoleKey decode_role_key(ByteView file);
-/// The certified key, for `Trust::open_he_key`.
-Bytes decode_he_key(ByteView file);
+/// The certified keys, for `Trust::open_he_key`.
+std::vector<Bytes> decode_he_keys(ByteView file);
 
 /// What a key file holds, without its secrets.
 struct KeyFileInfo {

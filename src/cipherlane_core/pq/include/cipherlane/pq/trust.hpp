@@ -46,6 +46,9 @@ class Trust {
   std::shared_ptr<const State> state_;
 };
 
+/// The certificate in what `Authority::certify_he_key` made, if it has one. Nothing is checked.
+std::optional<Certificate> certificate_of_he_key(ByteView certified);
+
 /// The certificate authority.
 class Authority {
  public:

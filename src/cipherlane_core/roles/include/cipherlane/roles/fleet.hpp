@@ -81,8 +81,9 @@ struct FleetKeys {
   pq::Trust trust;
   /// Each is for the one RSU that it names, and serves one vehicle at a time.
   std::vector<pq::Identity> pseudonyms;
-  /// The certified HE public key. Without it, each vehicle asks its first RSU.
-  std::optional<Bytes> he_key;
+  /// The certified HE public keys: the TMC's, or each RSU's own. A vehicle asks an RSU for one that
+  /// it lacks.
+  std::vector<Bytes> he_keys;
   /// For when `pseudonyms` are used up. Without it, those of vehicles that have left serve again.
   IssuePseudonym issue{};
 };

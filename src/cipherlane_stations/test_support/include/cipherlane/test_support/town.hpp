@@ -66,6 +66,8 @@ class Town final : private stations::Host {
     return all;
   }
 
+  std::string logged;
+
  private:
   /// A listener's peers are the numbers of the stations that dial it.
   void send(stations::Route route, ByteView packet) override {
@@ -79,7 +81,7 @@ class Town final : private stations::Host {
   void record(std::string_view topic, ByteView cdr) override {
     records_[std::string(topic)].push_back(cdr.to_bytes());
   }
-  void log(stations::Level /*level*/, std::string_view /*text*/) override {}
+  void log(stations::Level /*level*/, std::string_view text) override { logged += text; }
   Stopwatch& stopwatch() override { return untimed_; }
 
   const stations::Settings& settings_;
