@@ -7,6 +7,7 @@ import re
 import socket
 
 import pytest
+from address_check import CHALLENGE, proof_for
 
 RSU = {"name": "crossing", "position": [0, 0]}
 SCENARIO = {"traffic": {"source": "synthetic", "vehicles": 4}, "rsus": [RSU]}
@@ -76,14 +77,21 @@ def test_foreign_packets_are_counted_and_harm_no_round(cli, loopback_hosts):
     run = cli.start_run("profiles", ENDLESS | {"hosts": loopback_hosts}, runtime="udp")
     run.wait_for_results()  # From here on, the ports are this run's own.
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sender:
+        sender.settimeout(60)
         for address in loopback_hosts.values():
             host, port = address.split(":")
+            sender.sendto(b"from an address that is not proven", (host, int(port)))
+            sender.sendto(b"CL and a packet", (host, int(port)))
+            while not (answer := sender.recv(65536)).startswith(CHALLENGE):
+                pass
+            sender.sendto(proof_for(answer), (host, int(port)))
             for packet in garbage:
                 sender.sendto(packet, (host, int(port)))
     run.wait_for_results(run.stdout.count(" m/s\n") + 2).press_ctrl_c().wait(status=130)
 
     assert run.summary["rounds"]["wrong"] == 0
     drops = run.summary["drops"]
+    assert drops["socket"]["socket_unproven"] == 2
     for role in ("rsu", "tmc"):
         assert drops[role].keys() >= {"link_truncated", "link_foreign", "link_other_version"}
         assert drops[role].keys() >= {"link_malformed", "link_bad_checksum", "unknown_link"}

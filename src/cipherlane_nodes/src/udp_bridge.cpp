@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "cipherlane/base/error.hpp"
+#include "cipherlane/net/address_check.hpp"
 #include "cipherlane/net/clock.hpp"
 #include "cipherlane/net/peers.hpp"
 #include "cipherlane/net/udp_socket.hpp"
@@ -85,7 +86,8 @@ net::Endpoint address_of(const stations::Settings& settings, const std::string& 
 /// To the dialers' topics a `dial` bridge is the listener, and gives each peer a socket of its own.
 /// To the listener's topics a `listen` bridge is every dialer that its one socket hears.
 /// A listener copies a broadcast to each socket that it has heard, so a `dial` bridge gets one for
-/// each of its peers, and passes it on to that peer alone.
+/// each of its peers, and passes it on to that peer alone. The address check stays between the
+/// sockets.
 class UdpBridge final : public Node {
  public:
   explicit UdpBridge(const rclcpp::NodeOptions& options) : Node("udp_bridge", options) {
@@ -113,7 +115,7 @@ class UdpBridge final : public Node {
 
     guarded([&] {
       for (const std::string& route : std::set(routes.begin(), routes.end())) {
-        Lane& lane = lanes_.emplace_back(address_of(settings(), route));
+        Lane& lane = lanes_.emplace_back(address_of(settings(), route), settings().mtu);
         lane.port.emplace(*this, route,
                           dials_ ? PacketPort::End::kListener : PacketPort::End::kDialer,
                           [this, &lane] { guarded([&] { forward_topic(lane); }); });
@@ -130,13 +132,14 @@ class UdpBridge final : public Node {
   static constexpr std::uint64_t kAnyPeer = 0;
 
   struct Lane {
-    explicit Lane(const net::Endpoint& listener) : address(listener) {}
+    Lane(const net::Endpoint& listener, std::size_t mtu) : address(listener), check(peers, mtu) {}
 
     net::Endpoint address;
     std::optional<PacketPort> port;
     std::map<std::uint64_t, int> fd_by_peer;
     /// Numbered from anywhere, as the listener may also have peers on DDS or on other bridges.
     net::Peers peers{net::Peers::kDefaultCapacity, random_peer()};
+    net::AddressCheck check;
   };
 
   struct Socket {
@@ -219,14 +222,24 @@ class UdpBridge final : public Node {
     }
     Socket& socket = found->second;
     for (const net::Datagram& datagram : socket.udp.receive()) {
-      const std::uint64_t peer =
-          dials_ ? socket.peer : socket.lane->peers.number_of(datagram.from, net::unix_now());
       ++received_;
-      try {
-        socket.lane->port->send(peer, datagram.bytes);
-      } catch (const rclcpp::exceptions::RCLError&) {
-        ++totals_.drops["publish_failed"];
+      if (dials_) {
+        if (!net::answer_challenge(socket.udp, datagram.bytes)) {
+          publish(*socket.lane, socket.peer, datagram.bytes);
+        }
+      } else if (const auto admitted =
+                     socket.lane->check.admit(socket.udp, datagram, net::unix_now())) {
+        publish(*socket.lane, admitted->peer, admitted->packet);
       }
+    }
+    socket.udp.flush();
+  }
+
+  void publish(Lane& lane, std::uint64_t peer, ByteView packet) {
+    try {
+      lane.port->send(peer, packet);
+    } catch (const rclcpp::exceptions::RCLError&) {
+      ++totals_.drops["publish_failed"];
     }
   }
 
@@ -244,6 +257,11 @@ class UdpBridge final : public Node {
     health.drops[kDdsLost] = dds_lost();
     for (auto& [fd, socket] : sockets_) {
       add_drops(health.drops, socket);
+    }
+    for (const Lane& lane : lanes_) {
+      for (const auto& [reason, count] : lane.check.drops().all()) {
+        health.drops[std::string(reason)] += count;
+      }
     }
     publish_health(health);
   }

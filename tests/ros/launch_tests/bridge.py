@@ -50,6 +50,15 @@ class Bridges(Probe):
 
         return self.wait_until(sender)
 
+    def send_or_prove(self, udp, data, fragments):
+        """Answers the address check, until `data` is published."""
+        if all(bytes(each.data) != data for each in fragments):
+            with contextlib.suppress(BlockingIOError, ConnectionRefusedError):
+                udp.send(data)
+                challenge = udp.recv(65536)
+                self.assertEqual((challenge[:4], challenge[20:]), (b"CL\x02\x02", data))
+                udp.send(b"CL\x02\x03" + challenge[4:])
+
     def hear(self, fragments, data):
         """The peer with which `data` is published."""
         return self.wait_until(lambda: [f.peer for f in fragments if bytes(f.data) == data])[0]
@@ -77,9 +86,10 @@ class Bridges(Probe):
         uplink = self.collect(Fragment, f"{topic}/uplink", best_effort)
         downlink = self.node.create_publisher(Fragment, f"{topic}/downlink", best_effort)
         peers, dialers = set(), []
-        for data in (b"first", b"second"):
+        for data in (b"CL the first", b"CL the second"):
             dialer = self.open_socket()
-            self.repeat(lambda s=dialer, d=data: s.sendto(d, ("127.0.0.1", RSU["port"])))
+            dialer.connect(("127.0.0.1", RSU["port"]))
+            self.repeat(lambda s=dialer, d=data: self.send_or_prove(s, d, uplink))
             peer = self.hear(uplink, data)
             self.repeat(lambda p=peer, d=data: downlink.publish(Fragment(peer=p, data=d + b"!")))
             self.receive(dialer, data + b"!")

@@ -22,6 +22,11 @@ std::uint64_t Peers::number_of(const Endpoint& address, Time now) {
   return peer.number;
 }
 
+Peers::Proof* Peers::proof_of(const Endpoint& address) {
+  const auto found = by_address_.find(address);
+  return found == by_address_.end() ? nullptr : &found->second->proof;
+}
+
 const Endpoint* Peers::address_of(std::uint64_t number) const {
   const auto found = by_number_.find(number);
   return found == by_number_.end() ? nullptr : found->second;

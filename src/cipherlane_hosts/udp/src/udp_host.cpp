@@ -30,7 +30,10 @@ net::Endpoint resolve(const stations::Address& address) {
 
 UdpHost::UdpHost(const stations::Settings& settings, const stations::StationSettings& station,
                  bus::Connection bus)
-    : burst_packets_(settings.burst_packets), bus_(std::move(bus)), drop_report_(station.name) {
+    : burst_packets_(settings.burst_packets),
+      address_check_(peers_, settings.mtu),
+      bus_(std::move(bus)),
+      drop_report_(station.name) {
   const net::Burst burst{settings.burst_packets, settings.mtu, settings.burst_bytes};
   for (const std::size_t dialed : station.dials) {
     const stations::Listener& listener = settings.stations[dialed].listens.value();
@@ -150,16 +153,23 @@ void UdpHost::run(stations::Station& station, process::Waiter& waiter, VehicleIn
 bool UdpHost::read_batch(stations::Station& station, std::size_t socket) {
   const std::vector<net::Datagram>& batch = sockets_[socket].receive();
   for (const net::Datagram& datagram : batch) {
-    const Route route = socket < dials_on_.size()
-                            ? Route{dials_on_[socket], socket}
-                            : Route{*listens_on_, peers_.number_of(datagram.from, now())};
-    if (tap_) {
-      tap_->received(route, datagram.bytes);
+    if (socket < dials_on_.size()) {
+      if (!net::answer_challenge(sockets_[socket], datagram.bytes)) {
+        hand_over(station, {dials_on_[socket], socket}, datagram.bytes);
+      }
+    } else if (const auto admitted = address_check_.admit(sockets_[socket], datagram, now())) {
+      hand_over(station, {*listens_on_, admitted->peer}, admitted->packet);
     }
-    station.handle_packet(route, datagram.bytes);
-    flush_if_stale();
   }
   return batch.size() == net::UdpSocket::kReceiveBatch;
+}
+
+void UdpHost::hand_over(stations::Station& station, Route route, ByteView packet) {
+  if (tap_) {
+    tap_->received(route, packet);
+  }
+  station.handle_packet(route, packet);
+  flush_if_stale();
 }
 
 void UdpHost::flush_if_stale() {
@@ -176,7 +186,7 @@ void UdpHost::flush_sockets() {
 }
 
 void UdpHost::record_drops(const VehicleInput* input) {
-  std::vector<const Drops*> sources = {&drops_};
+  std::vector<const Drops*> sources = {&drops_, &address_check_.drops()};
   for (net::UdpSocket& socket : sockets_) {
     sources.push_back(&socket.drops());
   }

@@ -35,9 +35,25 @@ class UdpTest : public testing::Test {
     return {settings, settings.station(name), bus::Connection::dial(path)};
   }
 
-  net::UdpSocket dial_rsu() {
-    return net::UdpSocket::dial(net::Endpoint::resolve("127.0.0.1", port_of(1)),
-                                test_support::kBurst);
+  /// Has the host take the proof of its address, with a packet that the test's station never sees.
+  net::UdpSocket dial_rsu(UdpHost& host) {
+    net::UdpSocket socket =
+        net::UdpSocket::dial(net::Endpoint::resolve("127.0.0.1", port_of(1)), test_support::kBurst);
+    send_now(socket, "CL and a packet");
+    struct Proven {};
+    test_support::Script proving;
+    test_support::ScriptedStation stand_in{proving};
+    proving.deadline = host.now();
+    proving.on_timeout = [&] {
+      for (const net::Datagram& datagram : socket.receive()) {
+        net::answer_challenge(socket, datagram.bytes);
+      }
+      socket.flush();
+      proving.deadline = host.now();
+    };
+    proving.on_packet = [](Route, ByteView) { throw Proven(); };
+    EXPECT_THROW(host.run(stand_in, waiter), Proven);
+    return socket;
   }
 
   static void send_now(net::UdpSocket& socket, std::string_view text) {
@@ -71,7 +87,7 @@ class UdpTest : public testing::Test {
 TEST_F(UdpTest, AnRsuAnswersOverTheAirDialsTheTmcAndRecordsOnlyTheAir) {
   settings.record_fragments = true;
   UdpHost host = make_host("North St");
-  net::UdpSocket vehicle = dial_rsu();
+  net::UdpSocket vehicle = dial_rsu(host);
   send_now(vehicle, "report");
   script.on_packet = [&](Route route, ByteView /*packet*/) {
     EXPECT_EQ(route.medium, Medium::kAir);
@@ -94,8 +110,8 @@ TEST_F(UdpTest, AnRsuAnswersOverTheAirDialsTheTmcAndRecordsOnlyTheAir) {
 TEST_F(UdpTest, ABroadcastReachesEveryDialerAndIsRecordedOnce) {
   settings.record_fragments = true;
   UdpHost host = make_host("North St");
-  net::UdpSocket fleet = dial_rsu();
-  net::UdpSocket guest = dial_rsu();
+  net::UdpSocket fleet = dial_rsu(host);
+  net::UdpSocket guest = dial_rsu(host);
   send_now(fleet, "first");
   send_now(guest, "second");
   script.on_packet = [&](Route /*route*/, ByteView packet) {
@@ -146,7 +162,7 @@ TEST_F(UdpTest, AFleetGetsTrafficFromTheBusAndKnowsEachRsuByItsIndex) {
 
 TEST_F(UdpTest, PacketsThatAreWaitingAreReadBeforeATimerFires) {
   UdpHost host = make_host("North St");
-  net::UdpSocket vehicle = dial_rsu();
+  net::UdpSocket vehicle = dial_rsu(host);
   for (int i = 0; i < 100; ++i) {
     send_now(vehicle, "report");
   }
@@ -164,7 +180,7 @@ TEST_F(UdpTest, PacketsThatAreWaitingAreReadBeforeATimerFires) {
 
 TEST_F(UdpTest, AFloodHoldsATimerOffForOneBurstAtMost) {
   UdpHost host = make_host("North St");
-  net::UdpSocket vehicle = dial_rsu();
+  net::UdpSocket vehicle = dial_rsu(host);
   for (int i = 0; i < 64; ++i) {
     send_now(vehicle, "flood");
   }
@@ -186,7 +202,7 @@ TEST_F(UdpTest, AFloodHoldsATimerOffForOneBurstAtMost) {
 
 TEST_F(UdpTest, CostlyPacketsHoldATimerOffForOneBatchAtMost) {
   UdpHost host = make_host("North St");
-  net::UdpSocket vehicle = dial_rsu();
+  net::UdpSocket vehicle = dial_rsu(host);
   for (int i = 0; i < 100; ++i) {
     send_now(vehicle, "handshake");
   }

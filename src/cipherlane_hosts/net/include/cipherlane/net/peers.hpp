@@ -29,6 +29,13 @@ class Peers {
 
   /// The number of an address that has just been heard.
   std::uint64_t number_of(const Endpoint& address, Time now);
+  /// What `AddressCheck` keeps of an address.
+  struct Proof {
+    Time given;
+    Time asked;
+  };
+  /// Null if the address is unknown or forgotten. Valid until the next `number_of`.
+  Proof* proof_of(const Endpoint& address);
   /// Null if the number is unknown or forgotten. Valid until the next `number_of`.
   const Endpoint* address_of(std::uint64_t number) const;
 
@@ -50,6 +57,7 @@ class Peers {
     Endpoint address;
     std::uint64_t number;
     Time heard;
+    Proof proof{};
   };
 
   std::size_t capacity_;

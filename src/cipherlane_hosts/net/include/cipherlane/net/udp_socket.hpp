@@ -25,6 +25,8 @@ struct SocketDrop {
   static constexpr DropReason kReceiveOverflow = "socket_receive_overflow";
   /// A packet was for an address that `Peers` has forgotten.
   static constexpr DropReason kUnknownPeer = "socket_unknown_peer";
+  /// One from an unproven address that could not go back in a challenge, or a false proof.
+  static constexpr DropReason kUnproven = "socket_unproven";
 };
 /// The most that a socket's buffers must hold at once.
 struct Burst {

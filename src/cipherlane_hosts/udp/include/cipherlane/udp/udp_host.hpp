@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cipherlane/bus/connection.hpp"
+#include "cipherlane/net/address_check.hpp"
 #include "cipherlane/net/clock.hpp"
 #include "cipherlane/net/peers.hpp"
 #include "cipherlane/net/udp_socket.hpp"
@@ -42,6 +43,7 @@ class UdpHost final : public stations::Host {
  private:
   /// Gives whether more packets may be waiting.
   bool read_batch(stations::Station& station, std::size_t socket);
+  void hand_over(stations::Station& station, stations::Route route, ByteView packet);
   void flush_if_stale();
   void flush_sockets();
   void record_drops(const VehicleInput* input);
@@ -53,6 +55,7 @@ class UdpHost final : public stations::Host {
   std::vector<net::UdpSocket> sockets_;  ///< those that dial, then the one that listens, if any
   Time oldest_unsent_ = kNever;
   net::Peers peers_;
+  net::AddressCheck address_check_;
   bus::Connection bus_;
   std::optional<recording::FragmentTap> tap_;
   net::ClockStopwatch stopwatch_;
