@@ -124,6 +124,20 @@ def test_nobody_links_with_a_revoked_rsu(cli, keys):
     assert any("revoked" in reason for drops in run.summary["drops"].values() for reason in drops)
 
 
+@pytest.mark.parametrize("workflow", ["reports", "round_trip"])
+def test_a_revocation_ends_the_links_of_stations_that_are_running(cli, workflow):
+    settings = PATIENT | ENDLESS | {"workflow": workflow}
+    keys = cli.start("keys", "make", "profiles", settings=settings, out="keys").wait().folder
+    serial = inspect(cli, keys / "rsu-crossing.key")["certificates"][0]["serial"]
+    run = cli.start_run("profiles", settings | {"keys.dir": "keys"}, runtime="udp")
+    run.wait_until(lambda: run.results_printed or " present\n" in run.stdout)
+
+    cli.start("keys", "revoke", keys, serial).wait()
+    for other_end in ("RSU crossing", "a vehicle"):
+        run.wait_until(lambda end=other_end: f"the link with {end} has ended" in run.stderr)
+    run.wait_until(lambda: "no link with RSU crossing: its certificate is revoked" in run.stderr)
+
+
 def test_keys_for_another_profile_are_refused(cli, keys):
     settings = {"keys.dir": "keys", "encryption.profile": "paper"}
     message = cli.start_run("profiles", settings, runtime="udp").refusal()

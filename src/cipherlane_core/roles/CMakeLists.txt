@@ -8,7 +8,7 @@ cipherlane_test(roles
     test/air_test.cpp
     test/braking_test.cpp test/clocks_test.cpp test/faults_test.cpp test/fields_test.cpp
     test/limits_test.cpp test/links_test.cpp test/rounds_test.cpp test/seats_test.cpp
-    test/signals_test.cpp
+    test/revocation_test.cpp test/signals_test.cpp
   LIBRARIES cipherlane::roles)
 # A program of its own, because it replaces operator new.
 cipherlane_test(roles_memory SOURCES test/memory_test.cpp LIBRARIES cipherlane::roles)

@@ -79,16 +79,19 @@ std::optional<Initiator::Refused> Initiator::handle_beacon(ByteView beacon, Time
   }
   const auto& fields = std::get<Beacon>(parsed);
   Time expires = fields.expires;
+  Peer peer = fields.peer;
   if (state_->suite.encrypted()) {
     if (const auto refusal = state_->check(fields, now, times)) {
       return Refused{*refusal, {}};
     }
     expires = std::min(expires, fields.certificate->validity.until);
+    peer.until =
+        std::min(fields.certificate->validity.until, state_->identity.certificate.validity.until);
   }
   if (now >= expires) {
     return Refused{Refusal::kExpiredBeacon, clock_offset(expires, now)};
   }
-  state_->offer = {hash, expires, fields.peer, fields.public_keys.to_bytes()};
+  state_->offer = {hash, expires, std::move(peer), fields.public_keys.to_bytes()};
   return std::nullopt;
 }
 
@@ -145,6 +148,21 @@ std::optional<Bytes> Initiator::resume(Ticket& ticket, ByteView context, Time no
     state_->attempt = {sha256(bytes), ticket.peer_, std::move(schedule), std::move(step.next)};
     return bytes;
   });
+}
+
+void Initiator::set_trust(Trust trust) {
+  state_->trust = std::move(trust);
+  if (state_->offer && revoked(state_->offer->peer)) {
+    state_->offer.reset();
+  }
+  if (state_->attempt && revoked(state_->attempt->peer)) {
+    state_->attempt.reset();
+  }
+}
+
+bool Initiator::revoked(const Peer& peer) const {
+  return state_->suite.encrypted() && (state_->trust.revokes(peer.serial) ||
+                                       state_->trust.revokes(state_->identity.certificate.serial));
 }
 
 Initiator::Outcome Initiator::handle_reply(ByteView reply, Time now, WorkTimes& times) {

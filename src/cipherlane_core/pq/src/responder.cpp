@@ -49,6 +49,21 @@ class Responder::State {
 
   void admit(Kind kind) { peer_kinds_.push_back(kind); }
 
+  void set_trust(Trust trust) {
+    trust_ = std::move(trust);
+    for (const std::uint64_t serial : trust_.revoked()) {
+      tickets_.erase(serial);
+    }
+    if (trust_.revokes(identity_.certificate.serial)) {
+      tickets_.expire(kNever);
+    }
+  }
+
+  bool revoked(const Peer& peer) const {
+    return suite_.encrypted() &&
+           (trust_.revokes(peer.serial) || trust_.revokes(identity_.certificate.serial));
+  }
+
   const Bytes& beacon(Time now, WorkTimes& times) {
     advance(now);
     if (generations_.empty() || now >= generations_.back().rotate_at) {
@@ -202,9 +217,9 @@ class Responder::State {
     }
 
     const Certificate& peer = credentials->certificate;
-    const Time expires = std::min(
-        {call.now + ticket_lifetime_, peer.validity.until, identity_.certificate.validity.until});
-    return accept(call, schedule, {{peer.serial, peer.subject, peer.kind}, expires, {}});
+    const Time until = std::min(peer.validity.until, identity_.certificate.validity.until);
+    const Time expires = std::min(call.now + ticket_lifetime_, until);
+    return accept(call, schedule, {{peer.serial, peer.subject, peer.kind, until}, expires, {}});
   }
 
   std::optional<Refusal> check(const Call& call, const Credentials& credentials,
@@ -266,7 +281,7 @@ class Responder::State {
 
   const Suite suite_;
   const Identity identity_;
-  const Trust trust_;
+  Trust trust_;
   std::vector<Kind> peer_kinds_;
   const Duration freshness_;
   const Duration rotation_;
@@ -290,6 +305,8 @@ Responder& Responder::operator=(Responder&&) noexcept = default;
 Responder::~Responder() = default;
 
 void Responder::admit(Kind kind) { state_->admit(kind); }
+void Responder::set_trust(Trust trust) { state_->set_trust(std::move(trust)); }
+bool Responder::revoked(const Peer& peer) const { return state_->revoked(peer); }
 
 const Bytes& Responder::beacon(Time now, WorkTimes& times) { return state_->beacon(now, times); }
 

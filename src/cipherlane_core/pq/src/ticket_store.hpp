@@ -33,6 +33,7 @@ class TicketStore {
   /// puts back the step after it once the resumption has proved good.
   std::optional<Entry> find(const TicketId& id) const;
 
+  void erase(std::uint64_t serial);
   void expire(Time now);
   Time next_deadline() const { return by_expiry_.empty() ? kNever : by_expiry_.begin()->first; }
   std::size_t size() const { return by_serial_.size(); }
@@ -42,8 +43,6 @@ class TicketStore {
     Entry entry;
     std::array<TicketId, Ticket::kAttempts> ids;
   };
-
-  void erase(std::uint64_t serial);
 
   std::size_t capacity_;
   std::map<std::uint64_t, Stored> by_serial_;

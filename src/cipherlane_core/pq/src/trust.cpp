@@ -61,13 +61,30 @@ std::optional<Refusal> Trust::check(const Certificate& certificate, Kind kind,
   if (subject && certificate.subject != *subject) {
     return Refusal::kWrongSubject;
   }
-  if (std::binary_search(revoked().begin(), revoked().end(), certificate.serial)) {
+  if (revokes(certificate.serial)) {
     return Refusal::kRevokedCertificate;
   }
   if (now < certificate.validity.from || now >= certificate.validity.until) {
     return Refusal::kExpiredCertificate;
   }
   return std::nullopt;
+}
+
+bool Trust::revokes(std::uint64_t serial) const {
+  return std::binary_search(revoked().begin(), revoked().end(), serial);
+}
+
+void Trust::check_successor(const Trust& next) const {
+  if (next.scheme().id != scheme().id || next.public_key() != public_key()) {
+    throw ConfigError("the revocation list belongs to another authority");
+  }
+  for (const std::uint64_t serial : revoked()) {
+    if (!next.revokes(serial)) {
+      throw ConfigError(
+          "the revocation list is older than the one in use, as it lacks the serial " +
+          std::to_string(serial));
+    }
+  }
 }
 
 std::variant<ByteView, Refusal> Trust::open_he_key(ByteView certified, Time now,

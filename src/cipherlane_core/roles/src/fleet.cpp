@@ -83,6 +83,11 @@ class Fleet::State {
     }
   }
 
+  void handle_trust(const pq::Trust& trust, Time now) {
+    garage_.trust = trust;
+    roster_.handle_trust(now);
+  }
+
   void handle_timeout(Time now) {
     for (; now >= frame_due(); frames_.pop_front()) {
       const Frame& frame = frames_.front();
@@ -363,6 +368,7 @@ void Fleet::handle_packet(std::size_t site, ByteView packet, Time now,
                           std::optional<std::string_view> heard_by) {
   state_->handle_packet(site, packet, now, heard_by);
 }
+void Fleet::handle_trust(const pq::Trust& trust, Time now) { state_->handle_trust(trust, now); }
 void Fleet::handle_timeout(Time now) { state_->handle_timeout(now); }
 Time Fleet::next_deadline() const { return state_->next_deadline(); }
 Counters Fleet::counters() const { return state_->counters(); }

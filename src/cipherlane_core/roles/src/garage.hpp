@@ -26,7 +26,7 @@ struct Garage {
         port(tune(config, Hop::kAir), output, drops, seed) {}
 
   const Config config;
-  const pq::Trust trust;
+  pq::Trust trust;
   const he::Parameters sizes;
   const Slots slots;
   FleetOutput& output;

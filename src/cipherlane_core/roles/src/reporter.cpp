@@ -56,6 +56,11 @@ void Reporter::handle_packet(const link::Header& header, ByteView packet, Time n
   follow_dialer(now);
 }
 
+void Reporter::handle_trust(Time now) {
+  dialer_.handle_trust(garage_.trust);
+  follow_dialer(now);
+}
+
 void Reporter::handle_timeout(Time now) {
   dialer_.handle_timeout(now);
   follow_dialer(now);

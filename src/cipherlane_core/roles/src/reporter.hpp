@@ -27,6 +27,7 @@ class Reporter {
   /// The gate has a turn with nothing to send.
   void take_turn(Time now);
   void handle_packet(const link::Header& header, ByteView packet, Time now);
+  void handle_trust(Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;
 

@@ -161,6 +161,16 @@ void Roster::hand_over(Visit& visit, const link::Header& header, ByteView packet
   settle(visit, now);
 }
 
+void Roster::handle_trust(Time now) {
+  for (auto& [number, visit] : visits_) {
+    if (visit.reporter) {
+      wake(visit);
+      visit.reporter->handle_trust(now);
+      settle(visit, now);
+    }
+  }
+}
+
 void Roster::handle_alarms(Time now) {
   for (int i = 0; i < kAlarmsAtOnce; ++i) {
     Visit* visit = alarms_.pop(visits_, now);

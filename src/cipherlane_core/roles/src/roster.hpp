@@ -98,6 +98,8 @@ class Roster {
 
   void handle_packet(std::size_t site, ByteView packet, Time now,
                      std::optional<std::string_view> heard_by);
+  /// Call it when the garage has a newer revocation list.
+  void handle_trust(Time now);
   /// Serves a few of the vehicles whose timers are due.
   void handle_alarms(Time now);
   Time next_alarm() const { return alarms_.next(); }

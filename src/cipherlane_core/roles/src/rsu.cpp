@@ -85,6 +85,11 @@ class Rsu::State final : private session::Listener::Handler {
     }
   }
 
+  void handle_trust(const pq::Trust& trust, Time now) {
+    vehicles_.handle_trust(trust, now);
+    tmc_.handle_trust(trust);
+  }
+
   void handle_timeout(Time now) {
     open_rounds(reporting_.round_at(now), now);
     close_rounds(now, /*overdue_too=*/true);
@@ -444,6 +449,7 @@ Rsu::~Rsu() = default;
 void Rsu::handle_packet(Hop hop, std::uint64_t peer, ByteView packet, Time now) {
   state_->handle_packet(hop, peer, packet, now);
 }
+void Rsu::handle_trust(const pq::Trust& trust, Time now) { state_->handle_trust(trust, now); }
 void Rsu::handle_timeout(Time now) { state_->handle_timeout(now); }
 Time Rsu::next_deadline() const { return state_->next_deadline(); }
 bool Rsu::ready() const { return state_->ready(); }

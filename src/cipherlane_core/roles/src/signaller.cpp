@@ -38,6 +38,8 @@ void Signaller::handle_packet(ByteView packet, Time now) {
   }
 }
 
+void Signaller::handle_trust(const pq::Trust& trust, Time /*now*/) { dialer_.handle_trust(trust); }
+
 void Signaller::handle_timeout(Time now) {
   dialer_.handle_timeout(now);
   if (dialer_.idle()) {

@@ -96,6 +96,10 @@ void Tmc::handle_packet(std::uint64_t peer, ByteView packet, Time now) {
   state_->listener_.handle_packet(peer, packet, now);
 }
 
+void Tmc::handle_trust(const pq::Trust& trust, Time now) {
+  state_->listener_.handle_trust(trust, now);
+}
+
 void Tmc::handle_timeout(Time now) { state_->listener_.handle_timeout(now); }
 
 Time Tmc::next_deadline() const { return state_->listener_.next_deadline(); }

@@ -86,6 +86,8 @@ class Receiver::State final : private session::Listener::Handler {
     follow_answer();
   }
 
+  void handle_trust(const pq::Trust& trust, Time now) { listener_.handle_trust(trust, now); }
+
   void handle_timeout(Time now) {
     listener_.handle_timeout(now);
     if (client_ && client_->job) {
@@ -312,6 +314,7 @@ Receiver::~Receiver() = default;
 void Receiver::handle_packet(std::uint64_t peer, ByteView packet, Time now) {
   state_->handle_packet(peer, packet, now);
 }
+void Receiver::handle_trust(const pq::Trust& trust, Time now) { state_->handle_trust(trust, now); }
 void Receiver::handle_timeout(Time now) { state_->handle_timeout(now); }
 Time Receiver::next_deadline() const { return state_->next_deadline(); }
 void Receiver::close() { state_->close(); }

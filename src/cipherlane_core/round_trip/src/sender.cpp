@@ -101,6 +101,11 @@ class Sender::State {
     }
   }
 
+  void handle_trust(const pq::Trust& trust, Time now) {
+    dialer_.handle_trust(trust);
+    follow_dialer(now);
+  }
+
   void handle_timeout(Time now) {
     dialer_.handle_timeout(now);
     if (dialer_.idle()) {
@@ -308,6 +313,7 @@ void Sender::handle_frame(Round round, const std::vector<roles::Motion>& motions
   state_->handle_frame(round, motions);
 }
 void Sender::handle_packet(ByteView packet, Time now) { state_->handle_packet(packet, now); }
+void Sender::handle_trust(const pq::Trust& trust, Time now) { state_->handle_trust(trust, now); }
 void Sender::handle_timeout(Time now) { state_->handle_timeout(now); }
 Time Sender::next_deadline() const { return state_->next_deadline(); }
 bool Sender::ready() const { return state_->ready(); }

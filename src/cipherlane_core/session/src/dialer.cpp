@@ -95,7 +95,8 @@ std::optional<ByteView> Dialer::handle_broadcast(const link::Header& header, Byt
 
 std::optional<ByteView> Dialer::handle_packet(const link::Header& header, ByteView packet,
                                               Time now) {
-  if (header.link_id != link_id_ || (header.kind == link::Kind::kSealed && !link_)) {
+  if (header.link_id != link_id_ ||
+      (header.kind == link::Kind::kSealed && (!link_ || now >= link_->certified.until))) {
     port_.drops.count(Drop::kUnknownLink);
     return std::nullopt;
   }
@@ -113,10 +114,28 @@ std::optional<ByteView> Dialer::handle_packet(const link::Header& header, ByteVi
   return std::nullopt;
 }
 
+void Dialer::handle_trust(const pq::Trust& trust) {
+  initiator_.set_trust(trust);
+  if (initiator_.revoked(ticket_.peer())) {
+    ticket_ = {};
+  }
+  if (link_ && initiator_.revoked(link_->certified)) {
+    port_.cut_off(pq::Refusal::kRevokedCertificate, other_end());
+    lose_link();
+  }
+}
+
+void Dialer::lose_link() {
+  port_.output.link_event(event(Step::kLost));
+  link_.reset();
+}
+
 void Dialer::handle_timeout(Time now) {
   if (link_ && now >= lost_at()) {
-    port_.output.link_event(event(Step::kLost));
-    link_.reset();
+    if (now >= link_->certified.until) {
+      port_.cut_off(pq::Refusal::kExpiredCertificate, other_end());
+    }
+    lose_link();
   }
   if (link_) {
     link_->endpoint.handle_timeout(now);
@@ -303,7 +322,8 @@ void Dialer::handle_reply(ByteView reply, Time now) {
   auto& established = std::get<pq::Initiator::Established>(outcome);
   ticket_ = std::move(established.ticket);
   end_attempt(established.resumed ? Step::kResumed : Step::kEstablished, now);
-  link_.emplace(Link{port_.make_endpoint(link_id_, established.keys), now, now, now});
+  link_.emplace(
+      Link{port_.make_endpoint(link_id_, established.keys), established.peer, now, now, now});
   heard_at_ = now;
   back_since_.reset();
   backoff_ = port_.tuning.retry_after;
@@ -393,7 +413,7 @@ Time Dialer::lost_at() const {
   // Broadcasts go on after the other end has forgotten the link, but answers do not.
   const Time silent =
       link_->broadcasts ? std::min(*heard_at_, link_->unanswered_since) : *heard_at_;
-  return silent + kLostWhenUnheard + port_.tuning.retry_after;
+  return std::min(silent + kLostWhenUnheard + port_.tuning.retry_after, link_->certified.until);
 }
 
 Time Dialer::give_up_at() const {

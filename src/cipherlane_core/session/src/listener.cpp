@@ -32,7 +32,7 @@ void Listener::handle_packet(std::uint64_t peer, ByteView packet, Time now) {
   }
   if (header->kind == link::Kind::kSealed) {
     const auto found = by_id_.find(header->link_id);
-    if (found == by_id_.end()) {
+    if (found == by_id_.end() || now >= found->second->certified.until) {
       port_.drops.count(Drop::kUnknownLink);
     } else {
       handle_sealed(*found->second, peer, packet, now);
@@ -63,7 +63,33 @@ void Listener::share_medium() {
   if (port_.tuning.handshake.suite->encrypted()) {
     group_key_ = pq::Secret(pq::random_bytes(pq::Aead::kKeyBytes));
   }
-  broadcasts_ = port_.make_endpoint(link::kEveryLink, {group_key_, group_key_});
+  // The numbers go on, as dialers refuse those from before their first welcome.
+  broadcasts_ = port_.make_endpoint(link::kEveryLink, {group_key_, group_key_},
+                                    broadcasts_ ? broadcasts_->next_number() : 0);
+  group_key_until_ = kNever;
+}
+
+/// A dialer that misses its welcome can read no broadcast, so it soon pings and gets another.
+void Listener::rotate_group_key(Time now) {
+  share_medium();
+  for (auto& [session, link] : links_) {
+    heartbeat(link, 0, now);
+    flush(link, now);
+  }
+}
+
+void Listener::handle_trust(const pq::Trust& trust, Time now) {
+  responder_.set_trust(trust);
+  for (auto entry = links_.begin(); entry != links_.end();) {
+    if (Link& link = (entry++)->second; responder_.revoked(link.certified)) {
+      port_.cut_off(pq::Refusal::kRevokedCertificate, other_end());
+      lose(link);
+    }
+  }
+  // One that is revoked may have left long ago, with the key.
+  if (broadcasts_) {
+    rotate_group_key(now);
+  }
 }
 
 Duration Listener::broadcast(ByteView message, Use use, Time now) {
@@ -92,8 +118,10 @@ void Listener::handle_timeout(Time now) {
   }
   while (Link* link = alarms_.pop(links_, now)) {
     if (now >= forget_at(*link)) {
-      port_.output.link_event(event(Step::kLost, *link));
-      remove(*link);
+      if (now >= link->certified.until) {
+        port_.cut_off(pq::Refusal::kExpiredCertificate, other_end());
+      }
+      lose(*link);
       continue;
     }
     link->endpoint.handle_timeout(now);
@@ -102,10 +130,13 @@ void Listener::handle_timeout(Time now) {
     }
     flush(*link, now);
   }
+  if (now >= group_key_until_) {
+    rotate_group_key(now);
+  }
 }
 
 Time Listener::next_deadline() const {
-  return std::min({alarms_.next(), responder_.next_deadline(),
+  return std::min({alarms_.next(), responder_.next_deadline(), group_key_until_,
                    broadcasts_ ? broadcasts_->next_deadline() : kNever});
 }
 
@@ -136,8 +167,7 @@ void Listener::handle_request(std::uint64_t peer, std::uint32_t link_id, ByteVie
     }
   } else {
     const auto& refused = std::get<pq::Responder::Refused>(outcome);
-    port_.refuse(refused.reason, refused.clock_offset,
-                 port_.tuning.hop == Hop::kAir ? "a vehicle" : "an RSU or the fleet");
+    port_.refuse(refused.reason, refused.clock_offset, other_end());
     reply = refused.reply;
   }
   if (!reply.empty()) {
@@ -203,6 +233,7 @@ void Listener::heartbeat(Link& link, std::int64_t echo, Time now) {
   writer.i64(echo).i64(to_ns(now));
   if (broadcasts_) {
     writer.u32(broadcasts_->next_number()).blob(group_key_);
+    group_key_until_ = std::min(group_key_until_, link.certified.until);
   }
   writer.raw(status);
   link.endpoint.send(port_.scratch, {link::Priority::kUrgent, now + kHeartbeatInterval, false},
@@ -217,6 +248,15 @@ void Listener::flush(Link& link, Time now) {
               std::min({link.endpoint.next_deadline(), link.heartbeat_at, forget_at(link)}));
 }
 
+void Listener::lose(Link& link) {
+  port_.output.link_event(event(Step::kLost, link));
+  remove(link);
+}
+
+std::string_view Listener::other_end() const {
+  return port_.tuning.hop == Hop::kAir ? "a vehicle" : "an RSU or the fleet";
+}
+
 void Listener::remove(Link& link) {
   const Session session = link.session;
   by_id_.erase(link.endpoint.link_id());
@@ -226,7 +266,8 @@ void Listener::remove(Link& link) {
 }
 
 Time Listener::forget_at(const Link& link) const {
-  return link.heard_at + kForgetWhenUnheard + port_.tuning.retry_after;
+  return std::min(link.heard_at + kForgetWhenUnheard + port_.tuning.retry_after,
+                  link.certified.until);
 }
 
 LinkEvent Listener::event(Step step, const Link& link) const {

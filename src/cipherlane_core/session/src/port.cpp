@@ -105,9 +105,11 @@ link::Transmission Port::send_open(std::uint64_t peer, std::uint32_t link, Type 
   return total;
 }
 
-link::Endpoint Port::make_endpoint(std::uint32_t link, const pq::SessionKeys& keys) {
+link::Endpoint Port::make_endpoint(std::uint32_t link, const pq::SessionKeys& keys,
+                                   std::uint32_t first_number) {
   return {context_, link,
-          keys.encrypted() ? std::make_unique<AeadProtection>(keys.send, keys.receive) : nullptr};
+          keys.encrypted() ? std::make_unique<AeadProtection>(keys.send, keys.receive) : nullptr,
+          first_number};
 }
 
 void Port::flush(std::uint64_t peer, link::Endpoint& endpoint, Time now, WorkTimes& times) {
@@ -138,6 +140,14 @@ void Port::refuse(pq::Refusal reason, std::optional<Duration> clock_offset,
     text << advice(reason);
   }
   output.warn(name(reason), text.str());
+}
+
+void Port::cut_off(pq::Refusal reason, std::string_view other_end) {
+  drops.count(name(reason));
+  const bool revoked = reason == pq::Refusal::kRevokedCertificate;
+  output.warn(revoked ? "link_revoked" : "link_expired",
+              "the link with " + std::string(other_end) + " has ended: its certificate or ours " +
+                  (revoked ? "is revoked" : "has expired"));
 }
 
 Duration Port::spread(Duration least, Duration most) {

@@ -12,6 +12,7 @@
 #include "key_files.hpp"
 #include "makers.hpp"
 #include "role_settings.hpp"
+#include "trust_watch.hpp"
 
 namespace cipherlane::stations {
 namespace {
@@ -38,6 +39,7 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
         // Unlike the seeds of the RSUs' radios, and of any other station's vehicles.
         dice_(site_seed(settings, settings.rsus.size() + place_of(settings, station))),
         broadcast_losses_(settings.rsus.size(), radio::LossChains(roles_->radio.broadcast_loss)),
+        trust_(settings, keys.trust, *this),
         signaller_(start_signaller(settings, station, keys.trust)),
         fleet_(start_role(settings, [&] {
           return roles::Fleet(config_, std::move(keys), *this, settings.seed, host.now());
@@ -101,6 +103,7 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
     const Time now = host_.now();
     if (now >= status_due()) {
       tell_status();
+      trust_.update(signaller_.get(), &fleet_);
     }
     if (signaller_) {
       signaller_->handle_timeout(now);
@@ -224,6 +227,7 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   bool guest_;
   radio::Dice dice_;
   std::vector<radio::LossChains> broadcast_losses_;  ///< By RSU.
+  TrustWatch trust_;
   std::unique_ptr<roles::Signaller> signaller_;
   roles::Fleet fleet_;
   Applications applications_;

@@ -31,7 +31,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kAuthorityFile = "authority.key";
-constexpr const char* kTrustFile = "trust.pub";
 constexpr const char* kHeKeyFile = "he.pub";
 constexpr const char* kSignalsFile = "signals.key";
 /// For each RSU.

@@ -12,6 +12,8 @@
 // missing, damaged, expired, or made for another station or by another authority.
 namespace cipherlane::stations {
 
+inline constexpr const char* kTrustFile = "trust.pub";
+
 struct StationKeys {
   pq::Trust trust;
   std::vector<pq::Identity> identities;  ///< At least one.

@@ -13,6 +13,7 @@
 #include "key_files.hpp"
 #include "role_settings.hpp"
 #include "scribe.hpp"
+#include "trust_watch.hpp"
 
 namespace cipherlane::stations {
 namespace {
@@ -23,6 +24,7 @@ class SenderStation final : public FleetStation, private Scribe, private round_t
   SenderStation(const Settings& settings, const StationSettings& station, const StationKeys& keys,
                 Host& host)
       : Scribe(settings, host, station.node, station.name),
+        trust_(settings, keys.trust, *this),
         sender_(config_, keys.trust, keys.identities.front(), *this, settings.seed) {
     // It stands beside the receiver, where a radio lets it hear broadcasts.
     const roles::Point at = config_.sites.front().position;
@@ -62,6 +64,7 @@ class SenderStation final : public FleetStation, private Scribe, private round_t
     host_.switch_processor(0);
     if (host_.now() >= status_due()) {
       tell_status();
+      trust_.update(&sender_);
     }
     sender_.handle_timeout(host_.now());
   }
@@ -124,6 +127,7 @@ class SenderStation final : public FleetStation, private Scribe, private round_t
     }
   }
 
+  TrustWatch trust_;
   round_trip::Sender sender_;
   EverySecond prints_;
 };
@@ -134,6 +138,7 @@ class ReceiverStation final : public Station, private Scribe, private round_trip
   ReceiverStation(const Settings& settings, const StationSettings& station, const StationKeys& keys,
                   Host& host)
       : Scribe(settings, host, station.node, station.name),
+        trust_(settings, keys.trust, *this),
         receiver_(config_, keys.trust, keys.identities.front(), *this, settings.seed, host.now()) {}
 
   void handle_packet(Route route, ByteView packet) override {
@@ -143,6 +148,7 @@ class ReceiverStation final : public Station, private Scribe, private round_trip
   void handle_timeout() override {
     if (host_.now() >= status_due()) {
       tell_status();
+      trust_.update(&receiver_);
     }
     receiver_.handle_timeout(host_.now());
   }
@@ -179,6 +185,7 @@ class ReceiverStation final : public Station, private Scribe, private round_trip
     record(entry);
   }
 
+  TrustWatch trust_;
   round_trip::Receiver receiver_;
 };
 

@@ -8,6 +8,7 @@
 #include "key_files.hpp"
 #include "makers.hpp"
 #include "publisher.hpp"
+#include "trust_watch.hpp"
 
 namespace cipherlane::stations {
 namespace {
@@ -18,6 +19,7 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
              Host& host)
       : Scribe(settings, host, station.node, station.name),
         index_(settings.rsu_index(station.name)),
+        trust_(settings, keys.trust, *this),
         rsu_(start_role(settings, [&] {
           return roles::Rsu(config_, index_, std::move(keys), *this, settings.seed + index_,
                             host.now());
@@ -40,6 +42,7 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
     rsu_.handle_timeout(now);
     applications_.handle_timeout(now);
     if (now >= status_due()) {
+      trust_.update(&rsu_);
       tell_status();
     }
   }
@@ -74,6 +77,7 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
   }
 
   std::size_t index_;
+  TrustWatch trust_;
   roles::Rsu rsu_;
   Applications applications_;
   Publisher publisher_{*this, config_, applications_};

@@ -8,6 +8,7 @@
 #include "key_files.hpp"
 #include "makers.hpp"
 #include "publisher.hpp"
+#include "trust_watch.hpp"
 
 namespace cipherlane::stations {
 namespace {
@@ -16,7 +17,9 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
  public:
   TmcStation(const Settings& settings, const StationSettings& station, roles::TmcKeys keys,
              Host& host)
-      : Scribe(settings, host, station.node, station.name), tmc_(start_role(settings, [&] {
+      : Scribe(settings, host, station.node, station.name),
+        trust_(settings, keys.trust, *this),
+        tmc_(start_role(settings, [&] {
           return roles::Tmc(config_, std::move(keys), *this,
                             [this](ByteView cdr) { applications_.handle_signals(cdr); });
         })) {
@@ -36,6 +39,7 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
     tmc_.handle_timeout(now);
     applications_.handle_timeout(now);
     if (now >= status_due()) {
+      trust_.update(&tmc_);
       tell_status();
     }
   }
@@ -50,6 +54,7 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
   void tell_status() { record_status(true, tmc_.counters(), tmc_.drops()); }
   void decrypted(const roles::Result& result) override { publisher_.publish(result); }
 
+  TrustWatch trust_;
   roles::Tmc tmc_;
   Applications applications_;
   Publisher publisher_{*this, config_, applications_};

@@ -98,6 +98,32 @@ TEST_F(Applications, AHeatmapRestsAfterAMapWithNothingOnIt) {
   EXPECT_TRUE(std::isnan(maps[16].count.at(0)));
 }
 
+TEST_F(Applications, RunningStationsTakeOnlyAWholeAndNewerRevocationListOfTheirAuthority) {
+  start({});
+  const std::filesystem::path file = settings.keys_dir / "trust.pub";
+  const auto said_of = [&](ByteView bytes) {
+    replace_file(file, bytes, Access::kPublic);
+    town->logged.clear();
+    town->run_for(31s);  // A warning comes at most twice a minute.
+    return town->logged;
+  };
+  const auto authority = pq::decode_authority(read_file(settings.keys_dir / "authority.key"));
+  const pq::Trust first = authority.revoke(authority.trust(), 7);
+  const Bytes second = pq::encode_trust(authority.revoke(first, 8));
+  const auto stranger = pq::Authority::create(authority.scheme());
+  const std::vector<std::pair<Bytes, std::string>> steps = {
+      {pq::encode_trust(first), "revoked certificates: 1"},
+      {pq::encode_trust(authority.trust()), "is older than the one in use"},
+      {pq::encode_trust(authority.revoke(authority.trust(), 8)), "lacks the serial 7"},
+      {pq::encode_trust(stranger.revoke(stranger.trust(), 7)), "belongs to another authority"},
+      {ByteView(second).subview(0, 500).to_bytes(), "is cut short"},
+      {second, "revoked certificates: 2"}};
+  for (const auto& [bytes, said] : steps) {
+    EXPECT_NE(said_of(bytes).find(said), std::string::npos) << said;
+  }
+  EXPECT_EQ(said_of(second), "");
+}
+
 class GreenLights : public Applications {
  protected:
   GreenLights() {

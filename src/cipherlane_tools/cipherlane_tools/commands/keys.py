@@ -114,7 +114,7 @@ def inspect(arguments: argparse.Namespace) -> int:
 def revoke(arguments: argparse.Namespace) -> int:
     folder, serial = arguments.dir.absolute(), arguments.serial
     host.call("revoke", folder, serial)
-    terminal.say(f"Revoked {serial}. Give {folder / 'trust.pub'} to every role, and restart them.")
+    terminal.say(f"Revoked {serial}. Give {folder / 'trust.pub'} to every role, running or not.")
     if not _holds_serial(folder, serial):
         terminal.warn(f"no key file in {folder} has the serial {serial}; check it for a typo")
     return 0

@@ -30,6 +30,7 @@ class Ticket {
   Ticket& operator=(Ticket&&) noexcept = default;
 
   bool usable(Time now) const { return !secret_.empty() && attempts_ > 0 && now < expires_; }
+  const Peer& peer() const { return peer_; }
 
  private:
   friend class Initiator;
@@ -87,6 +88,11 @@ class Initiator {
   /// Starts a resumption, which needs no beacon, and advances `ticket`. Gives nothing if the ticket
   /// is not usable.
   std::optional<Bytes> resume(Ticket& ticket, ByteView context, Time now, WorkTimes& times);
+
+  /// Takes a newer revocation list, and forgets a beacon or an attempt that it rules out.
+  void set_trust(Trust trust);
+  /// Whether the list names that peer or this end. Never under the suite `none`.
+  bool revoked(const Peer& peer) const;
 
   /// Takes a reply or a refusal.
   Outcome handle_reply(ByteView reply, Time now, WorkTimes& times);

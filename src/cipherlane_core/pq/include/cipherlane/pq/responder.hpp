@@ -60,6 +60,10 @@ class Responder {
 
   /// Takes certificates of this kind too. `Peer::kind` tells them apart.
   void admit(Kind kind);
+  /// Takes a newer revocation list, and erases the tickets that it rules out.
+  void set_trust(Trust trust);
+  /// Whether the list names that peer or this end. Never under the suite `none`.
+  bool revoked(const Peer& peer) const;
 
   /// The signed KEM keys: the same bytes until they rotate. Makes keys when there are none to
   /// advertise. The reference holds until the next call that takes the time.

@@ -24,6 +24,8 @@ struct Peer {
   std::uint64_t serial = 0;
   std::string subject;
   std::optional<Kind> kind{};  ///< Nothing under the suite `none`.
+  /// When its certificate or our own expires, and with that any link between us.
+  Time until = kNever;
 };
 
 }  // namespace cipherlane::pq

@@ -31,6 +31,11 @@ class Trust {
   /// come from the network.
   std::variant<ByteView, Refusal> open_he_key(ByteView certified, Time now, WorkTimes& times) const;
 
+  bool revokes(std::uint64_t serial) const;
+  /// Throws a ConfigError unless `next` may take its place. A list only grows, so one that lacks a
+  /// serial of this one is not newer.
+  void check_successor(const Trust& next) const;
+
   const SignatureScheme& scheme() const { return *state_->scheme; }
   const Bytes& public_key() const { return state_->public_key; }
   const std::vector<std::uint64_t>& revoked() const { return state_->revoked; }

@@ -110,6 +110,8 @@ class Fleet {
   /// A broadcast goes to `heard_by` alone, if a radio has decided who hears it.
   void handle_packet(std::size_t site, ByteView packet, Time now,
                      std::optional<std::string_view> heard_by = std::nullopt);
+  /// Takes a newer revocation list, and ends the links that it rules out.
+  void handle_trust(const pq::Trust& trust, Time now);
   /// Throws a ConfigError if a vehicle needs a pseudonym and there is none to be had.
   void handle_timeout(Time now);
   Time next_deadline() const;

@@ -56,6 +56,8 @@ class Rsu {
   ~Rsu();
 
   void handle_packet(Hop hop, std::uint64_t peer, ByteView packet, Time now);
+  /// Takes a newer revocation list, and ends the links that it rules out.
+  void handle_trust(const pq::Trust& trust, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;
 

@@ -30,6 +30,8 @@ class Signaller {
   void send(ByteView phases, Time now);
 
   void handle_packet(ByteView packet, Time now);
+  /// Takes a newer revocation list, and ends the links that it rules out.
+  void handle_trust(const pq::Trust& trust, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const { return dialer_.idle() ? Time() : dialer_.next_deadline(); }
 

@@ -39,6 +39,8 @@ class Tmc {
   ~Tmc();
 
   void handle_packet(std::uint64_t peer, ByteView packet, Time now);
+  /// Takes a newer revocation list, and ends the links that it rules out.
+  void handle_trust(const pq::Trust& trust, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;
 

@@ -46,6 +46,8 @@ class Receiver {
   ~Receiver();
 
   void handle_packet(std::uint64_t peer, ByteView packet, Time now);
+  /// Takes a newer revocation list, and ends the links that it rules out.
+  void handle_trust(const pq::Trust& trust, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;
   /// Gives the answer that the link is not done with, if there is one. The last call.

@@ -58,6 +58,8 @@ class Sender {
   void handle_frame(roles::Round round, const std::vector<roles::Motion>& motions);
 
   void handle_packet(ByteView packet, Time now);
+  /// Takes a newer revocation list, and ends the links that it rules out.
+  void handle_trust(const pq::Trust& trust, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;
 

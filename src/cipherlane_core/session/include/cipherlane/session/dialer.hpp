@@ -44,6 +44,8 @@ class Dialer {
   void confirm(Time now) { heard_at_ = now; }
   /// The message for the role that `packet` completes.
   std::optional<ByteView> handle_packet(const link::Header& header, ByteView packet, Time now);
+  /// Takes a newer revocation list, and ends the link if that names either end.
+  void handle_trust(const pq::Trust& trust);
   void handle_timeout(Time now);
   Time next_deadline() const;
 
@@ -78,6 +80,7 @@ class Dialer {
 
   struct Link {
     link::Endpoint endpoint;
+    pq::Peer certified;
     Time sent_at;
     Time pinged_at;
     Time clock_due;  ///< When the other end's clock is next to be read.
@@ -87,6 +90,7 @@ class Dialer {
     std::uint32_t first_broadcast = 0;  ///< The number of the first that is not a replay.
   };
 
+  void lose_link();
   void end_attempt(LinkEvent::Step step, Time now);
   void make_request(Time now);
   void transmit(Time now);

@@ -47,13 +47,16 @@ class Listener {
   /// Makes the KEM keys now, and not while the first dialer waits.
   void prepare(Time now) { responder_.beacon(now, handshake_times_); }
 
-  /// Makes the group key, which each dialer then gets with the answer to its pings.
+  /// Makes the group key, which each dialer then gets with the answer to its pings. A new one takes
+  /// its place whenever the certificate of a dialer that may hold it expires or is revoked.
   void share_medium();
   /// Sends one copy for all, under the group key. Gives its airtime, as the next does.
   Duration broadcast(ByteView message, Use use, Time now);
   Duration send_beacon(std::uint64_t peer, std::uint32_t link_id, Time now);
 
   void handle_packet(std::uint64_t peer, ByteView packet, Time now);
+  /// Takes a newer revocation list, and ends the links that it rules out.
+  void handle_trust(const pq::Trust& trust, Time now);
   void handle_timeout(Time now);
   Time next_deadline() const;
 
@@ -82,7 +85,10 @@ class Listener {
   void handle_sealed(Link& link, std::uint64_t peer, ByteView packet, Time now);
   void heartbeat(Link& link, std::int64_t echo, Time now);
   void flush(Link& link, Time now);
+  void lose(Link& link);
   void remove(Link& link);
+  void rotate_group_key(Time now);
+  std::string_view other_end() const;
   Time forget_at(const Link& link) const;
   LinkEvent event(LinkEvent::Step step, const Link& link) const;
 
@@ -97,6 +103,7 @@ class Listener {
   std::unordered_map<std::uint64_t, Link*> by_serial_;
   Alarms alarms_;
   pq::Secret group_key_;
+  Time group_key_until_ = kNever;  ///< When the first certificate of those that got it expires.
   std::optional<link::Endpoint> broadcasts_;
 };
 

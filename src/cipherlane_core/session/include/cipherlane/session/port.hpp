@@ -42,12 +42,16 @@ class Port {
   link::Transmission send_open(std::uint64_t peer, std::uint32_t link, Type type, ByteView body,
                                Use use = Use::kHandshake);
 
-  link::Endpoint make_endpoint(std::uint32_t link, const pq::SessionKeys& keys);
+  link::Endpoint make_endpoint(std::uint32_t link, const pq::SessionKeys& keys,
+                               std::uint32_t first_number = 0);
   /// Sends what pacing allows.
   void flush(std::uint64_t peer, link::Endpoint& endpoint, Time now, WorkTimes& times);
 
   /// Counts a refused handshake, and tells the user of those that settings or clocks cause.
   void refuse(pq::Refusal reason, std::optional<Duration> clock_offset, std::string_view other_end);
+
+  /// The same for a link that ends because a certificate has expired or is revoked.
+  void cut_off(pq::Refusal reason, std::string_view other_end);
 
   /// A random time from `least` to `most`.
   Duration spread(Duration least, Duration most);
