@@ -11,6 +11,6 @@ set_source_files_properties(src/describe.cpp PROPERTIES COMPILE_DEFINITIONS
 
 cipherlane_test(stations
   SOURCES test/applications_test.cpp test/files_test.cpp test/rules_test.cpp
-    test/fleet_with_radio_test.cpp test/stations_test.cpp
+    test/fleet_with_radio_test.cpp test/pseudonyms_test.cpp test/stations_test.cpp
   LIBRARIES cipherlane::stations cipherlane::roles cipherlane::test_support yaml-cpp)
 cipherlane_test(ns3 SOURCES test/ns3_test.cpp LIBRARIES cipherlane::stations yaml-cpp)

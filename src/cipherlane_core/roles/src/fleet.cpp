@@ -44,7 +44,7 @@ class Fleet::State {
  public:
   State(const Config& config, FleetKeys keys, FleetOutput& output, std::uint64_t seed, Time now)
       : garage_(config, std::move(keys.trust), output, seed),
-        roster_(garage_, std::move(keys.pseudonyms), std::move(keys.issue),
+        roster_(garage_, std::move(keys.pseudonyms), keys.shown, std::move(keys.issue),
                 [this](Visit& visit, Time time) { announce(visit, time); }) {
     for (const Bytes& certified : keys.he_keys) {
       garage_.keys.add(config, garage_.trust, certified, now);

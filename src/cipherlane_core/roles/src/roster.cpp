@@ -37,8 +37,8 @@ Visit::Visit(Garage& garage, Car& its_car, std::size_t its_site, std::uint32_t i
       wanted_at(now),
       gate(garage.port, site, garage.config.sites[site].name, session::kEveryPeer - serial, now) {}
 
-Roster::Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, IssuePseudonym issue,
-               Announce announce)
+Roster::Roster(Garage& garage, std::vector<pq::Identity> pseudonyms,
+               const std::set<std::uint64_t>& shown, IssuePseudonym issue, Announce announce)
     : garage_(garage),
       issue_(std::move(issue)),
       announce_(std::move(announce)),
@@ -47,10 +47,17 @@ Roster::Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, IssuePseudo
   for (std::size_t site = 0; site < approaches_.size(); ++site) {
     by_name[garage.config.sites[site].name] = &approaches_[site];
   }
+  const auto unused = [&](const pq::Identity& each) {
+    return shown.count(each.certificate.serial) == 0;
+  };
+  const auto used = std::stable_partition(pseudonyms.begin(), pseudonyms.end(), unused);
+  if (issue_) {
+    pseudonyms.erase(used, pseudonyms.end());
+  }
   for (pq::Identity& pseudonym : pseudonyms) {
     if (const auto found = by_name.find(pseudonym.certificate.subject); found != by_name.end()) {
+      found->second->unused_pseudonyms += unused(pseudonym) ? 1 : 0;
       found->second->pseudonyms.push_back(std::move(pseudonym));
-      ++found->second->unused_pseudonyms;
     }
   }
 }
@@ -230,6 +237,7 @@ pq::Identity Roster::take_pseudonym(std::size_t site) {
   }
   if (approach.unused_pseudonyms > 0) {
     --approach.unused_pseudonyms;
+    garage_.output.showing(approach.pseudonyms.front().certificate.serial);
   } else {
     ++pseudonyms_reused_;
   }

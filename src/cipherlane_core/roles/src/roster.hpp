@@ -8,6 +8,7 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -76,8 +77,8 @@ class Roster {
   using Announce = std::function<void(Visit& visit, Time now)>;
 
   /// `garage` outlives the roster.
-  Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, IssuePseudonym issue,
-         Announce announce);
+  Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, const std::set<std::uint64_t>& shown,
+         IssuePseudonym issue, Announce announce);
 
   Approach& at(std::size_t site) { return approaches_[site]; }
   const std::vector<Approach>& approaches() const { return approaches_; }

@@ -12,6 +12,7 @@
 #include "key_files.hpp"
 #include "makers.hpp"
 #include "role_settings.hpp"
+#include "shown_pseudonyms.hpp"
 #include "trust_watch.hpp"
 
 namespace cipherlane::stations {
@@ -39,9 +40,11 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
         // Unlike the seeds of the RSUs' radios, and of any other station's vehicles.
         dice_(site_seed(settings, settings.rsus.size() + place_of(settings, station))),
         broadcast_losses_(settings.rsus.size(), radio::LossChains(roles_->radio.broadcast_loss)),
+        shown_(settings, station, host),
         trust_(settings, keys.trust, *this),
         signaller_(start_signaller(settings, station, keys.trust)),
         fleet_(start_role(settings, [&] {
+          keys.shown = shown_.read();
           return roles::Fleet(config_, std::move(keys), *this, settings.seed, host.now());
         })) {
     applications_.start(settings, station, {*this, config_, station.role, nullptr});
@@ -216,6 +219,8 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
                 position ? std::optional(radio::Position{position->x, position->y}) : std::nullopt);
   }
 
+  void showing(std::uint64_t serial) override { shown_.add(serial); }
+
   bool hears(std::size_t site, std::string_view vehicle) override {
     const bool lost = broadcast_losses_.at(site).draw(vehicle_number(vehicle), dice_);
     if (lost) {
@@ -227,6 +232,7 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   bool guest_;
   radio::Dice dice_;
   std::vector<radio::LossChains> broadcast_losses_;  ///< By RSU.
+  ShownPseudonyms shown_;
   TrustWatch trust_;
   std::unique_ptr<roles::Signaller> signaller_;
   roles::Fleet fleet_;

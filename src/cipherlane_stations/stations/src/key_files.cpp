@@ -162,6 +162,10 @@ roles::FleetKeys load_fleet_keys(const Settings& settings, const StationSettings
                                  Host& host) {
   StationKeys own = load_keys(settings, station, host);
   roles::FleetKeys keys{own.trust, std::move(own.identities), {}};
+  // In the order of their file, they would show each RSU that the same station had started again.
+  for (std::size_t left = keys.pseudonyms.size(); left > 1; --left) {
+    std::swap(keys.pseudonyms[left - 1], keys.pseudonyms[pq::random_u64() % left]);
+  }
   if (fs::exists(settings.keys_dir / kHeKeyFile)) {
     keys.he_keys = load(settings.keys_dir / kHeKeyFile, pq::decode_he_keys);
   }

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -70,6 +71,8 @@ class FleetOutput : public virtual session::Output {
   /// Where a vehicle is from now on, in or out of range. No position means that it has gone, and
   /// has sent its last packet.
   virtual void moved(std::string_view /*vehicle*/, std::optional<Point> /*position*/) {}
+  /// One of `FleetKeys::pseudonyms` is about to be shown for the first time.
+  virtual void showing(std::uint64_t /*serial*/) {}
   /// Asked for each vehicle near the RSU, about a broadcast that was handed to the whole fleet.
   virtual bool hears(std::size_t /*site*/, std::string_view /*vehicle*/) { return true; }
 };
@@ -79,13 +82,16 @@ using IssuePseudonym = std::function<pq::Identity(std::string_view rsu)>;
 
 struct FleetKeys {
   pq::Trust trust;
-  /// Each is for the one RSU that it names, and serves one vehicle at a time.
+  /// Each is for the one RSU that it names, and serves one vehicle at a time. They serve in this
+  /// order, but those that are `shown` come last.
   std::vector<pq::Identity> pseudonyms;
   /// The certified HE public keys: the TMC's, or each RSU's own. A vehicle asks an RSU for one that
   /// it lacks.
   std::vector<Bytes> he_keys;
   /// For when `pseudonyms` are used up. Without it, those of vehicles that have left serve again.
   IssuePseudonym issue{};
+  /// The serials of those that earlier runs have used.
+  std::set<std::uint64_t> shown{};
 };
 
 /// The vehicle role, for one vehicle or thousands. Each has its own pseudonym, link and pads at
