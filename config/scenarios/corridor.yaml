@@ -4,7 +4,7 @@
 # A main road with two lanes each way and three traffic lights. 30% of the vehicles are equipped,
 # and those follow their green-light advice. The tutorial "A traffic study" starts from here.
 
-duration_s: 300
+duration_s: 420
 traffic:
   source: sumo
   path: ../towns/corridor

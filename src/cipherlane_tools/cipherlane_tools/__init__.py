@@ -11,10 +11,17 @@ from cipherlane_tools.errors import RunError, UserError
 if TYPE_CHECKING:
     from cipherlane_tools.api import run
     from cipherlane_tools.control import Result, Tmc, ZoneResult
+    from cipherlane_tools.sweeps.api import sweep
 
-__all__ = ["Result", "RunError", "Tmc", "UserError", "ZoneResult", "run"]
+__all__ = ["Result", "RunError", "Tmc", "UserError", "ZoneResult", "run", "sweep"]
 
-_HOMES = {"run": "api", "Result": "control", "Tmc": "control", "ZoneResult": "control"}
+_HOMES = {
+    "run": "api",
+    "sweep": "sweeps.api",
+    "Result": "control",
+    "Tmc": "control",
+    "ZoneResult": "control",
+}
 
 
 def __getattr__(name: str) -> Any:

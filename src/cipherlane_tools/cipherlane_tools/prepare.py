@@ -3,6 +3,7 @@
 """Gets a run ready: its folder, its keys and its resolved scenario. The launch file uses it too."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,9 +13,11 @@ from typing import Any
 
 from cipherlane_scenario import Resolved, Scenario, Station, lay_out
 from cipherlane_scenario.sources import Source
-from cipherlane_tools import forecast, host, ns3, reach, terminal
+from cipherlane_tools import forecast, host, ns3, privacy, reach, terminal
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import check_free, make_folder
+from cipherlane_tools.handover import inputs, versions
+from cipherlane_tools.handover.earlier import EarlierRun
 from cipherlane_tools.refusals import check_run
 from cipherlane_tools.resolving import Load, resolve
 from cipherlane_tools.scenarios import file_of, load_scenario, naming
@@ -57,6 +60,7 @@ class PreparedRun:
         """Leaves nothing of a run that has not started."""
         self.close()
         self.scenario_file.unlink()
+        shutil.rmtree(self.out / inputs.FOLDER, ignore_errors=True)
         with suppress(OSError):
             self.out.rmdir()
 
@@ -76,6 +80,7 @@ def prepare_run(
     overrides: Sequence[str] = (),
     out: Path | None = None,
     role: str | None = None,
+    copy_inputs: bool = True,
 ) -> PreparedRun:
     """Checks, warns, prints the settings, and makes the keys and the output folder.
 
@@ -114,9 +119,22 @@ def prepare_run(
             terminal.say(f"The guests' key files are in {resolved.derived.keys_dir}")
         if runtime == "ros":
             resolved.derived.bus = str(cleanup.enter_context(bus_socket()))
+        _note_origins(resolved, file, plays_traffic=role in (None, "fleet"))
         folder = make_folder(out, file.stem)
         _write_new(folder / "scenario.yaml", resolved.text())
+        if copy_inputs:
+            inputs.copy_into(folder, resolved)
         return PreparedRun(folder, resolved, role, cleanup.pop_all())
+
+
+def _note_origins(resolved: Resolved, file: Path, *, plays_traffic: bool) -> None:
+    """The simulators run where the traffic is played, and only that machine has the inputs."""
+    if plays_traffic:
+        derived = resolved.derived
+        derived.inputs = inputs.record(resolved)
+        derived.properties = versions.versions(resolved) | inputs.as_properties(derived.inputs)
+        if earlier := EarlierRun.of(file):
+            versions.warn_of_others(earlier.scenario.derived.properties, derived.properties)
 
 
 def _write_new(file: Path, text: str) -> None:
@@ -152,6 +170,7 @@ def _settings(file: Path, scenario: Scenario, load: Load, runtime: str, role: st
             "until it ends" if duration_s is None else f"{duration_s:g} s",
             f"up to {_count(max(load.survey.peak), 'vehicle')} at an RSU" if load.survey else "",
         ],
+        **_shares(scenario),
         "Reporting": [
             "round trips" if round_trip else "",
             _count(len(scenario.rsus), "RSU"),
@@ -165,6 +184,7 @@ def _settings(file: Path, scenario: Scenario, load: Load, runtime: str, role: st
             "the RSU holds the key" if key_holder == "rsu" else "",
             f"a {sent} is {sizes.report_bytes} bytes in {_count(sizes.report_packets, 'packet')}",
         ],
+        "Privacy": privacy.describe(scenario),
         "Link": [
             f"{link.preset}, loss {link.loss:g}" if link.radio == "queue" else link.radio,
             f"recovery {link.recovery}",
@@ -172,6 +192,18 @@ def _settings(file: Path, scenario: Scenario, load: Load, runtime: str, role: st
         ],
     }
     return "\n".join(f"{name:<11}{', '.join(filter(None, parts))}" for name, parts in rows.items())
+
+
+def _shares(scenario: Scenario) -> dict[str, list[str]]:
+    parts = [
+        f"{100 * source.equipped:g}% of {source.source}"
+        + (f" ({100 * source.following:g}% of those follow advice)" if source.following else "")
+        for source in scenario.sources.values()
+        if source.equipped < 1 or source.following
+    ]
+    if scenario.applications.used and (share := scenario.reporting.assumed_equipped) != 1:
+        parts.append(f"applications divide their counts by {share:g}")
+    return {"Equipped": parts} if parts else {}
 
 
 def _source(source: Source) -> str:

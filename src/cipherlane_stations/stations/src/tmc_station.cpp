@@ -8,6 +8,7 @@
 #include "key_files.hpp"
 #include "makers.hpp"
 #include "publisher.hpp"
+#include "round_marks.hpp"
 #include "trust_watch.hpp"
 
 namespace cipherlane::stations {
@@ -24,6 +25,10 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
                             [this](ByteView cdr) { applications_.handle_signals(cdr); });
         })) {
     applications_.start(settings, station, {*this, config_, station.role, &tmc_});
+    if (settings.real_time) {
+      const Duration ahead = 2 * config_.handshake.freshness + config_.reporting.period;
+      marks_.emplace(settings.keys_dir / "tmc.rounds", config_.sites.size(), host.now() + ahead);
+    }
   }
 
   void handle_packet(Route route, ByteView packet) override {
@@ -54,6 +59,17 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
   void tell_status() { record_status(true, tmc_.counters(), tmc_.drops()); }
   void decrypted(const roles::Result& result) override { publisher_.publish(result); }
 
+  bool claim(std::size_t site, roles::Round round) override {
+    if (marks_ && !marks_->kept() && !std::exchange(told_of_marks_, true)) {
+      warn("round_marks",
+           "cannot write tmc.rounds in the key folder, so after each start the TMC "
+           "refuses the rounds of twice handshake.freshness_s, which it may have had before");
+    }
+    return !marks_ || marks_->claim(site, config_.reporting.start_of(round));
+  }
+
+  std::optional<RoundMarks> marks_;
+  bool told_of_marks_ = false;
   TrustWatch trust_;
   roles::Tmc tmc_;
   Applications applications_;

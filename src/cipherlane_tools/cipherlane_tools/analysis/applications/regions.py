@@ -6,12 +6,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cipherlane_tools.analysis.applications.application import Application
-from cipherlane_tools.analysis.figures.correctness import agrees, checks, plaintext_sum
+from cipherlane_tools.analysis.figures.correctness import (
+    agrees,
+    agrees_with_noise,
+    checks,
+    plaintext_sum,
+)
+from cipherlane_tools.analysis.figures.equipped import of_all, whole
 from cipherlane_tools.analysis.figures.withheld import COUNT, OVER_RUN, over_run
 from cipherlane_tools.analysis.reading.run import Record, Run
 from cipherlane_tools.analysis.reading.tables import split, spread
@@ -26,6 +34,14 @@ def _is_right(result: Record, run: Run) -> bool | None:
     """None unless the bags have the plaintext of every report in the result."""
     if run.info.inferred:
         return None
+    if run.scenario.derived.noise:
+        entries = [run.round(rsu, result.round) for rsu in result.rsus]
+        parts = [each.smoothed for each in entries if each and each.smoothed is not None]
+        if not parts or len(parts) < len(entries):
+            return None
+        vehicles, speeds_mps = np.concatenate(parts).sum(axis=0).tolist()
+        share = run.scenario.reporting.assumed_equipped or 1
+        return agrees_with_noise(result, vehicles, speeds_mps, run, share)
     fewest = run.scenario.reporting.min_cohort
     reporters = count = speed_steps = hidden = zones = 0
     for rsu in result.rsus:
@@ -40,10 +56,15 @@ def _is_right(result: Record, run: Run) -> bool | None:
         hidden += int(counts[counts < fewest].sum())
     # The zones' own means, taken from the region's, would give away a few hidden vehicles.
     withheld = 0 < hidden < fewest
+    # The result has its count scaled to all vehicles, from which the reported one follows.
+    reported = round(result.count / float(of_all(run, 1)))
     return (
         result.reporters == reporters
+        and result.count == int(whole(of_all(run, reported)))
         and len(set(result.rsus)) == len(result.rsus)
-        and agrees(result, count, speed_steps, run, withheld=withheld, sums=zones)
+        and agrees(
+            replace(result, count=reported), count, speed_steps, run, withheld=withheld, sums=zones
+        )
     )
 
 
@@ -69,7 +90,8 @@ def _section(panel: Panel) -> list[Block]:
         checked = verdicts[True] + verdicts[False]
         rsus = {rsu for each in region["rsus"] for rsu in each}
         parts = [zone.figure(COUNT) for zone in panel.zone_rounds if zone.rsu in rsus]
-        count, basis = over_run(sum(parts[1:], parts[0]) if parts else None)
+        total = sum(parts[1:], parts[0]).through(partial(of_all, panel.run)) if parts else None
+        count, basis = over_run(total)
         shown = np.isfinite(region["mean_speed_mps"])
         vehicles = region["count"][shown]
         speed = ratio(float(region["mean_speed_mps"][shown] @ vehicles), int(vehicles.sum()))

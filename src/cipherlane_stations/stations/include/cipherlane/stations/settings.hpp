@@ -82,6 +82,8 @@ struct Settings {
   /// The socket that joins the nodes of a launched run.
   std::optional<std::filesystem::path> bus;
   bool public_topics = false;  ///< ROS topics reach the network, so ground truth stays off them.
+  /// The host's clock goes on from one start to the next, so the TMC notes which rounds it has had.
+  bool real_time = false;
 
   /// Throws ConfigError, listing the stations there are, if none has this name.
   const StationSettings& station(std::string_view name) const;
