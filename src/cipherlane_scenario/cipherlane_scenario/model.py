@@ -110,8 +110,7 @@ class Scenario(Section):
     ] = key({}, "Where stations listen. One that is not named takes a free port on 127.0.0.1.")
     ros_topics: Reach = key(
         Rule(
-            "`loopback`; `public` with guests, or with `hosts` beyond loopback and either "
-            "transport `dds` or `green_light`",
+            "`loopback`; `public` with guests, or with `hosts` beyond loopback and transport `dds`",
             _ros_topics,
         ),
         "How far topics reach. Only `network` lets plaintext leave the machine.",
@@ -163,13 +162,9 @@ class Scenario(Section):
         return bool(self.keys.guests) and (self.has_other_machines or self.ros_topics != "loopback")
 
     @property
-    def topics_between_machines(self) -> str | None:
-        """What stations on different machines send each other as ROS topics, if anything."""
-        if not self.has_other_machines:
-            return None
-        if self.transport == "dds":
-            return "packets"
-        return "signal phases" if self.applications.green_light else None
+    def topics_between_machines(self) -> bool:
+        """Whether stations on different machines send each other their packets as ROS topics."""
+        return self.has_other_machines and self.transport == "dds"
 
     def rules(self) -> Iterator[tuple[tuple[str | int, ...], Section, str, Rule]]:
         """Each key with a computed default: its path, its section, its field and its rule."""

@@ -37,7 +37,6 @@ class Derived(BaseModel, defer_build=True):
     costs_us: dict[str, float]
     bus: str | None
     """The socket that joins the nodes of a launched run."""
-    lone_role: bool
     inputs: list[dict[Path, str]] = []
     """For each entry of the traffic, the SHA-256 of each file that it reads."""
     properties: dict[str, str] = {}

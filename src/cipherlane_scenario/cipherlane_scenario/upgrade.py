@@ -52,7 +52,6 @@ def _list_stations(document: dict[str, Any], derived: Mapping[str, Any]) -> None
     document["derived"] = {
         "spare_keys": None,
         "bus": None,
-        "lone_role": False,
         "noise": None,
     } | dict(derived)
     with suppress(KeyError, TypeError, ValueError):  # Whoever needs it will find it lacking.

@@ -9,7 +9,6 @@
 #include <sstream>
 #include <utility>
 
-#include "he_key.hpp"
 #include "roster.hpp"
 
 namespace cipherlane::roles {
@@ -45,10 +44,10 @@ class Fleet::State {
  public:
   State(const Config& config, FleetKeys keys, FleetOutput& output, std::uint64_t seed, Time now)
       : garage_(config, std::move(keys.trust), output, seed),
-        roster_(garage_, std::move(keys.pseudonyms), std::move(keys.issue),
+        roster_(garage_, std::move(keys.pseudonyms), keys.shown, std::move(keys.issue),
                 [this](Visit& visit, Time time) { announce(visit, time); }) {
-    if (keys.he_key) {
-      garage_.key = open_he_key(config, garage_.trust, *keys.he_key, now);
+    for (const Bytes& certified : keys.he_keys) {
+      garage_.keys.add(config, garage_.trust, certified, now);
     }
   }
 
@@ -82,6 +81,11 @@ class Fleet::State {
       const Round next = reporting().round_at(approach.clock.to_remote(now)) + 1;
       approach.next_round = std::min(approach.next_round, next);
     }
+  }
+
+  void handle_trust(const pq::Trust& trust, Time now) {
+    garage_.trust = trust;
+    roster_.handle_trust(now);
   }
 
   void handle_timeout(Time now) {
@@ -373,6 +377,7 @@ void Fleet::handle_packet(std::size_t site, ByteView packet, Time now,
                           std::optional<std::string_view> heard_by) {
   state_->handle_packet(site, packet, now, heard_by);
 }
+void Fleet::handle_trust(const pq::Trust& trust, Time now) { state_->handle_trust(trust, now); }
 void Fleet::handle_timeout(Time now) { state_->handle_timeout(now); }
 Time Fleet::next_deadline() const { return state_->next_deadline(); }
 Counters Fleet::counters() const { return state_->counters(); }

@@ -24,7 +24,7 @@ constexpr Duration kFurthestAhead = 5s;
 
 Reporter::Reporter(Garage& garage, std::size_t site, std::string_view vehicle,
                    pq::Identity pseudonym, session::ClockOffset& clock, session::Gate& gate,
-                   std::optional<he::PublicKey>& key, Time now)
+                   HeKeys& keys, Time now)
     : garage_(garage),
       port_(garage.port),
       site_(site),
@@ -32,7 +32,7 @@ Reporter::Reporter(Garage& garage, std::size_t site, std::string_view vehicle,
       vehicle_(vehicle),
       clock_(clock),
       gate_(gate),
-      key_(key),
+      keys_(keys),
       joining_since_(now),
       dialer_(port_, site, garage.config.sites[site].name,
               pq::Initiator(*garage.config.handshake.suite, std::move(pseudonym), garage.trust,
@@ -54,6 +54,11 @@ void Reporter::handle_packet(const link::Header& header, ByteView packet, Time n
   if (message && !(broadcast ? handle_broadcast(*message, now) : handle_message(*message, now))) {
     port_.drops.count(session::Drop::kMalformedMessage);
   }
+  follow_dialer(now);
+}
+
+void Reporter::handle_trust(Time now) {
+  dialer_.handle_trust(garage_.trust);
   follow_dialer(now);
 }
 
@@ -200,7 +205,7 @@ void Reporter::follow_dialer(Time now) {
     dialer_.ask_for_turn(now);
   }
   if (!link_ && dialer_.connected()) {
-    link_.emplace(Link{dialer_.link_id(), Supply(garage_, site_, dialer_, gate_, key_)});
+    link_.emplace(Link{dialer_.link_id(), Supply(garage_, site_, dialer_, gate_, keys_)});
   }
   if (ready() && !std::exchange(link_->joined, true)) {
     session::LinkEvent joined = dialer_.event(session::LinkEvent::Step::kJoined);

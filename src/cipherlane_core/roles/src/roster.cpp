@@ -37,8 +37,8 @@ Visit::Visit(Garage& garage, Car& its_car, std::size_t its_site, std::uint32_t i
       wanted_at(now),
       gate(garage.port, site, garage.config.sites[site].name, session::kEveryPeer - serial, now) {}
 
-Roster::Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, IssuePseudonym issue,
-               Announce announce)
+Roster::Roster(Garage& garage, std::vector<pq::Identity> pseudonyms,
+               const std::set<std::uint64_t>& shown, IssuePseudonym issue, Announce announce)
     : garage_(garage),
       issue_(std::move(issue)),
       announce_(std::move(announce)),
@@ -47,10 +47,17 @@ Roster::Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, IssuePseudo
   for (std::size_t site = 0; site < approaches_.size(); ++site) {
     by_name[garage.config.sites[site].name] = &approaches_[site];
   }
+  const auto unused = [&](const pq::Identity& each) {
+    return shown.count(each.certificate.serial) == 0;
+  };
+  const auto used = std::stable_partition(pseudonyms.begin(), pseudonyms.end(), unused);
+  if (issue_) {
+    pseudonyms.erase(used, pseudonyms.end());
+  }
   for (pq::Identity& pseudonym : pseudonyms) {
     if (const auto found = by_name.find(pseudonym.certificate.subject); found != by_name.end()) {
+      found->second->unused_pseudonyms += unused(pseudonym) ? 1 : 0;
       found->second->pseudonyms.push_back(std::move(pseudonym));
-      ++found->second->unused_pseudonyms;
     }
   }
 }
@@ -59,7 +66,6 @@ Car& Roster::car(const std::string& name) {
   const auto [entry, is_new] = cars_.try_emplace(name);
   if (is_new) {
     entry->second.name = entry->first;
-    entry->second.key = garage_.key;
   }
   return entry->second;
 }
@@ -162,6 +168,16 @@ void Roster::hand_over(Visit& visit, const link::Header& header, ByteView packet
   settle(visit, now);
 }
 
+void Roster::handle_trust(Time now) {
+  for (auto& [number, visit] : visits_) {
+    if (visit.reporter) {
+      wake(visit);
+      visit.reporter->handle_trust(now);
+      settle(visit, now);
+    }
+  }
+}
+
 void Roster::handle_alarms(Time now) {
   for (int i = 0; i < kAlarmsAtOnce; ++i) {
     Visit* visit = alarms_.pop(visits_, now);
@@ -183,7 +199,7 @@ void Roster::serve(Visit& visit, Time now) {
     if (!visit.reporter) {
       visit.pseudonym = take_pseudonym(visit.site);
       visit.reporter.emplace(garage_, visit.site, visit.car.name, *visit.pseudonym,
-                             approaches_[visit.site].clock, visit.gate, visit.car.key, now);
+                             approaches_[visit.site].clock, visit.gate, visit.car.keys, now);
     }
     visit.reporter->take_turn(now);
   }
@@ -221,6 +237,7 @@ pq::Identity Roster::take_pseudonym(std::size_t site) {
   }
   if (approach.unused_pseudonyms > 0) {
     --approach.unused_pseudonyms;
+    garage_.output.showing(approach.pseudonyms.front().certificate.serial);
   } else {
     ++pseudonyms_reused_;
   }

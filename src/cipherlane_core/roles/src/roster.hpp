@@ -8,6 +8,7 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -26,7 +27,7 @@ struct Car {
   std::string_view name;
   Course course;
   Time present_until;  ///< As far as its input tells.
-  std::optional<he::PublicKey> key;
+  HeKeys keys;         ///< Those that it has fetched.
   std::vector<Visit*> visits;
 
   /// Not one that it is leaving.
@@ -76,8 +77,8 @@ class Roster {
   using Announce = std::function<void(Visit& visit, Time now)>;
 
   /// `garage` outlives the roster.
-  Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, IssuePseudonym issue,
-         Announce announce);
+  Roster(Garage& garage, std::vector<pq::Identity> pseudonyms, const std::set<std::uint64_t>& shown,
+         IssuePseudonym issue, Announce announce);
 
   Approach& at(std::size_t site) { return approaches_[site]; }
   const std::vector<Approach>& approaches() const { return approaches_; }
@@ -98,6 +99,8 @@ class Roster {
 
   void handle_packet(std::size_t site, ByteView packet, Time now,
                      std::optional<std::string_view> heard_by);
+  /// Call it when the garage has a newer revocation list.
+  void handle_trust(Time now);
   /// Serves a few of the vehicles whose timers are due.
   void handle_alarms(Time now);
   Time next_alarm() const { return alarms_.next(); }

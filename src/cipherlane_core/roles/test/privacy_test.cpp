@@ -123,7 +123,7 @@ TEST_F(Private, AVehicleReportsToNoStationThatRunsExact) {
   start_roadside();
   FleetKeys fleet = keys().fleet({3});
   EXPECT_THROW(bed.start_fleet(own, fleet), ConfigError);
-  fleet.he_key.reset();
+  fleet.he_keys.clear();
   bed.start_fleet(own, fleet);
   drive(15, three);
   EXPECT_TRUE(warned("privacy"));

@@ -19,6 +19,7 @@
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/pq/key_file.hpp"
 #include "cipherlane/roles/key_maker.hpp"
+#include "cipherlane/roles/signaller.hpp"
 #include "cipherlane/stations/factory.hpp"
 #include "files.hpp"
 #include "pseudonym_issuer.hpp"
@@ -30,8 +31,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kAuthorityFile = "authority.key";
-constexpr const char* kTrustFile = "trust.pub";
 constexpr const char* kHeKeyFile = "he.pub";
+constexpr const char* kSignalsFile = "signals.key";
 /// For each RSU.
 constexpr std::size_t kGuestPseudonyms = 8;
 
@@ -131,6 +132,13 @@ std::vector<pq::Identity> issue_pseudonyms(const roles::KeyMaker& maker,
   return pseudonyms;
 }
 
+void create_signals_key(const fs::path& dir, const pq::Authority& authority,
+                        pq::Validity validity) {
+  const pq::RoleKey key{{authority.issue(pq::Kind::kSignals, roles::kSignalsSubject, validity)},
+                        {}};
+  create_file(dir / kSignalsFile, pq::encode_role_key(key), Access::kPrivate);
+}
+
 }  // namespace
 
 StationKeys load_keys(const Settings& settings, const StationSettings& station, Host& host) {
@@ -154,8 +162,12 @@ roles::FleetKeys load_fleet_keys(const Settings& settings, const StationSettings
                                  Host& host) {
   StationKeys own = load_keys(settings, station, host);
   roles::FleetKeys keys{own.trust, std::move(own.identities), {}};
+  // In the order of their file, they would show each RSU that the same station had started again.
+  for (std::size_t left = keys.pseudonyms.size(); left > 1; --left) {
+    std::swap(keys.pseudonyms[left - 1], keys.pseudonyms[pq::random_u64() % left]);
+  }
   if (fs::exists(settings.keys_dir / kHeKeyFile)) {
-    keys.he_key = load_he_key(settings);
+    keys.he_keys = load(settings.keys_dir / kHeKeyFile, pq::decode_he_keys);
   }
   if (const std::optional<std::size_t> spare_keys = settings.roles->spare_keys) {
     const auto issuer = std::make_shared<PseudonymIssuer>(
@@ -166,18 +178,52 @@ roles::FleetKeys load_fleet_keys(const Settings& settings, const StationSettings
   return keys;
 }
 
-Bytes load_he_key(const Settings& settings) {
-  return load(settings.keys_dir / kHeKeyFile, pq::decode_he_key);
+std::optional<pq::Identity> load_signals_key(const Settings& settings,
+                                             const StationSettings& station, const pq::Trust& trust,
+                                             Host& host) {
+  if (!station.sends_signals) {
+    return std::nullopt;
+  }
+  const fs::path file = settings.keys_dir / kSignalsFile;
+  if (!fs::exists(file)) {
+    host.log(
+        Level::kWarning,
+        "there will be no green-light advice: the TMC takes signal phases only from the holder "
+        "of " +
+            file.string() +
+            ", which is missing; `cipherlane keys add-signals DIR` makes it "
+            "in the folder that has authority.key");
+    return std::nullopt;
+  }
+  return load_role_key(file, trust, pq::Kind::kSignals, roles::kSignalsSubject, host)
+      .identities.front();
+}
+
+Bytes load_he_key(const Settings& settings, const StationSettings& rsu, Host& host) {
+  const fs::path file = settings.keys_dir / kHeKeyFile;
+  for (const Bytes& certified : load(file, pq::decode_he_keys)) {
+    const auto certificate = pq::certificate_of_he_key(certified);
+    const std::string holder = certificate ? certificate->subject : "";
+    if (holder == roles::kTmcSubject && rsu.decrypts) {
+      host.log(Level::kWarning,
+               "all RSUs of " + settings.keys_dir.string() +
+                   " share one HE secret key, so each can decrypt the reports of all; "
+                   "`cipherlane keys make` gives each RSU its own");
+    }
+    if (holder == rsu.name || holder == roles::kTmcSubject) {
+      return certified;
+    }
+  }
+  throw ConfigError(file.string() + ": has no key for RSU '" + rsu.name + "'");
 }
 
 void make_keys(const Settings& settings) {
   const fs::path& dir = settings.keys_dir;
   const roles::KeyMaker maker(settings.roles->config, settings.roles->validity);
-  const roles::TmcKeys tmc = maker.tmc();
   const auto identities = [&](const StationSettings& station) -> std::vector<pq::Identity> {
     switch (station.role) {
       case Role::kTmc:
-        return {tmc.identity};
+        return {maker.tmc().identity};
       case Role::kRsu:
       case Role::kReceiver:
         return {maker.rsu(settings.rsu_index(station.name)).identity};
@@ -194,14 +240,33 @@ void make_keys(const Settings& settings) {
   check_fleet_key_size(settings, maker, settings.roles->pseudonyms);
   create_file(dir / kAuthorityFile, pq::encode_authority(maker.authority()), Access::kPrivate);
   create_file(dir / kTrustFile, pq::encode_trust(maker.trust()), Access::kPublic);
-  if (std::any_of(settings.stations.begin(), settings.stations.end(), stores_secret)) {
-    create_file(dir / kHeKeyFile, pq::encode_he_key(maker.he_key()), Access::kPublic);
-  }
+  std::vector<Bytes> he_keys;
   for (const StationSettings& station : settings.stations) {
-    const pq::RoleKey key{identities(station),
-                          stores_secret(station) ? tmc.he_secret_key : pq::Secret()};
+    pq::RoleKey key{identities(station), {}};
+    if (stores_secret(station)) {
+      roles::CertifiedHeKeys own = maker.he_keys(station.name);
+      he_keys.push_back(std::move(own.public_key));
+      key.secret = std::move(own.secret_key);
+    }
     create_file(dir / station.key_file, pq::encode_role_key(key), Access::kPrivate);
+    if (station.sends_signals) {
+      create_signals_key(dir, maker.authority(), settings.roles->validity);
+    }
   }
+  if (!he_keys.empty()) {
+    create_file(dir / kHeKeyFile, pq::encode_he_keys(he_keys), Access::kPublic);
+    check_size(dir / kHeKeyFile, kLargestKeyFile);
+  }
+}
+
+void add_signals_key(const fs::path& keys_dir) {
+  const pq::Authority authority = load(keys_dir / kAuthorityFile, pq::decode_authority);
+  // All the certificates of a folder end together.
+  const pq::KeyFileInfo other = load(keys_dir / kHeKeyFile, pq::describe_key_file);
+  if (other.certificates.empty()) {
+    throw ConfigError((keys_dir / kHeKeyFile).string() + ": holds no certificate");
+  }
+  create_signals_key(keys_dir, authority, other.certificates.front().validity);
 }
 
 std::string inspect_key_file(const fs::path& file) {

@@ -8,6 +8,7 @@
 #include "key_files.hpp"
 #include "makers.hpp"
 #include "publisher.hpp"
+#include "trust_watch.hpp"
 
 namespace cipherlane::stations {
 namespace {
@@ -18,6 +19,7 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
              Host& host)
       : Scribe(settings, host, station.node, station.name),
         index_(settings.rsu_index(station.name)),
+        trust_(settings, keys.trust, *this),
         rsu_(start_role(settings, [&] {
           return roles::Rsu(config_, index_, std::move(keys), *this, settings.seed + index_,
                             host.now());
@@ -40,6 +42,7 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
     rsu_.handle_timeout(now);
     applications_.handle_timeout(now);
     if (now >= status_due()) {
+      trust_.update(&rsu_);
       tell_status();
     }
   }
@@ -77,6 +80,7 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
   }
 
   std::size_t index_;
+  TrustWatch trust_;
   roles::Rsu rsu_;
   Applications applications_;
   Publisher publisher_{*this, config_, applications_};
@@ -87,10 +91,11 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
 std::unique_ptr<Station> make_rsu_station(const Settings& settings, const StationSettings& station,
                                           Host& host) {
   StationKeys keys = load_keys(settings, station, host);
-  return std::make_unique<RsuStation>(settings, station,
-                                      roles::RsuKeys{keys.trust, std::move(keys.identities.front()),
-                                                     load_he_key(settings), std::move(keys.secret)},
-                                      host);
+  return std::make_unique<RsuStation>(
+      settings, station,
+      roles::RsuKeys{keys.trust, std::move(keys.identities.front()),
+                     load_he_key(settings, station, host), std::move(keys.secret)},
+      host);
 }
 
 }  // namespace cipherlane::stations

@@ -9,6 +9,7 @@
 #include "makers.hpp"
 #include "publisher.hpp"
 #include "round_marks.hpp"
+#include "trust_watch.hpp"
 
 namespace cipherlane::stations {
 namespace {
@@ -18,7 +19,11 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
   TmcStation(const Settings& settings, const StationSettings& station, roles::TmcKeys keys,
              Host& host)
       : Scribe(settings, host, station.node, station.name),
-        tmc_(start_role(settings, [&] { return roles::Tmc(config_, std::move(keys), *this); })) {
+        trust_(settings, keys.trust, *this),
+        tmc_(start_role(settings, [&] {
+          return roles::Tmc(config_, std::move(keys), *this,
+                            [this](ByteView cdr) { applications_.handle_signals(cdr); });
+        })) {
     applications_.start(settings, station, {*this, config_, station.role, &tmc_});
     if (settings.real_time) {
       const Duration ahead = 2 * config_.handshake.freshness + config_.reporting.period;
@@ -39,6 +44,7 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
     tmc_.handle_timeout(now);
     applications_.handle_timeout(now);
     if (now >= status_due()) {
+      trust_.update(&tmc_);
       tell_status();
     }
   }
@@ -64,6 +70,7 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
 
   std::optional<RoundMarks> marks_;
   bool told_of_marks_ = false;
+  TrustWatch trust_;
   roles::Tmc tmc_;
   Applications applications_;
   Publisher publisher_{*this, config_, applications_};

@@ -5,9 +5,11 @@
 
 #include <cmath>
 
+#include "cipherlane/pq/key_file.hpp"
 #include "cipherlane/test_support/files.hpp"
 #include "cipherlane/test_support/scenario.hpp"
 #include "cipherlane/test_support/town.hpp"
+#include "files.hpp"
 
 namespace cipherlane::stations {
 namespace {
@@ -63,6 +65,21 @@ TEST_F(Applications, AQueueIsAsLongAsItsLongestLane) {
   EXPECT_EQ(last.length_m, std::vector<double>{15});
 }
 
+TEST_F(Applications, AnRsuStillDecryptsWithAFolderInWhichAllShareOneKey) {
+  start({});
+  town.reset();
+  // As release 0.1.0 made it: the one secret key is certified for the TMC, and the RSUs have it.
+  const std::filesystem::path file = settings.keys_dir / "rsu-crossing.key";
+  pq::RoleKey key = pq::decode_role_key(read_file(file));
+  key.secret = pq::decode_role_key(read_file(settings.keys_dir / "tmc.key")).secret;
+  replace_file(file, pq::encode_role_key(key), Access::kPrivate);
+  settings.stations[1].decrypts = true;
+  town.emplace(settings);
+  approach(10, 3);
+  EXPECT_EQ(town->recorded<records::ZoneResults>().size(), 30U);
+  EXPECT_NE(town->logged.find("share one HE secret key"), std::string::npos);
+}
+
 TEST_F(Applications, ARegionHasTheTotalOfEveryRound) {
   start({});
   approach(10, 3);
@@ -79,6 +96,32 @@ TEST_F(Applications, AHeatmapRestsAfterAMapWithNothingOnIt) {
   ASSERT_EQ(maps.size(), 17U);
   EXPECT_EQ(maps[15].level, std::vector<double>{0.5});
   EXPECT_TRUE(std::isnan(maps[16].count.at(0)));
+}
+
+TEST_F(Applications, RunningStationsTakeOnlyAWholeAndNewerRevocationListOfTheirAuthority) {
+  start({});
+  const std::filesystem::path file = settings.keys_dir / "trust.pub";
+  const auto said_of = [&](ByteView bytes) {
+    replace_file(file, bytes, Access::kPublic);
+    town->logged.clear();
+    town->run_for(31s);  // A warning comes at most twice a minute.
+    return town->logged;
+  };
+  const auto authority = pq::decode_authority(read_file(settings.keys_dir / "authority.key"));
+  const pq::Trust first = authority.revoke(authority.trust(), 7);
+  const Bytes second = pq::encode_trust(authority.revoke(first, 8));
+  const auto stranger = pq::Authority::create(authority.scheme());
+  const std::vector<std::pair<Bytes, std::string>> steps = {
+      {pq::encode_trust(first), "revoked certificates: 1"},
+      {pq::encode_trust(authority.trust()), "is older than the one in use"},
+      {pq::encode_trust(authority.revoke(authority.trust(), 8)), "lacks the serial 7"},
+      {pq::encode_trust(stranger.revoke(stranger.trust(), 7)), "belongs to another authority"},
+      {ByteView(second).subview(0, 500).to_bytes(), "is cut short"},
+      {second, "revoked certificates: 2"}};
+  for (const auto& [bytes, said] : steps) {
+    EXPECT_NE(said_of(bytes).find(said), std::string::npos) << said;
+  }
+  EXPECT_EQ(said_of(second), "");
 }
 
 class GreenLights : public Applications {
@@ -126,6 +169,27 @@ TEST_F(GreenLights, StaleWindowsGiveNoAdvice) {
   EXPECT_TRUE(advice_in(16).vehicle.empty());
 }
 
+TEST_F(GreenLights, TheTmcTakesNoPhasesAsARecordEvenIfItsTopologySaysSo) {
+  town.reset();
+  std::swap(settings.stations.front().reads, settings.stations.back().reads);
+  town.emplace(settings);
+  approach(10, 0);
+  EXPECT_TRUE(town->recorded<records::GreenWindows>().empty());
+}
+
+TEST_F(GreenLights, AFolderWithoutTheKeyForSignalsGivesResultsAndNoAdviceUntilThatIsAdded) {
+  std::filesystem::remove(settings.keys_dir / "signals.key");
+  town.emplace(settings);
+  approach(10, 3);
+  EXPECT_EQ(town->recorded<records::ZoneResults>().size(), 30U);
+  EXPECT_TRUE(town->recorded<records::GreenWindows>().empty());
+
+  add_signals_key(settings.keys_dir);
+  town.emplace(settings);
+  approach(10, 3);
+  EXPECT_EQ(town->recorded<records::GreenWindows>().size(), 6U);
+}
+
 TEST_F(GreenLights, AVehicleThatDrivesAwayGetsNone) {
   approach(-2, 0);
   EXPECT_TRUE(town->recorded<records::AdviceTruth>().empty());
@@ -137,9 +201,10 @@ TEST_F(GreenLights, SignalsThatAreStaleFarAheadUnevenUnknownOrRepeatedAreDropped
   signal({kFirstRound, {"crossing"}, {"west"}, {1}, {}, {5}});
   signal({kFirstRound, {"crossing"}, {"east"}, {1}, {3}, {5}});
   signal({kFirstRound, {"crossing", "crossing"}, {"west", "west"}, {1, 1}, {3, 3}, {5, 5}});
-  town->run_for(0s);
-  const records::RoleStatus status = town->recorded<records::RoleStatus>().at(1);
-  ASSERT_EQ(status.role, "tmc");
+  town->run_for(600ms);
+  const auto statuses = town->recorded<records::RoleStatus>();
+  const records::RoleStatus status = *std::find_if(
+      statuses.rbegin(), statuses.rend(), [](const auto& each) { return each.role == "tmc"; });
   EXPECT_EQ(status.drops.at(0).name, "bad_signals");
   EXPECT_EQ(status.drops.at(0).value, 5U);
 }

@@ -18,7 +18,7 @@ struct Drop {
   static constexpr DropReason kBarredReport = "barred_report";
   /// Left out of a probe, in the search for such a vehicle.
   static constexpr DropReason kProbedReport = "probed_report";
-  /// A sum, while the RSU had no link to the TMC.
+  /// A sum or signal phases, while there was no link to the TMC.
   static constexpr DropReason kNoBackhaul = "no_backhaul";
   /// A certified RSU that is not in the scenario.
   static constexpr DropReason kUnknownRsu = "unknown_rsu";
