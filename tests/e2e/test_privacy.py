@@ -9,7 +9,7 @@ from contextlib import closing
 import numpy as np
 import opendp.prelude as dp
 import pytest
-from command_line import open_cli
+from command_line import PATIENCE_S, open_cli
 from scipy import stats
 
 from cipherlane_records import decode, encode
@@ -149,3 +149,19 @@ def test_keys_that_were_made_for_exact_sums_are_refused_with_the_way_out(cli):
     cli.start("keys", "make", file, settings={"privacy": "exact"}, out="keys").wait()
     run = cli.start_run(file, SHORT, runtime="udp").wait(status=2)
     assert "make new keys, or keep keys that were made without noise" in run.stderr
+
+
+def test_a_restarted_tmc_takes_only_rounds_after_those_that_it_has_noted(cli):
+    file = cli.write(STEADY | {"keys": {"dir": "keys", "pseudonyms": 3}})
+    cli.start("keys", "make", file, out="keys").wait()
+    first = cli.run(file, SHORT, runtime="udp")
+    marks = cli.folder / "keys/tmc.rounds"
+    newest = max(each.round for each in first.messages["/cipherlane/results"])
+    assert np.fromfile(marks, np.int64)[0] >= newest * 10**8
+    assert first.summary["sums"]["wrong"] == 0
+
+    np.array([2**62]).tofile(marks)  # As if it had had every round that it could.
+    second = cli.start_run(file, SHORT | {"handshake.freshness_s": 3600}, runtime="udp")
+    second.process.wait(PATIENCE_S)
+    assert second.summary["drops"]["tmc"]["duplicate_sum"] > 0
+    assert second.summary["rounds"]["published"] == 0

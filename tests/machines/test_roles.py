@@ -45,6 +45,7 @@ SCENARIO = {
     "applications": {"green_light": True},
     "hosts": {"tmc": "192.0.2.1:4000", "crossing": "192.0.2.2:4000"},
     "keys": {"dir": "keys", "guests": ["obu"]},
+    "privacy": "exact",
 }
 # Each vehicle's speed, by its zone. No two groups of them have the same count and mean.
 WEST = {"red": 4, "blue": 6, "obu": 11}

@@ -70,6 +70,17 @@ def test_the_played_bag_of_a_killed_recorder_is_shown(ros, window):
     ros.launch_test("markers.py", file="replay.launch.py", bag=ros.out, rate="2")
 
 
+def test_a_bag_of_an_earlier_release_is_played_with_todays_types(ros, window):
+    window("exec tail -f /dev/null")
+    shutil.unpack_archive(SAMPLE.parents[1] / "tests/e2e/releases/0.1.0.tar.xz", ros.folder / "old")
+    replay = launch(ros, "replay.launch.py", f"bag:={ros.folder / 'old/run'}")
+    ros.wait_for_message(
+        "/cipherlane/results", "ZoneResults", "m.decrypt_ns > m.zones[0].count_sd == 0"
+    )
+    replay.signal_group(signal.SIGINT)
+    assert "Traceback" not in replay.succeed()
+
+
 def test_closing_the_window_ends_a_replay(ros, window):
     window('test -f "$2" && echo "$1 $3 $4"')
     replay = launch(ros, "replay.launch.py", f"bag:={SAMPLE}", "frame:=map")

@@ -69,6 +69,19 @@ def test_vehicles_follow_their_stacks_through_pauses_and_lost_fixes(ros):
     ros.launch_test("stacks.py", scenario=file)
 
 
+def test_a_guest_is_hidden_by_noise_unless_the_scenario_says_otherwise(ros):
+    file = ros.write_scenario(traffic={"source": "topics"}, privacy=None)
+    launch = ros.launch(scenario=file)
+    ros.start("ros2", "topic", "pub", "-r", "10", "/ego/odometry", "nav_msgs/msg/Odometry")
+    ros.wait_for_message(
+        "/cipherlane/results", "ZoneResults", "m.zones[0].count_sd > m.reporters == 0"
+    )
+    launch.signal_group(signal.SIGINT)
+    assert "`privacy: exact` switches it off" in launch.succeed()
+    assert ros.summary()["privacy"]["epsilon"] == 4
+    assert [topic for topic in ros.recorded() if "truth" in topic] == []
+
+
 def test_the_example_nodes_own_field_arrives_as_a_sum(ros):
     ros.require("cipherlane_example")
     patient = "set:=reporting.rate_hz=5 reporting.deadline_ms=1000"

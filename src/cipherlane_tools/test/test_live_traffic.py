@@ -67,9 +67,5 @@ def test_a_stock_vehicle_node_is_refused_where_it_would_lack_a_field(plan):
 
 
 def test_a_guest_may_complete_the_smallest_sum(plan):
-    assert (
-        list(
-            forecast.warnings(*plan("[{source: synthetic, vehicles: 2}, {source: topics}]"), "ros")
-        )
-        == []
-    )
+    traffic = "[{source: synthetic, vehicles: 2}, {source: topics}]\nprivacy: exact"
+    assert list(forecast.warnings(*plan(traffic), "ros")) == []

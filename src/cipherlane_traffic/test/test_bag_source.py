@@ -174,13 +174,13 @@ def test_a_runs_traffic_lights_are_replayed(bag, make_scenario):
 def test_a_run_without_ground_truth_or_of_a_later_format_is_refused(bag, play):
     with pytest.raises(TrafficError, match=r"no ground truth .* record\.truth: true"):
         play(bag(run_info()))
-    with pytest.raises(TrafficError, match="format version 2"):
-        play(bag(run_info(version=2), frame(0, 0)))
+    with pytest.raises(TrafficError, match="format version 3"):
+        play(bag(run_info(version=3), frame(0, 0)))
 
 
 def test_a_later_format_is_refused_although_its_run_info_has_other_fields(bag, play):
-    *head, cdr = run_info(version=2)
-    with pytest.raises(TrafficError, match="format version 2"):
+    *head, cdr = run_info(version=3)
+    with pytest.raises(TrafficError, match="format version 3"):
         play(bag((*head, cdr[:8]), frame(0, 0)))
 
 

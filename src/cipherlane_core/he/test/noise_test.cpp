@@ -16,7 +16,7 @@ namespace {
 TEST(SecretRandom, DrawsTheDiscreteGaussian) {
   constexpr std::size_t kDraws = 400'000;
   const double allowed = std::sqrt(std::log(2e9) / (2 * kDraws));
-  for (const std::int64_t sigma : {1, 2, 7, 2006, 100'000}) {
+  for (const std::int64_t sigma : {1, 2, 7, 2005, 100'000}) {
     std::map<std::int64_t, double> drawn;
     for (const std::int64_t value : SecretRandom().gaussians(kDraws, sigma)) {
       drawn[value] += 1.0 / kDraws;
@@ -39,7 +39,7 @@ TEST(SecretRandom, NeverRepeatsAndRefusesASigmaThatCouldOverflow) {
   EXPECT_THROW(SecretRandom().gaussians(1, 0), std::invalid_argument);
 }
 
-constexpr std::int64_t kSigma = 2006;
+constexpr std::int64_t kSigma = 2005;
 
 Spec noisy(Profile profile, Scheme scheme, std::uint32_t capacity = 20) {
   return {profile, scheme, capacity, 100, kSigma};

@@ -44,7 +44,7 @@ Config config_of(Step& setup) {
   Step rest = setup;
   rest.flag();  // That one is for the fleet's key.
   if (rest.flag()) {
-    config.reporting.noise = Noise{2006, 100, 50, 2, 50, 8s};
+    config.reporting.noise = Noise{2005, 100, 50, 2, 50, 8s};
   }
   return config;
 }

@@ -363,8 +363,9 @@ class Rsu::State final : private session::Listener::Handler {
     }
     const bool probe = screening_.close(number, round.reports.size());
     // Under noise, a missing result would show how few there were. So from its first report on,
-    // the RSU sends a sum in every round.
-    const bool any_cohort = reporting_.noise && !probe && reports_counted_ > 0;
+    // the RSU sends a sum in every round that has slots.
+    const bool any_cohort =
+        reporting_.noise && !probe && reports_counted_ > 0 && number % slots_.stride == 0;
     if (round.reports.empty() && !any_cohort) {
       return;
     }

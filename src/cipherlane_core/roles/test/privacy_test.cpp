@@ -84,7 +84,7 @@ TEST(Smoother, TakesRoundsInAnyOrderAndForgetsOverAGap) {
   EXPECT_DOUBLE_EQ(ordered.add(9, {900, 0})[0].values[0], swapped.add(7, {100, 0})[0].values[0]);
   const Tally later = ordered.add(9000, {-5, 0})[0];
   EXPECT_DOUBLE_EQ(later.values[0], -5);
-  EXPECT_DOUBLE_EQ(later.variance, 2.0 * 2006 * 2006);
+  EXPECT_DOUBLE_EQ(later.variance, 2.0 * 2005 * 2005);
 }
 
 class Private : public Scene {
@@ -111,10 +111,24 @@ TEST_F(Private, BothNoisesAreInEachResultHoweverFewReport) {
     }
   }
   // Eight standard errors.
-  EXPECT_NEAR(std::sqrt(rsu), 2006, 400);
-  EXPECT_NEAR(std::sqrt(key_holder), 2006, 400);
+  EXPECT_NEAR(std::sqrt(rsu), 2005, 400);
+  EXPECT_NEAR(std::sqrt(key_holder), 2005, 400);
   EXPECT_EQ(bed.fleet().counters().at("speeds_clamped"), 0U);
   EXPECT_TRUE(bed.log.warnings.empty());
+}
+
+TEST_F(Private, ARoundWithoutSlotsIsNotTakenForAnEmptyRoad) {
+  config.profile = he::Profile::kCompact;
+  config.reporting.deadline = 800ms;
+  config.radio.channel.bit_rate_mbps = 1;
+  const Round stride = Slots::of(config).stride;
+  ASSERT_GT(stride, 1U);
+  start();
+  drive(60, three);
+  ASSERT_FALSE(bed.log.results.empty());
+  for (const Result& result : bed.log.results) {
+    EXPECT_EQ(result.round % stride, 0U);
+  }
 }
 
 TEST_F(Private, AVehicleReportsToNoStationThatRunsExact) {

@@ -44,7 +44,7 @@ inline Config crossing() {
 }
 
 /// That of epsilon 4 over 30 s at 10 Hz.
-inline constexpr Noise kNoise = {2006, 100, 50, 1, 50, 8s};
+inline constexpr Noise kNoise = {2005, 100, 50, 1, 50, 8s};
 
 inline Motion west(double speed) { return {{-50, 0}, speed}; }
 inline Motion east(double speed) { return {{50, 0}, speed}; }

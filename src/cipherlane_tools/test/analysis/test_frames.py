@@ -89,7 +89,7 @@ def test_each_application_has_a_row_for_each_zone(recording):
     recording.round(2)
     recording.applications(2)
     key = {"rsu": "main", "round": 2, "zones": ["all", "east"]}
-    recording.add("FieldResults", 210, **key, fields=["p", "q"], sums=[1, 2, 3, 4])
+    recording.add("FieldResults", 210, **key, fields=["p", "q"], sums=[1, 2, 3, 4], sums_sd=[0] * 4)
     frames = load(recording.write()).applications
     assert rows(frames["queues"], "time_s", "rsu", "zone", "length_m") == [
         (50.2, "main", "all", 15),

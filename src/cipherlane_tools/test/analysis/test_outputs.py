@@ -30,11 +30,11 @@ def test_a_run_leaves_zones_a_summary_and_a_page_that_stands_alone(recording, tm
     summary = write_outputs([recording.write()], tmp_path / "out")
 
     assert (tmp_path / "out" / "zones.csv").read_text().splitlines() == [
-        "time_s,rsu,zone,count,mean_speed_mps,coverage",
-        "50.0,main,all,3,12.0,1.0",
-        "50.0,main,east,1,,1.0",
-        "50.2,main,all,2,13.0,0.666667",
-        "50.2,main,east,0,,0.0",
+        "time_s,rsu,zone,count,mean_speed_mps,coverage,count_sd,mean_speed_sd_mps",
+        "50.0,main,all,3,12.0,1.0,0.0,0.0",
+        "50.0,main,east,1,,1.0,0.0,0.0",
+        "50.2,main,all,2,13.0,0.666667,0.0,0.0",
+        "50.2,main,east,0,,0.0,0.0,0.0",
     ]
     assert strict_json(tmp_path / "out" / "summary.json") == summary
     assert (summary["format"], summary["encryption"]["ring_dimension"]) == (1, 2048)

@@ -165,7 +165,7 @@ def test_a_limit_that_is_met_after_the_first_message_is_a_refusal(bag, monkeypat
 
 def test_a_newer_format_is_refused_with_both_versions(recording):
     recording.info["format_version"] = 3
-    with pytest.raises(UserError, match=r"format version 2, .* reads version 1"):
+    with pytest.raises(UserError, match=r"format version 3, .* reads up to version 2"):
         read_run([recording.write()])
 
 
