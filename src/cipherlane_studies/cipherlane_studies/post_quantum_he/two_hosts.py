@@ -31,7 +31,7 @@ _POLL_NS = 100_000_000
 def send(receiver: Peer, case: Case, out: Path) -> tuple[Path, Path]:
     """Returns this machine's bag, and a copy of the receiver's."""
 
-    def conduct(scenario: Resolved, outlet: Outlet, over: Callable[[], bool]) -> None:
+    def conduct(scenario: Resolved, outlet: BusOutlet | PipeOutlet, over: Callable[[], bool]) -> None:
         back_to_back(case.sizes)(scenario, outlet, lambda: over() or receiver.has_spoken())
 
     receiver.expect(_READY)
