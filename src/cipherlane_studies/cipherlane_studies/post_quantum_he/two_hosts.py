@@ -18,7 +18,7 @@ from cipherlane_tools.errors import RunError
 from cipherlane_tools.experiments.runs import record
 from cipherlane_tools.locate import ready_scenario
 from cipherlane_tools.runtimes import Traffic
-from cipherlane_traffic.bus import BusOutlet
+from cipherlane_traffic.bus import BusOutlet, PipeOutlet
 from cipherlane_traffic.conductor import Outlet
 
 _READY, _DONE = b"ready", b"done"
@@ -31,7 +31,9 @@ _POLL_NS = 100_000_000
 def send(receiver: Peer, case: Case, out: Path) -> tuple[Path, Path]:
     """Returns this machine's bag, and a copy of the receiver's."""
 
-    def conduct(scenario: Resolved, outlet: BusOutlet | PipeOutlet, over: Callable[[], bool]) -> None:
+    def conduct(
+        scenario: Resolved, outlet: BusOutlet | PipeOutlet, over: Callable[[], bool]
+    ) -> None:
         back_to_back(case.sizes)(scenario, outlet, lambda: over() or receiver.has_spoken())
 
     receiver.expect(_READY)
