@@ -5,7 +5,7 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import matplotlib
 import numpy as np
@@ -52,6 +52,7 @@ class Line:
     label: str = ""  # empty: not in the legend
     backdrop: bool = False  # wide and pale, for a reference that another line should lie on
     peaks: bool = False  # when points are merged, keep their maximum instead of their mean
+    spread: Floats | None = None  # drawn as a faint band, this far to either side
 
 
 @contextmanager
@@ -96,6 +97,10 @@ def time_chart(
     axes.set_ylabel(unit)
     axes.set_xlim(left=0)
     axes.set_ylim(min(0.0, axes.dataLim.y0), max(axes.dataLim.y1 * 1.1, 1e-3))
+    for line in lines:  # After the limits are set, which the first wide bands would stretch.
+        if line.spread is not None:
+            (time_s, values), (_, by) = _thin(line), _thin(replace(line, values=line.spread))
+            axes.fill_between(time_s, values - by, values + by, color=line.colour, alpha=0.1, lw=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     whole = unit in ("vehicles", "zones", "events")
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole))

@@ -91,11 +91,9 @@ class Estimator:
         def values(sums: Floats, share: float, speed: int = SPEED) -> Values:
             return self._values(rsu, rounds, sums, share, speed)
 
-        everyone = _stack((each.of_all for each in entries), zones, 4)
-        equipped = _stack(
-            (None if e.in_range is None else e.of_equipped for e in entries), zones, 4
-        )
-        results = _stack(map(_results, entries), zones, 2)
+        everyone = stack((each.of_all for each in entries), zones, 4)
+        equipped = stack((None if e.in_range is None else e.of_equipped for e in entries), zones, 4)
+        results = stack(map(_results, entries), zones, 2)
         published = {
             "count": results[..., COUNT] / self._share,
             "speed_mps": results[..., SPEED],
@@ -140,13 +138,14 @@ class Estimator:
 
     def _recorded(self, entries: Sequence[Round], kind: str, field: str, zones: int) -> Floats:
         records = (self._records[kind].get((each.rsu, each.number)) for each in entries)
-        return _stack((each and getattr(each, field) for each in records), zones)
+        return stack((each and getattr(each, field) for each in records), zones)
 
     def _counted(self, entries: Sequence[Round], zones: int) -> Floats | None:
         """The exact sums of the counted reports, but NaN where they were lost on the way."""
         sums = np.zeros((len(entries), zones, 4))
         for row, entry in zip(sums, entries, strict=True):
-            if entry.counted or entry.results is not None:
+            # With noise, a round that closed without reports has a result too.
+            if entry.counted or (entry.results is not None and entry.closed is None):
                 if (reported := plaintext_sum(entry)) is None:
                     return None
                 arrived = entry.results is not None or _is_withheld(entry)
@@ -157,6 +156,7 @@ class Estimator:
         """Takes out what the run did withhold: whole sums, and the means of small zones."""
         shown, count = counted.copy(), results[..., COUNT]
         small = (count > 0) & (count < self._run.scenario.reporting.min_cohort)
+        small &= not self._run.scenario.private  # There the noisy count decides, not the cohort.
         shown[small & np.isnan(results[..., SPEED]), SPEED:] = np.nan
         shown[np.array([_is_withheld(each) for each in entries], np.bool_)] = np.nan
         return shown
@@ -182,7 +182,7 @@ def _results(entry: Round) -> list[tuple[float, float]] | None:
     return zones and [(zone.count, zone.mean_speed_mps) for zone in zones]
 
 
-def _stack(rows: Iterable[Any], zones: int, *columns: int) -> Floats:
+def stack(rows: Iterable[Any], zones: int, *columns: int) -> Floats:
     """A row that is None, or does not fit the zones, becomes NaN."""
     blank = np.full((zones, *columns), np.nan)
     fitting = [row if row is not None and zones and len(row) == zones else blank for row in rows]

@@ -125,7 +125,8 @@ def _plaintext(entries: Sequence[Round], shape: tuple[int, int]) -> Floats | Non
     """None unless the bags have the plaintext of every report that they know of."""
     sums = np.zeros((len(entries), *shape))
     for total, entry in zip(sums, entries, strict=True):
-        reporters = 0 if entry.results is None else entry.results.reporters
+        # A result with noise does not say how many reported.
+        reporters = 0 if entry.results is None else entry.results.reporters or entry.closed is None
         known = max(entry.reports_sent, entry.counted, reporters)
         if sum(len(each.link) for each in entry.plaintexts) < known:
             return None

@@ -4,6 +4,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from cipherlane_tools.analysis.charts import COLOURS, Line
 from cipherlane_tools.analysis.figures.latency import running_jitter
 from cipherlane_tools.analysis.figures.summary import Analysis
-from cipherlane_tools.analysis.reading.run import COUNT, EXACT_SPEED, SENDERS
+from cipherlane_tools.analysis.reading.run import COUNT, EXACT_SPEED, SENDERS, Record
 from cipherlane_tools.analysis.stats import Floats
 
 CHARTED_ZONES = 8
@@ -85,12 +86,12 @@ class Series:
             seen = {number: rows[index] for number, rows in results.items() if index < len(rows)}
             counts += [
                 self._line({n: row[COUNT] for n, row in true.items()}, colour, backdrop=True),
-                self._line({n: z.count for n, z in seen.items()}, colour, label=zone.name),
+                self._result(seen, "count", "count_sd", colour, zone.name),
             ]
             true_means = {n: r[EXACT_SPEED] / r[COUNT] for n, r in true.items() if r[COUNT]}
             speeds += [
                 self._line(true_means, colour, backdrop=True),
-                self._line({n: z.mean_speed_mps for n, z in seen.items()}, colour, label=zone.name),
+                self._result(seen, "mean_speed_mps", "mean_speed_sd_mps", colour, zone.name),
             ]
         return counts, speeds
 
@@ -114,6 +115,15 @@ class Series:
                 rates = np.diff(np.sum(totals, axis=0)) * 8 / 1e6 / _STATUS_PERIOD_S
                 lines.append(Line(edges_s[1:], rates, COLOURS[colour], label))
         return lines
+
+    def _result(
+        self, zones: Mapping[int, Record], value: str, sd: str, colour: str, label: str
+    ) -> Line:
+        line, spread = (
+            self._line({n: getattr(zone, name) for n, zone in zones.items()}, colour, label=label)
+            for name in (value, sd)
+        )
+        return replace(line, spread=spread.values) if self._run.scenario.private else line
 
     def _line(self, by_round: Mapping[int, float], colour: str, **options: Any) -> Line:
         values = np.array([by_round.get(number, np.nan) for number in self._rounds], np.float64)

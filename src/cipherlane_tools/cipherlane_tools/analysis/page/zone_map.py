@@ -58,7 +58,9 @@ class ZoneMap:
                 for kind, field, label in extra
             ),
         ]
-        self._busiest = int(np.nansum(self._layers[1].values, axis=1).argmax())
+        # The first counts of a private run are mostly noise, and would always be the highest.
+        doubt = np.maximum(self._grid(results, _of_zones("count_sd")), 1) ** 2
+        self._busiest = int(np.nansum(self._layers[1].values / doubt, axis=1).argmax())
 
         centres = np.array([rsu.position for rsu in self._rsus])
         ranges = np.array([[rsu.range_m] for rsu in self._rsus])
