@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from cipherlane_records import TOPICS, encode, typestore
+from cipherlane_records.tracks import mark_tracks
 
 _END = TOPICS["RunEnd"]
 
@@ -27,6 +28,8 @@ def record_end(bag: Path, failure: object, *, stopped: bool) -> None:
         for file in bag.glob("*.db3"):
             if _append(file, cdr):
                 _count(bag / "metadata.yaml")
+    with suppress(OSError, sqlite3.Error):
+        mark_tracks(bag)
 
 
 def _append(file: Path, cdr: bytes) -> bool:

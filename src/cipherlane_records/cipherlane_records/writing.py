@@ -13,6 +13,7 @@ from typing import Any
 import yaml
 
 from cipherlane_records import DEFINITIONS, TOPICS
+from cipherlane_records.tracks import mark_tracks
 from cipherlane_records.upgrade import StoredBag, upgraded
 
 _FILE = "bag_0.db3"
@@ -44,6 +45,7 @@ def write_upgraded(bag: StoredBag, folder: Path, without: Collection[str] = ()) 
         text = yaml.safe_dump({"rosbag2_bagfile_information": metadata}, sort_keys=False)
         (folder / "metadata.yaml").write_text(text, encoding="utf-8")
         shutil.copytree(DEFINITIONS / "msg", folder / "msg")
+        mark_tracks(folder)
     except BaseException:
         shutil.rmtree(folder)
         raise
