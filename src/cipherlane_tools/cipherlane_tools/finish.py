@@ -37,6 +37,7 @@ def report(bags: Sequence[Path], out: Path, **options: Any) -> Mapping[str, Any]
     terminal.say(f"\n{analysis.headline(summary).rstrip()}\n")
     names = ["report.html", "summary.json"]
     names += [run["folder"] for run in summary["runs"]] if "runs" in summary else ["zones.csv"]
+    names += ["bag"] if summary.get("shared") and options.get("share") else []
     names += ["figures", "tables"] if options.get("export") else []
     terminal.say("\n".join(["Results:", *(f"  {out / name}" for name in names)]))
     return summary

@@ -9,7 +9,7 @@ from typing import Any
 
 from cipherlane_tools.analysis.export import Noted, Rows
 from cipherlane_tools.analysis.stats import flatten
-from cipherlane_tools.analysis.verdicts import completion, equipped
+from cipherlane_tools.analysis.verdicts import completion, equipped, noise
 
 Summary = Mapping[str, Any]
 
@@ -32,7 +32,7 @@ _UNITS = {
     r"packets(_per_report)?$": "packets",
     r"(_bits|log2_q)$": "bits",
     r"(coverage|coverage_with_join|_rate|delivered|share|availability|precision|recall)$"
-    r"|^air\.uses\.": "share of 1",
+    r"|^air\.uses\.|^privacy\.speeds_": "share of 1",
 }
 _FROM_THE_CLOCK = r"(latency|jitter|stages|rtt|time|compute|delay|p99)\w*_ms|join\.duration|\.met$"
 _BASES = {
@@ -45,6 +45,9 @@ _BASES = {
     r"accuracy\.(every_round|causes)\.": UNPUBLISHED,
     r"accuracy\.(\w+_mae|wrong_warning)": "Only of published values; see the availability.",
     r"time_to_detect_s$": "Only of the congestion that was detected, so read it with the recall.",
+    r"^privacy\.speeds_": (
+        "Within 0.5 m/s, of the vehicles that entered or left a zone alone after the first join."
+    ),
     r"^trips\.": "Only of the trips that ended during the run.",
     r"^air\..*busy_share$": "Of the traffic's time, by the radio model, with any background.",
     r"^air\.uses\.": "Planned airtime with the gaps between packets, as a mean over the RSUs.",
@@ -90,7 +93,8 @@ def of_pad(encryption: Mapping[str, Any]) -> list[str]:
 
 
 def of_every_table(summary: Summary) -> list[str]:
-    return [*completion(summary), *equipped(summary), *summary["notes"]]
+    noisy = [noise(summary)] if summary["privacy"]["epsilon"] else []
+    return [*completion(summary), *equipped(summary), *noisy, *summary["notes"]]
 
 
 def of_runs(summaries: Mapping[str, Summary]) -> list[str]:

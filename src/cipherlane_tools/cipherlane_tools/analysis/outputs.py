@@ -20,28 +20,35 @@ from cipherlane_tools.analysis.figures.summary import (
 )
 from cipherlane_tools.analysis.figures.target import TARGET_MS
 from cipherlane_tools.analysis.reading.run import Run
-from cipherlane_tools.analysis.reading.runs import read_runs
+from cipherlane_tools.analysis.reading.runs import read_run, read_runs
+from cipherlane_tools.analysis.sharing import with_figures_of, write_shared_bag
 from cipherlane_tools.analysis.zones_csv import write_zones
 from cipherlane_tools.errors import UserError
 from cipherlane_traffic.temporary import temporary_folder
 
 
 def write_outputs(
-    bags: Sequence[Path], out: Path, *, export: bool = False, deadline_ms: float = TARGET_MS
+    bags: Sequence[Path],
+    out: Path,
+    *,
+    export: bool = False,
+    deadline_ms: float = TARGET_MS,
+    share: bool = False,
 ) -> dict[str, Any]:
     """Writes the three files into `out` and returns the summary. Raises UserError.
 
     Different runs get a folder each, and `out` their comparison. With `export`, every folder also
-    gets figures/ and tables/. Nothing is written unless the bags could be read and all fits.
+    gets figures/ and tables/. With `share`, each run's outputs are of a copy without its vehicles,
+    which is written beside them as bag/. Nothing is written unless all could be read and fits.
     """
     runs = read_runs(bags)
     first, total = next(runs)
     try:
         with _draft_of(out) as draft:
             if total == 1:
-                return _write_run(analyse(first), draft, export, deadline_ms)
+                return _write_run(first, draft, export, deadline_ms, share)[1]
             every = chain([first], (run for run, _ in runs))
-            return _write_comparison(every, draft, export, deadline_ms)
+            return _write_comparison(every, draft, export, deadline_ms, share)
     except OSError as error:
         raise UserError(
             f"{out}: cannot be written: {error.strerror}; `cipherlane report` can write the "
@@ -61,20 +68,28 @@ def _draft_of(out: Path) -> Iterator[Path]:
             file.replace(target)
 
 
-def _write_run(analysis: Analysis, out: Path, export: bool, deadline_ms: float) -> dict[str, Any]:
+def _write_run(
+    run: Run, out: Path, export: bool, deadline_ms: float, share: bool
+) -> tuple[Analysis, dict[str, Any]]:
     from cipherlane_tools.analysis.page.one_run import render_run  # slow to import
 
-    summary: dict[str, Any] = for_json(summarize(analysis, deadline_ms), lambda x: round(x, 9))
+    analysis = analyse(run)
+    summary = summarize(analysis, deadline_ms)
+    if share:  # Charts and tables are then made from the copy, so they cannot show more than it.
+        write_shared_bag(run, out / "bag")
+        analysis = analyse(read_run([out / "bag"]))
+        summary = with_figures_of(summary, summarize(analysis, deadline_ms))
+    summary = for_json(summary, lambda x: round(x, 9))
     _write_summary(summary, out)
     with (out / "zones.csv").open("w", encoding="utf-8", newline="") as file:
         write_zones(analysis, file)
     page = render_run(analysis, summary, out if export else None)
     (out / "report.html").write_text(page, encoding="utf-8")
-    return summary
+    return analysis, summary
 
 
 def _write_comparison(
-    runs: Iterable[Run], out: Path, export: bool, deadline_ms: float
+    runs: Iterable[Run], out: Path, export: bool, deadline_ms: float, share: bool
 ) -> dict[str, Any]:
     from cipherlane_tools.analysis.page.comparison import Column, render_comparison  # as slow
 
@@ -82,12 +97,12 @@ def _write_comparison(
     for number, run in enumerate(runs, start=1):
         label = _label(run.paths[0], [column.label for column in columns])
         folder = re.sub(r"[^\w-]+", "_", f"{number}-{label}")[:50].rstrip("_")
-        analysis = analyse(run)
-        summary = _write_run(analysis, out / folder, export, deadline_ms)
+        analysis, summary = _write_run(run, out / folder, export, deadline_ms, share)
         columns.append(Column.of(analysis, summary, label, folder))
 
     summary = {
         "format": SUMMARY_FORMAT,
+        "holds_tracks": any(column.summary["holds_tracks"] for column in columns),
         "sums": total_checks(column.summary["sums"] for column in columns),
         "runs": [{"label": c.label, "folder": c.folder, **c.summary} for c in columns],
     }

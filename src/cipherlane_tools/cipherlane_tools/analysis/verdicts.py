@@ -7,6 +7,7 @@ from typing import Any
 
 from cipherlane_tools.analysis import wording
 from cipherlane_tools.analysis.applications import APPLICATIONS
+from cipherlane_tools.analysis.figures.audit import AUDIT_KEYS
 from cipherlane_tools.analysis.wording import figure, milliseconds, percent
 
 Summary = Mapping[str, Any]
@@ -29,12 +30,14 @@ def headline(summary: Summary) -> str:
     judged = summary["deadline"]
     is_known = any(judged[key] is not None for key in ("met", "p99_ms", "coverage"))
     parts = [
+        *contents(summary).items(),
         ("Incomplete", completion(summary)),
         ("Sums", [sums(summary)]),
         ("Target", target(summary) if is_known or judged["silent_guests"] else []),
         *((label, [text]) for label, text in _figures(summary)),
         ("Equipped", equipped(summary)),
         *((label, [text]) for label, text in _traffic(summary)),
+        ("Privacy", audit(summary)),
         *(("Note", [note]) for note in summary["notes"]),
     ]
     return "\n".join(
@@ -42,6 +45,40 @@ def headline(summary: Summary) -> str:
         for label, sentences in parts
         for index, sentence in enumerate(sentences)
     )
+
+
+def contents(summary: Summary) -> dict[str, list[str]]:
+    """What to know before passing the outputs on, under its label."""
+    if summary["holds_tracks"]:
+        held = "The bag and the results page hold vehicles' tracks, in plaintext."
+        return {"Tracks": [held, "`cipherlane report BAG --share` writes copies without them."]}
+    if summary["shared"]:
+        return {"Shared": ["This is a copy for sharing, without vehicles' tracks.", noise(summary)]}
+    return {}
+
+
+def noise(summary: Summary) -> str:
+    """Whether the results have any."""
+    if (asked := summary["privacy"])["epsilon"] is None:
+        return (
+            "The results are exact, so subtracting one round from the next can give the speed of a "
+            "vehicle that enters or leaves a zone."
+        )
+    budget = f"epsilon {asked['epsilon']:,.10g} over {asked['window_s']:g} s"
+    return f"The results have noise, for {budget}."
+
+
+def audit(summary: Summary) -> list[str]:
+    """Nothing on an exact run that could not be audited."""
+    found = summary["privacy"]
+    sentences = [noise(summary)] if found["epsilon"] and not summary["shared"] else []
+    if found["speeds_guessed"] is not None:
+        public, tmc, blind = (f"{found[key]:.0%}" for key in AUDIT_KEYS[1:])
+        sentences += [
+            f"Differencing recovers {public} of the speeds of vehicles that enter or leave a zone.",
+            f"From the TMC's sums it recovers {tmc}, and a blind guess gets {blind}.",
+        ]
+    return sentences
 
 
 def completion(summary: Summary) -> list[str]:
@@ -189,7 +226,8 @@ def _figures(summary: Summary) -> Iterator[tuple[str, str]]:
         yield "Clocks", f"{'; '.join(named)}."
     if (packets := uplink["packets_per_report"]) is not None:
         size = f"{figure(packets)} packets and {figure(uplink['bytes_per_report'])} bytes"
-        pads = " and pads (encrypted random numbers)" if uplink["pads_sent"] else ""
+        has_pads = summary["encryption"]["pad_bytes"] if summary["shared"] else uplink["pads_sent"]
+        pads = " and pads (encrypted random numbers)" if has_pads else ""
         yield "Uplink", f"{size} for each report, with handshakes{pads}."
     if attempts := handshakes["attempts"]:
         yield "Handshakes", f"{percent(handshakes['success_rate'])} of {attempts:,} succeeded."

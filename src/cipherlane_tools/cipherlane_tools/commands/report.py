@@ -29,6 +29,11 @@ def add_to(subcommands: Subcommands) -> None:
         help="also write each figure as PDF and SVG, and each table as CSV and LaTeX",
     )
     parser.add_argument(
+        "--share",
+        action="store_true",
+        help="write a copy of the page and of the bag without vehicles' tracks, names or packets",
+    )
+    parser.add_argument(
         "--deadline-ms",
         type=number("above 0", lambda ms: 0 < ms < math.inf),
         metavar="MS",
@@ -40,7 +45,7 @@ def add_to(subcommands: Subcommands) -> None:
 def report(arguments: argparse.Namespace) -> int:
     out = arguments.out or unused_name("report")
     check_free(out)
-    given = {"export": arguments.export, "deadline_ms": arguments.deadline_ms}
+    given = {name: getattr(arguments, name) for name in ("export", "deadline_ms", "share")}
     options = {name: value for name, value in given.items() if value}
     return finish.exit_status(finish.report(arguments.bags, out.absolute(), **options))
 

@@ -43,7 +43,9 @@ _PHRASES = {
     "epsilon": "ε",
     "delta": "δ",
     "privacy.speeds_recovered": "speeds recovered",
+    "privacy.speeds_recovered_by_tmc": "speeds recovered by the TMC",
     "privacy.speeds_guessed": "speeds guessed",
+    "privacy.events": "vehicles that entered or left a zone",
     "deadline.met": "runs that met the latency target",
     "deadline.limit_ms": "latency target",
     "sums.wrong": "wrong sums",
@@ -92,7 +94,7 @@ _UNITS = {
 }
 _OTHER_UNITS = {r"count_mae\b": "vehicles", r"bytes(_per_report)?$|\bmtu$": "bytes"}
 _SHARES = (
-    r"\b(availability|precision|recall|speeds_recovered|speeds_guessed|follow_advice|reorder)$"
+    r"\b(availability|precision|recall|follow_advice|reorder)$"
     r"|(\b|_)(equipped|loss|probability|share)$"
 )
 _LONGEST_VALUE = 60

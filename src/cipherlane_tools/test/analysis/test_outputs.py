@@ -150,7 +150,7 @@ def test_different_runs_are_compared_and_each_keeps_its_own_files(recording, tmp
     runs = [(run["label"], run["folder"], run["deadline"]["met"]) for run in summary["runs"]]
     assert runs == [("<b>one", "1-_b_one", True), ("two", "2-two", False)]
     assert strict_json(tmp_path / "out" / "2-two" / "summary.json")["latency_ms"]["max"] == 300
-    assert "two\nSums       WRONG" in headline(summary)
+    assert "\nSums       WRONG" in headline(summary).partition("\ntwo\n")[2]
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "<b>one" not in page
     cells = " ".join(re.sub("<[^>]*>", " ", page).split())

@@ -6,8 +6,8 @@ from typing import Any
 
 from cipherlane_tools.analysis.reading.run import Run
 
-_OUTCOMES = (None, "finished", "stopped", "failed")  # by RunEnd's `outcome`, the worst last
-_FAILED = len(_OUTCOMES) - 1
+OUTCOMES = (None, "finished", "stopped", "failed")  # by RunEnd's `outcome`, the worst last
+_FAILED = len(OUTCOMES) - 1
 
 
 def summarize_end(run: Run) -> dict[str, Any]:
@@ -16,7 +16,7 @@ def summarize_end(run: Run) -> dict[str, Any]:
     if len(ends) < len(run.paths):
         ends.append((_FAILED, "the recording ends without saying how the run did"))
     worst, cause = max(ends, key=lambda end: end[0])
-    outcome = _OUTCOMES[worst]
+    outcome = OUTCOMES[worst]
     complete = outcome and outcome == "finished"
     return {"complete": complete, "end": {"outcome": outcome, "cause": cause or None}}
 

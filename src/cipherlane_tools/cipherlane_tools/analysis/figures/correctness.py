@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from cipherlane_tools.analysis.reading import noisy
 from cipherlane_tools.analysis.reading.run import Record, Round, Run
-from cipherlane_tools.analysis.stats import positions
 
 # A sum that left the RSU this soon before the TMC's bag ended may still have been on its way.
 _IN_FLIGHT_NS = 1_000_000_000
@@ -148,13 +147,8 @@ def plaintext_sum(entry: Round) -> NDArray[np.int64] | None:
 
 
 def _counted_reports(entry: Round) -> NDArray[np.uint32] | None:
-    if entry.closed is None or not entry.plaintexts:
-        return None
-    rows = positions(entry.closed.link, np.concatenate([each.link for each in entry.plaintexts]))
-    if (rows < 0).any():
-        return None
-    values = np.concatenate([each.values for each in entry.plaintexts])
-    return np.asarray(values[rows])
+    counted = entry.counted_plaintexts()
+    return counted.values if counted else None
 
 
 def agrees(

@@ -10,12 +10,18 @@ from cipherlane_tools.analysis.figures.coverage import FIRST_JOIN_LIMIT_NS
 from cipherlane_tools.analysis.reading.run import SENDERS, Run
 
 _LEFT_OUT_S = FIRST_JOIN_LIMIT_NS / 1e9
+_SHARED = (
+    "The shared bag has only what the TMC published. Any figure of latency, coverage, accuracy or "
+    "the audit is of the whole run, and was taken from the original. No noise covers it."
+)
 
 
 def write_notes(run: Run, summary: Mapping[str, Any]) -> list[str]:
     notes = [f"The recording is incomplete: {each}" for each in run.missing]
     if run.info.modelled:
         notes.append("Latencies and durations are modelled by the simulation, not measured.")
+    if run.info.is_shared:
+        return [*notes, _SHARED]
     notes += _on_roles(run) + _on_restarts(run)
     if not run.info.is_round_trip:
         notes += _on_joining(run, summary) + _on_rounds(run, summary) + _on_clocks(summary)

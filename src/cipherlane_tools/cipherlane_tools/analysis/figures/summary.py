@@ -14,6 +14,7 @@ from cipherlane_tools.analysis.applications import APPLICATIONS
 from cipherlane_tools.analysis.figures import latency, round_trips
 from cipherlane_tools.analysis.figures.accuracy import summarize_accuracy
 from cipherlane_tools.analysis.figures.air import summarize_air
+from cipherlane_tools.analysis.figures.audit import summarize_privacy
 from cipherlane_tools.analysis.figures.completion import summarize_end, summarize_guests
 from cipherlane_tools.analysis.figures.correctness import Outcomes, count_outcomes
 from cipherlane_tools.analysis.figures.coverage import (
@@ -74,6 +75,8 @@ def summarize(analysis: Analysis, deadline_ms: float = TARGET_MS) -> dict[str, A
     accuracy, of_zones = summarize_accuracy(run, join)
     summary: dict[str, Any] = {
         "format": SUMMARY_FORMAT,
+        "holds_tracks": run.holds_tracks,
+        "shared": info.is_shared,
         **summarize_end(run),
         "runtime": info.runtime,
         "modelled": info.modelled,
@@ -101,7 +104,7 @@ def summarize(analysis: Analysis, deadline_ms: float = TARGET_MS) -> dict[str, A
         "handshakes": summarize_handshakes(run),
         "drops": _drops(run),
         "encryption": info.encryption,
-        "privacy": run.scenario.private.document() if run.scenario.private else {"epsilon": None},
+        "privacy": summarize_privacy(run, analysis.measured_from),
         "rsus": [
             _rsu(analysis, rsu, [c for c in covered if c.rsu == rsu], of_zones[rsu])
             for rsu in run.rsus

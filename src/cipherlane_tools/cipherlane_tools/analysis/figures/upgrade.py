@@ -5,6 +5,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from cipherlane_tools.analysis.figures.audit import AUDIT_KEYS
 from cipherlane_tools.analysis.figures.target import MIN_COVERAGE, TARGET_MS
 from cipherlane_tools.analysis.stats import distribution
 
@@ -14,6 +15,8 @@ def upgrade_summary(stored: Mapping[str, Any]) -> dict[str, Any]:
     if "runs" in stored:
         return {**stored, "runs": [upgrade_summary(run) for run in stored["runs"]]}
     summary = {
+        "holds_tracks": None,
+        "shared": False,
         "complete": None,
         "end": {"outcome": None, "cause": None},
         "latency_uncertainty_ms": distribution([]),
@@ -39,4 +42,5 @@ def upgrade_summary(stored: Mapping[str, Any]) -> dict[str, Any]:
             **dict.fromkeys(("unrecorded_rsus", "too_close", "met")),
         }
     summary["deadline"] = {"low_zones": [], "silent_guests": [], **summary.get("deadline", {})}
+    summary["privacy"] = dict.fromkeys(("epsilon", *AUDIT_KEYS)) | summary.get("privacy", {})
     return summary

@@ -48,6 +48,7 @@ def accuracy_section(analysis: Analysis, summary: Summary, series: Series) -> Se
         (Panel.label(rsu["name"], zone["name"]), zone)
         for rsu in summary["rsus"]
         for zone in rsu["zones"]
+        if not summary["shared"]
     ]
     blocks = [
         _errors(places),
@@ -55,7 +56,8 @@ def accuracy_section(analysis: Analysis, summary: Summary, series: Series) -> Se
         *_causes(summary["accuracy"]),
         *_worst_zones(analysis, summary, series),
     ]
-    return Section("Accuracy", blocks, _INTRO)
+    noisy = " Noise, as a cause, includes the lag of smoothing and the means that are lost in it."
+    return Section("Accuracy", blocks, _INTRO + noisy * bool(summary["privacy"]["epsilon"]))
 
 
 def trips_section(summary: Summary) -> Section:

@@ -37,6 +37,10 @@ _FIGURES = {
     "Congestion's precision": "congestion.precision",
     "Congestion's recall": "congestion.recall",
     "Time to detect congestion, s": "congestion.time_to_detect_s",
+    "Privacy budget, epsilon": "privacy.epsilon",
+    "Speeds recovered by anyone": "privacy.speeds_recovered",
+    "Speeds recovered by the TMC": "privacy.speeds_recovered_by_tmc",
+    "Speeds guessed blindly": "privacy.speeds_guessed",
     "Trips": "trips.count",
     "Travel time a trip, s": "trips.travel_time_s",
     "Time lost a trip, s": "trips.time_loss_s",
@@ -72,6 +76,9 @@ _SHARES = (
     "accuracy.availability",
     "congestion.precision",
     "congestion.recall",
+    "privacy.speeds_recovered",
+    "privacy.speeds_recovered_by_tmc",
+    "privacy.speeds_guessed",
 )
 
 
@@ -84,6 +91,11 @@ class Column:
     summary: Mapping[str, Any]
     settings: dict[str, Any]
     quantiles: Floats | None
+
+    @property
+    def contents(self) -> str:
+        """Runs that have the same share one banner."""
+        return str(verdicts.contents(self.summary))
 
     @classmethod
     def of(cls, analysis: Analysis, summary: Mapping[str, Any], label: str, folder: str) -> Column:

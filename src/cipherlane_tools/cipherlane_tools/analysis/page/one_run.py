@@ -11,7 +11,7 @@ from cipherlane_tools.analysis.export import Rows
 from cipherlane_tools.analysis.figures import round_trips
 from cipherlane_tools.analysis.figures.summary import Analysis
 from cipherlane_tools.analysis.figures.trips import trip_table
-from cipherlane_tools.analysis.page import accuracy, radio, results, timing
+from cipherlane_tools.analysis.page import accuracy, privacy, radio, results, timing
 from cipherlane_tools.analysis.page.blocks import Block, Listing, Section, write_blocks
 from cipherlane_tools.analysis.page.panel import application_sections
 from cipherlane_tools.analysis.page.round_trips import stages_section
@@ -78,6 +78,7 @@ def _sections(analysis: Analysis, summary: Mapping[str, Any]) -> list[Section]:
             radio.losses_section(summary, series),
             radio.air_section(summary, series),
             accuracy.accuracy_section(analysis, summary, series),
+            privacy.privacy_section(run, summary),
             accuracy.trips_section(summary),
             *application_sections(run, series),
             results.zones_section(run, series),

@@ -38,7 +38,8 @@ def losses_section(summary: Mapping[str, Any], series: Series) -> Section:
         _drops(summary["drops"]),
         _rounds(summary["rounds"]),
     ]
-    return Section("Losses", blocks, "" if summary["drops"] else "No station dropped anything.")
+    is_clean = not (summary["drops"] or summary["shared"])
+    return Section("Losses", blocks, "No station dropped anything." * is_clean)
 
 
 def drops_section(summary: Mapping[str, Any]) -> Section:

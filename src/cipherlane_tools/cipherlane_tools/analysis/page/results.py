@@ -36,13 +36,15 @@ def zones_section(run: Run, series: Series) -> Section:
             over_time(f"speed_{number}", f"{rsu.name}: mean speed", speeds, "m/s", caption),
         ]
     truth = "the traffic itself" if run.all_equipped else "the equipped vehicles"
-    intro = (
-        f"Thin lines are the decrypted results. Wide pale lines are {truth}, counted or "
-        "not. A gap is a round or a mean that was not published."
-    )
+    intro = "Thin lines are the published results."
+    if run.scenario.private:
+        intro += " They have noise, and a faint band is one standard deviation on either side."
+    if run.holds_tracks:
+        intro += f" Wide pale lines are {truth}, counted or not."
+    intro += " A gap is a round or a mean that was not published."
     if (rsus := len(run.rsus)) > CHARTED_RSUS:
         intro += f" These are the first {CHARTED_RSUS} of {rsus} RSUs; zones.csv has them all."
-    return Section("Results and truth", blocks, intro)
+    return Section("Results and truth" if run.holds_tracks else "Results", blocks, intro)
 
 
 def setup_section(info: RunInfo) -> Section:
@@ -65,7 +67,7 @@ def setup_section(info: RunInfo) -> Section:
     if found["pad_bytes"]:
         rows += [("Pad, bytes", found["pad_bytes"]), ("Reports a pad", found["reports_per_pad"])]
     rows.append(("Most reports in a sum", found["capacity"]))
-    rows.append(("Tolerance of a sum, steps", found["tolerance"] or "exact"))
+    rows.append(("Tolerance of decryption, steps", found["tolerance"] or "none"))
     machine = [("Property", "Value"), *info.properties.items()]
     blocks = [
         Listing("encryption", "Encryption", rows),

@@ -14,6 +14,9 @@ from cipherlane_scenario.rsus import Rsu, Zone
 _SHARED_SECTIONS = ("rsus", "reporting", "encryption", "handshake", "privacy")
 _UNKNOWN = "unknown"
 
+SHARED = ("copy", "for sharing")
+"""The property of a bag that `report --share` wrote."""
+
 
 @dataclass(frozen=True)
 class RunInfo:
@@ -55,6 +58,10 @@ class RunInfo:
     @property
     def inferred(self) -> bool:
         return not self.scenario_text
+
+    @property
+    def is_shared(self) -> bool:
+        return SHARED in self.properties.items()
 
     @property
     def document(self) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from cipherlane_tools.analysis.reading import noisy
 from cipherlane_tools.analysis.reading.clocks import Clocks
 from cipherlane_tools.analysis.reading.info import RunInfo
 from cipherlane_tools.analysis.reading.lives import Lives
-from cipherlane_tools.analysis.stats import Floats
+from cipherlane_tools.analysis.stats import Floats, positions
 
 Record = Any  # a message as `rosbags` decodes it, with the fields of its .msg file
 Vehicles = NDArray[np.int32]  # numbers that stand for the vehicles' names
@@ -85,6 +85,17 @@ class Round:
     def reports_sent(self) -> int:
         return sum(len(each.link) for each in self.sent)
 
+    def counted_plaintexts(self) -> Plaintexts | None:
+        """Of the reports in the sum. None unless the bags have them all."""
+        if self.closed is None or not self.plaintexts:
+            return None
+        link, vehicles, values = (
+            np.concatenate([getattr(each, name) for each in self.plaintexts])
+            for name in ("link", "vehicles", "values")
+        )
+        rows = positions(self.closed.link, link)
+        return None if (rows < 0).any() else Plaintexts(link[rows], vehicles[rows], values[rows])
+
 
 class Run:
     """Takes decoded records in any order, until `finish`.
@@ -102,6 +113,7 @@ class Run:
         self.values_per_zone = 2 + len(self.fields)  # presence and speed come first
         self.all_equipped = all(each.equipped == 1 for each in self.scenario.sources.values())
         self.missing: list[str] = []  # sentences on what is cut, damaged or absent in the bags
+        self.holds_tracks = False  # whether any of the bags has ground truth
         self.snapshots: list[Snapshot] = []  # of evenly spaced rounds
         self.traffic_time_s: dict[int, float] = {}
         self.lives: dict[Role, Lives] = defaultdict(Lives)

@@ -40,10 +40,14 @@ def read_runs(paths: Sequence[Path]) -> Iterator[tuple[Run, int]]:
 
 def read_records(run: Run, kind: str) -> Iterator[Record]:
     """Goes back to a run's bags for a type of which `Run` keeps only a part."""
+    return (entry.record for entry in read_entries(run, [kind]))
+
+
+def read_entries(run: Run, kinds: Collection[str]) -> Iterator[Entry]:
+    """Each once, however many of the run's bags have it."""
     with ExitStack() as stack:
-        for _, entry, is_new in _entries(_open(run.paths, stack), [kind]):
-            if is_new:
-                yield entry.record
+        entries = _entries(_open(run.paths, stack), kinds)
+        yield from (entry for _, entry, is_new in entries if is_new)
 
 
 def _open(paths: Sequence[Path], stack: ExitStack) -> list[RunBag]:
@@ -84,6 +88,7 @@ def _read(bags: Sequence[RunBag]) -> Run:
         except ValueError as error:
             bag.leave_out(kind, time_ns, str(error))
     run.finish()
+    run.holds_tracks = any(bag.holds_tracks() for bag in bags)
     for bag, role in heard:
         run.recorded_until_ns[role] = max(end_ns[bag], run.recorded_until_ns.get(role, 0))
     for bag in bags:

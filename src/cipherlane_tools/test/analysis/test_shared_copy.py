@@ -1,0 +1,42 @@
+# SPDX-FileCopyrightText: The Cipherlane authors
+# SPDX-License-Identifier: Apache-2.0
+"""The copy for sharing, of bags that are hard to get from a real run."""
+
+import pytest
+
+from cipherlane_tools.analysis import UserError, load, write_outputs
+
+
+def test_guests_and_addresses_are_not_named(recording, tmp_path):
+    recording.scenario |= {"keys": {"guests": ["alice", "carol"]}, "privacy": "exact"}
+    recording.scenario["hosts"] = {"tmc": "localhost:45678"}
+    recording.round(0, guest=True)
+    recording.status("vehicle", 50, {"reports_sent": 1}, name="alice")
+    recording.add("Advisory", 20, vehicle="alice", rsu="main", speed_mps=[1, 2])
+    recording.add("RunEnd", 90, outcome=3, cause="alice's input ended")
+    recording.outcome = 3
+    summary = write_outputs([recording.write()], tmp_path / "out", share=True)
+    copied = b"".join(f.read_bytes() for f in (tmp_path / "out").rglob("*") if f.is_file())
+    assert [each for each in (b"alice", b"carol", b"localhost:45678") if each in copied] == []
+    assert (summary["complete"], len(summary["deadline"]["silent_guests"])) == (False, 1)
+
+
+def test_the_bags_of_several_machines_become_one(recording, tmp_path):
+    for number in range(3):
+        recording.round(number)
+    kinds = {kind for kind, _, _ in recording.records}
+    bags = [recording.write("tmc", only={"ZoneResults", "SumTruth"})]
+    bags.append(recording.write("rest", only=kinds - {"SumTruth"}, started_ms=-1000))
+    summary = write_outputs(bags, tmp_path / "out", share=True)
+    assert summary["sums"] == {"checked": 3, "wrong": 0}
+    assert load(tmp_path / "out").zones.equals(load(*bags).zones)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"info": False}, "needs the run's scenario"), ({"only": {"RsuRound"}}, "the bag has none")],
+)
+def test_a_bag_without_a_scenario_or_results_is_refused(recording, tmp_path, options, cause):
+    recording.round(0)
+    with pytest.raises(UserError, match=cause):
+        write_outputs([recording.write(**options)], tmp_path / "out", share=True)
