@@ -29,7 +29,7 @@ def clang_format(_: Path) -> Tally:
 
 
 def ruff(workspace: Path) -> Tally:
-    files, cache = sources(".py"), str(workspace / "ruff")
+    files, cache = sources(".py", ".ipynb"), str(workspace / "ruff")
     linted = run("ruff", "check", "--quiet", *files, RUFF_CACHE_DIR=cache)
     formatted = run("ruff", "format", "--diff", "--quiet", *files, RUFF_CACHE_DIR=cache)
     return Tally.of(linted) + Tally.of(formatted)

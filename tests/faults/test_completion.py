@@ -49,7 +49,7 @@ def test_a_stopped_run_is_incomplete_but_has_not_failed(start, runtime):
 
 
 def test_a_guest_that_never_reports_is_named(cli):
-    run = cli.run("synthetic", {"keys.guests": ["van"], "duration_s": 3, "privacy": "exact"})
+    run = cli.run("synthetic", {"keys.guests": ["van"], "duration_s": 3})
     assert run.summary["guests"] == [{"name": "van", "reports_sent": 0}]
     assert run.summary["deadline"]["met"] is None
     assert "the guest 'van' never reported" in run.stdout

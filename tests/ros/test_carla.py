@@ -25,9 +25,7 @@ def test_100_vehicles_and_an_odometry_vehicle_in_place_of_its_actor_count_101(ro
     server.add(50, 20, (30, 0, 0), role="hero")
     ego = {"source": "topics", "stack": "carla-ros-bridge", "role_name": "hero"}
     traffic = [server.entry(draw=True), {**ego, "use_sim_time": False}]
-    (ros.folder / "ego.yaml").write_text(
-        yaml.safe_dump({**SCENARIO, "traffic": traffic, "privacy": "exact"})
-    )
+    (ros.folder / "ego.yaml").write_text(yaml.safe_dump({**SCENARIO, "traffic": traffic}))
     odometry = "{pose: {pose: {position: {x: 50, y: -20}}}, twist: {twist: {linear: {x: 13.2}}}}"
     ros.start("ros2", "topic", "pub", "-r5", "/carla/hero/odometry", "nav_msgs/Odometry", odometry)
     launch = ros.start(*LAUNCH, "scenario:=ego.yaml", f"out:={ros.out}")

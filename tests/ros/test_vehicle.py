@@ -70,7 +70,7 @@ def test_vehicles_follow_their_stacks_through_pauses_and_lost_fixes(ros):
 
 
 def test_a_guest_is_hidden_by_noise_unless_the_scenario_says_otherwise(ros):
-    file = ros.write_scenario(traffic={"source": "topics"}, privacy=None)
+    file = ros.write_scenario(traffic={"source": "topics"}, privacy=None, ros_topics="network")
     launch = ros.launch(scenario=file)
     ros.start("ros2", "topic", "pub", "-r", "10", "/ego/odometry", "nav_msgs/msg/Odometry")
     ros.wait_for_message(

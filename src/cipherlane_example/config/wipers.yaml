@@ -11,4 +11,3 @@ rsus:
 reporting:
   fields:
     - {name: wipers, max: 3}
-privacy: exact # Six vehicles would be lost in the noise. Remove this for real drivers.

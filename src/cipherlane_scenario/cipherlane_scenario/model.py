@@ -120,7 +120,7 @@ class Scenario(Section):
         must_be("`exact`, or a mapping with epsilon, window_s and delta"),
     ] = key(
         Rule(
-            "`exact`; with guests, and `hosts` or `ros_topics` beyond loopback, the defaults below",
+            "`exact`; with guests in a scenario that reaches beyond this machine, the defaults below",
             _privacy,
         ),
         "Noise that hides each vehicle in the results.",
@@ -159,7 +159,11 @@ class Scenario(Section):
     @property
     def may_have_real_drivers(self) -> bool:
         """A guest reports, and the scenario reaches beyond this machine."""
-        return bool(self.keys.guests) and (self.has_other_machines or self.ros_topics != "loopback")
+        # With stored keys and public topics, a station on any machine can join without `hosts`.
+        open_to_others = self.ros_topics == "network" or (
+            self.ros_topics == "public" and bool(self.keys.dir)
+        )
+        return bool(self.keys.guests) and (self.has_other_machines or open_to_others)
 
     @property
     def topics_between_machines(self) -> bool:

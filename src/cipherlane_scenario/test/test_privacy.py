@@ -11,6 +11,7 @@ from scenario_files import load_file, refusal
 from cipherlane_scenario.noise import noise_of
 
 GUEST = "keys.guests=[ego]"
+FAR = "hosts={tmc: '192.0.2.1:4000'}"
 WEST, EAST = ([[0, 0], [x, 0], [x, 9], [0, 9]] for x in (-90, 90))
 
 
@@ -87,12 +88,14 @@ def test_fields_share_the_budget_and_stopped_is_free(write_scenario):
         (["hosts={tmc: '192.0.2.1:4000'}"], None, True),
         (["ros_topics=network"], None, True),
         ([GUEST, "ros_topics=loopback"], None, True),
-        ([GUEST], 4, False),
-        (["traffic.1={source: topics}"], 4, False),
-        ([GUEST, "ros_topics=loopback", "hosts={tmc: '192.0.2.1:4000'}"], 4, False),
-        ([GUEST, "privacy=exact"], None, True),
-        ([GUEST, "privacy.epsilon=1"], 1, False),
-        ([GUEST, "record.truth=true"], 4, True),
+        ([GUEST], None, True),
+        ([GUEST, "keys.dir=keys", "ros_topics=loopback"], None, True),
+        ([GUEST, "keys.dir=keys"], 4, False),
+        (["traffic.1={source: topics}", "ros_topics=network"], 4, False),
+        ([GUEST, "ros_topics=loopback", FAR], 4, False),
+        ([GUEST, FAR, "privacy=exact"], None, True),
+        ([GUEST, FAR, "privacy.epsilon=1"], 1, False),
+        ([GUEST, FAR, "record.truth=true"], 4, True),
         (["privacy=exact", "privacy.epsilon=2"], 2, True),
     ],
 )

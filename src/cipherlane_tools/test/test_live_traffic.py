@@ -67,5 +67,5 @@ def test_a_stock_vehicle_node_is_refused_where_it_would_lack_a_field(plan):
 
 
 def test_a_guest_may_complete_the_smallest_sum(plan):
-    traffic = "[{source: synthetic, vehicles: 2}, {source: topics}]\nprivacy: exact"
+    traffic = "[{source: synthetic, vehicles: 2}, {source: topics}]"
     assert list(forecast.warnings(*plan(traffic), "ros")) == []
