@@ -91,9 +91,10 @@ def test_following_needs_no_ground_truth_and_repeats(cli):
     with_truth, without = (
         cli.run("corridor", settings | {"record.truth": each}) for each in (True, False)
     )
-    assert trips_of(with_truth) == trips_of(without)
+    assert with_truth.summary["trips"] == without.summary["trips"]
     assert "/cipherlane/truth/advised_speeds" not in without.topics
     (trips,) = without.messages["/cipherlane/trips"]
+    assert {*trips.ids} == {""}
     assert (trips.follows_advice <= trips.equipped).all()
     assert 0 < trips.follows_advice.sum() < trips.equipped.sum() < len(trips.ids)
 

@@ -130,6 +130,32 @@ def write_trace(cli, speed_at):
     return cli.write(STEADY | {"traffic": {"source": "file", "path": "trace.csv"}})
 
 
+def test_jams_of_twenty_are_flagged_within_ten_seconds(cli):
+    """In each of eight zones, 20 standing vehicles replace 4 that move. Most take under 4 s."""
+    rows = [
+        f"{t},{name}{zone}_{n},{n + speed * t},{20 * zone + 5},{speed}"
+        for t in range(42)
+        for name, vehicles, speed in [("free", 4, 12) if t < 30 else ("jam", 20, 0)]
+        for zone in range(8)
+        for n in range(vehicles)
+    ]
+    (cli.folder / "jam.csv").write_text("\n".join(["time,id,x,y,speed", *rows]))
+    zones = [
+        {"name": f"z{y}", "polygon": [[-9, y], [900, y], [900, y + 19], [-9, y + 19]]}
+        for y in range(0, 160, 20)
+    ]
+    scenario = {
+        "traffic": {"source": "file", "path": "jam.csv"},
+        "rsus": [{"name": "a", "position": [0, 0], "range_m": 1000, "zones": zones}],
+        "applications": {"congestion": True},
+        "privacy": {"epsilon": 4},
+    }
+    warnings = cli.run(cli.write(scenario)).messages["/cipherlane/congestion"]
+    flagged = sum(each.congested.astype(int) for each in warnings[300:400]) > 0
+    assert flagged.sum() >= 5
+    assert sum(each.congested.sum() for each in warnings[150:300]) < 0.4 * 8 * 150
+
+
 def test_each_hard_braking_counts_once(cli):
     file = write_trace(cli, lambda time_s: min(max(14 - 7 * (time_s - 1), 0), 14))
     settings = {"applications.hard_braking": True, "privacy": {"epsilon": 1e6, "window_s": 0.1}}

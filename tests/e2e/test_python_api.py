@@ -96,6 +96,16 @@ run("corridor", set=CHANGES | {settings}, on_result=once, out="out")
     assert (times_s[0], times_s[-1], len(times_s)) == (first, last, 2 * (last - first) + 1)
 
 
+@pytest.mark.parametrize("for_s", [0.15, 0.25, 0.55, 10])
+def test_advice_that_is_renewed_has_no_gaps(cli, for_s):
+    script = f"""
+changes = CHANGES | {{"duration_s": 4, "reporting.rate_hz": 10}}
+run("corridor", set=changes, on_result=lambda _, tmc: tmc.advise("a", "west", 8, {for_s}), out="out")
+"""
+    start(cli, script).wait()
+    assert advised_at(cli.folder / "out") == pytest.approx([150 + n / 10 for n in range(1, 40)])
+
+
 @pytest.mark.parametrize("runtime", ["sim", "udp"])
 def test_an_exception_ends_the_run_with_its_bag_whole(cli, runtime):
     script = """

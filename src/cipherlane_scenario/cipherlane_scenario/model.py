@@ -120,7 +120,7 @@ class Scenario(Section):
         must_be("`exact`, or a mapping with epsilon, window_s and delta"),
     ] = key(
         Rule(
-            "`exact`; with guests in a scenario that reaches beyond this machine, the defaults below",
+            "`exact`; with guests, if the scenario reaches beyond this machine, the defaults below",
             _privacy,
         ),
         "Noise that hides each vehicle in the results.",

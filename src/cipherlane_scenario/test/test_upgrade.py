@@ -62,4 +62,4 @@ def test_a_run_with_a_guest_was_exact_but_a_written_scenario_is_not(stored, writ
     text = yaml.safe_dump(stored)
     for scenario in (parse_resolved(text), load_file(write_scenario(text=text))):
         assert (scenario.privacy, scenario.record.truth) == ("exact", True)
-    assert load_file(write_scenario("format: 1\nkeys: {guests: [ego]}")).private
+    assert load_file(write_scenario("format: 1\nkeys: {guests: [ego], dir: keys}")).private

@@ -42,6 +42,12 @@ def warnings(scenario: Scenario) -> Iterator[str]:
             + overlap
             * (noise.zones > 1)
         )
+        if (share := scenario.reporting.assumed_equipped or 1) < 1:
+            yield (
+                f"those figures are of equipped vehicles. Scaled to all, a count's error is "
+                f"{count_sd / share:.1f}, and zones of fewer than "
+                f"{math.ceil(2 * count_sd / share)} are useless"
+            )
 
 
 def check_top_speed(scenario: Scenario, seen: Survey) -> None:

@@ -57,12 +57,12 @@ def _motion(frame: Frame) -> dict[str, object]:
     return {name: getattr(frame, name) for name in ("time_s", "ids", "x", "y", "speed")}
 
 
-def trip_columns(trips: Sequence[Trip]) -> dict[str, object]:
+def trip_columns(trips: Sequence[Trip], named: bool) -> dict[str, object]:
     """The fields of a Trips record."""
     types = dict.fromkeys(("equipped", "follows_advice"), "u1") | dict.fromkeys(
         ("depart_s", "travel_time_s", "time_loss_s", "stops", "fuel_g"), "f8"
     )
-    return {"ids": [trip.id for trip in trips]} | {
+    return {"ids": [trip.id * named for trip in trips]} | {
         name: np.array([getattr(trip, name) for trip in trips], kind)
         for name, kind in types.items()
     }

@@ -26,8 +26,8 @@ from cipherlane_tools.errors import UserError
 _PUBLISHED = [
     kind
     for kind, topic in TOPICS.items()
-    if not topic.truth and (topic.writers or topic.readers) in ({"decrypts"}, {"tmc"})
-]
+    if not topic.truth and topic.writers in ({"decrypts"}, {"tmc"})
+] + ["SignalPhases", "SpeedAdvice"]
 """What the key holder alone writes, and the signals and advice that it is given."""
 
 _SECTIONS = (
@@ -38,9 +38,11 @@ _DERIVED = ("period_ns", "costs_us", "noise")
 _PROPERTIES = ("cipherlane", "wire_format", "openfhe", "liboqs", "openssl", "sumo", "cpu", "rmw")
 _TIMES = ("coverage", "latency_ms", "latency_uncertainty_ms", "jitter_ms", "jitter_max_ms")
 _OF_THE_RUN = (
-    *("sums", "rounds", "regions", "first_join", "deadline", "equipped"),
-    *("latency_stddev_ms", "stages_ms", "stages_uncertainty_ms", "accuracy", "congestion"),
+    *("sums", "rounds", "regions", "first_join", "deadline"),
+    *("latency_stddev_ms", "stages_ms", "stages_uncertainty_ms"),
 )
+_OF_THE_TRUTH = ("equipped", "accuracy", "congestion")
+"""Beside noisy results, an exact error would give the true counts away."""
 _LEFT_OUT = "left out"
 
 
@@ -62,7 +64,7 @@ def with_figures_of(whole: Mapping[str, Any], own: Mapping[str, Any]) -> dict[st
 
     Nor does it get counts of vehicles or a zone's errors, which would show through the noise.
     """
-    kept = (*_TIMES, *_OF_THE_RUN)
+    kept = (*_TIMES, *_OF_THE_RUN, *(() if whole["privacy"]["epsilon"] else _OF_THE_TRUTH))
     summary = copy.deepcopy({**own, **{key: whole[key] for key in kept if key in whole}})
     summary["privacy"] = whole["privacy"] | {"events": None}
     summary["first_join"]["left_unjoined"] = None
@@ -137,7 +139,6 @@ def _scenario(whole: Resolved) -> Resolved:
         "topics": [each.name for each in topics_of(scenario) if not each.truth],
         "keys_dir": Path(_LEFT_OUT),
         "pseudonyms": [],
-        "lone_role": False,
         **dict.fromkeys(("spare_keys", "bus")),
         **dict.fromkeys(("keys_from_s", "burst_packets", "burst_bytes"), 0),
     }

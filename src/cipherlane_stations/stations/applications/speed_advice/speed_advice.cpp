@@ -4,7 +4,6 @@
 // A speed for the vehicles of a zone, which a program of the user's own gives to the TMC.
 
 #include <algorithm>
-#include <utility>
 
 #include "application.hpp"
 #include "cipherlane/base/codec.hpp"
@@ -69,6 +68,7 @@ class Announcer final : public Application {
   struct Held {
     std::uint32_t speed_mmps = 0;
     Time until;
+    Time heard_until{};  ///< The start of the last round that the latest notice covers.
   };
 
   /// The advice for one site.
@@ -103,10 +103,13 @@ class Announcer final : public Application {
       held = {static_cast<std::uint32_t>(std::lround(advice.speed_mps * 1e3)),
               now + from_seconds(std::min(for_s, kLongestS))};
     }
-    const Held before = std::exchange(board.zones[zone], held);
-    const bool renewed =
-        before.speed_mmps == held.speed_mmps && before.until > now && held.until > now;
-    if (!renewed) {
+    Held& kept = board.zones[zone];
+    // A renewal can wait for the next notice, if what the vehicles have heard lasts until then.
+    const bool waits = kept.speed_mmps == held.speed_mmps && held.until >= kept.heard_until &&
+                       kept.heard_until > board.due;
+    held.heard_until = kept.heard_until;
+    kept = held;
+    if (!waits) {
       board.due = std::min(board.due, std::max(now, board.earliest));
     }
     return nullptr;
@@ -116,18 +119,20 @@ class Announcer final : public Application {
     const Round round = reporting_.round_at(now);
     const Round valid = kIntervalsValid * interval_;
     roles::Notice notice{kNoticeType, round, {}};
-    for (const auto& [zone, held] : board.zones) {
+    for (auto& [zone, held] : board.zones) {
+      held.heard_until = Time();
       if (held.until > now) {
+        const Round rounds = std::min(valid, reporting_.round_at(held.until) - round);
+        held.heard_until = reporting_.start_of(round + rounds);
         Writer(notice.body)
             .u8(static_cast<std::uint8_t>(zone))
             .u32(held.speed_mmps)
-            .u8(static_cast<std::uint8_t>(
-                std::min(valid, reporting_.round_at(held.until) - round)));
+            .u8(static_cast<std::uint8_t>(rounds));
       }
     }
     desk_.tmc->notify(site, notice, now + reporting_.period * valid, now);
-    // Halfway through a round the air is quiet.
     board.earliest = reporting_.start_of(round + 1);
+    // Halfway through a round the air is quiet.
     board.due = notice.body.empty()
                     ? kNever
                     : reporting_.start_of(round + interval_) + reporting_.period / 2;

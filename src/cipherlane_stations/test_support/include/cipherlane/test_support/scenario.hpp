@@ -103,7 +103,6 @@ derived:
   pseudonyms: [2]
   topics: []
   bus: null
-  lone_role: false
   keys_dir: keys
   keys_from_s: 1000000
   spare_keys: 0
