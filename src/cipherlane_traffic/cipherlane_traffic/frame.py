@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -78,8 +79,8 @@ class Frame:
 
 def between(before: Floats, after: Floats, share: Floats | float) -> Floats:
     """Vehicles' rows, `share` of the way from one sample to the next. Fields do not change."""
-    rows = before.copy()
-    rows[:, :MOTION] += (after[:, :MOTION] - before[:, :MOTION]) * share
+    rows = before + (after - before) * share
+    rows[:, MOTION:] = before[:, MOTION:]
     return rows
 
 
@@ -101,4 +102,9 @@ def to_ns(seconds: float) -> int:
 
 def offset_ns(index: int, rate_hz: float) -> int:
     """Traffic time from the first frame to frame `index`. Rounding does not accumulate."""
-    return round(index * NS_PER_S / Fraction(str(rate_hz)))
+    return round(index * _period_ns(rate_hz))
+
+
+@cache
+def _period_ns(rate_hz: float) -> Fraction:
+    return NS_PER_S / Fraction(str(rate_hz))

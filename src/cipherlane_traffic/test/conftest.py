@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from resolved_scenario import resolved
 
@@ -15,6 +16,7 @@ import cipherlane_traffic
 from cipherlane_scenario import Scenario
 from cipherlane_traffic import sources
 from cipherlane_traffic.errors import WARNED, warn_once
+from cipherlane_traffic.traces.samples import Block, Samples
 
 CHECKOUT = Path(__file__).resolve().parents[3]
 
@@ -76,6 +78,20 @@ def play_file(play, tmp_path):
         return play({"source": "file", "path": "trace", **keys}, rate_hz=rate_hz)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def one_step():
+    """Makes a block of {id: (x, y, speed)}. It is complete if it has the step before."""
+
+    def make(time_ns, vehicles, before_ns=None):
+        rows, states = np.arange(len(vehicles)), np.array([*vehicles.values()], float)
+        samples = Samples.of([*vehicles], rows, 0 * rows + time_ns, states.reshape(-1, 3), rows)
+        if before_ns is not None:
+            samples.since_ns[:] = before_ns
+        return Block(np.array([time_ns]), samples, complete=before_ns is not None)
+
+    return make
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ from cipherlane_traffic import TrafficError, sources
 from cipherlane_traffic.frame import Signal
 
 RECEIVED_NS = 1_700_000_000 * 10**9
+LATER = records.FORMAT_VERSION + 1
 
 
 def header(stamp_s):
@@ -174,13 +175,13 @@ def test_a_runs_traffic_lights_are_replayed(bag, make_scenario):
 def test_a_run_without_ground_truth_or_of_a_later_format_is_refused(bag, play):
     with pytest.raises(TrafficError, match=r"no ground truth .* record\.truth: true"):
         play(bag(run_info()))
-    with pytest.raises(TrafficError, match="format version 2"):
-        play(bag(run_info(version=2), frame(0, 0)))
+    with pytest.raises(TrafficError, match=f"format version {LATER}"):
+        play(bag(run_info(version=LATER), frame(0, 0)))
 
 
 def test_a_later_format_is_refused_although_its_run_info_has_other_fields(bag, play):
-    *head, cdr = run_info(version=2)
-    with pytest.raises(TrafficError, match="format version 2"):
+    *head, cdr = run_info(version=LATER)
+    with pytest.raises(TrafficError, match=f"format version {LATER}"):
         play(bag((*head, cdr[:8]), frame(0, 0)))
 
 

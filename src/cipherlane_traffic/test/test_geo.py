@@ -8,13 +8,15 @@ import pytest
 
 from cipherlane_traffic import TrafficError
 from cipherlane_traffic.traces.positions import project
-from cipherlane_traffic.traces.step import Step
+from cipherlane_traffic.traces.samples import Block, from_rows
+from cipherlane_traffic.traces.step import Row
 
 
 def metres(points, origin):
     """Takes (latitude, longitude) for each second."""
-    steps = (Step(t * 10**9, {"a": (*point[::-1], 0)}, False) for t, point in enumerate(points))
-    return [step.vehicles["a"][:2] for step in project(steps, origin, "trace")]
+    rows = (Row(t * 10**9, t, "a", (*point[::-1], 0.0)) for t, point in enumerate(points))
+    blocks = (Block(each.time_ns, each, False) for each in from_rows(rows))
+    return [(x, y) for block in project(blocks, origin, "trace") for x, y, _ in block.samples.state]
 
 
 def east_and_north(point, origin):
@@ -39,7 +41,7 @@ def test_the_plane_is_the_topocentric_one(origin):
 
 
 def test_the_first_position_stays_the_origin_and_its_meridian_is_at_exactly_zero():
-    points = [(49.57 + second * 1e-4, 11.03) for second in range(2000)]
+    points = [(49.57 + second * 1e-4, 11.03) for second in range(2100)]
     x, y = zip(*metres(points, None), strict=True)
     assert ({*x}, y[0]) == ({0}, 0)
     assert y[-1] == pytest.approx(east_and_north(points[-1], points[0])[1], abs=1e-6)

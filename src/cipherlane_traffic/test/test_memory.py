@@ -19,7 +19,8 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 
 import cipherlane_records as records
 from cipherlane_traffic import workers
-from cipherlane_traffic.traces.order import group_rows
+from cipherlane_traffic.traces.order import group_samples
+from cipherlane_traffic.traces.samples import from_rows
 from cipherlane_traffic.traces.step import Row
 
 SAMPLES = int(os.environ.get("CIPHERLANE_TRACE_SAMPLES", "50000"))
@@ -136,11 +137,12 @@ def test_a_trace_ten_times_longer_takes_no_more_memory(write, tmp_path):
     assert long_kib - short_kib < LEEWAY_KIB
 
 
-def test_an_hour_of_new_ids_takes_no_more_memory_than_its_first_quarter():
-    rows = (Row(second * 10**9, second, f"car{second}", (0, 0, 0)) for second in range(3600))
+def test_a_day_of_new_ids_takes_no_more_memory_than_its_first_half():
+    rows = (Row(second * 10**9, second, f"car{second}", (0, 0, 0)) for second in range(0, 86400, 2))
+    blocks = group_samples(from_rows(rows), ["t"], False, False)
     tracemalloc.start()
     try:
-        peaks = [tracemalloc.get_traced_memory()[1] for _ in group_rows(rows, ["t"], False, False)]
+        peaks = [tracemalloc.get_traced_memory()[1] for _ in blocks]
     finally:
         tracemalloc.stop()
-    assert peaks[-1] - peaks[900] < 200_000  # most of it is `peaks` itself
+    assert peaks[-1] - peaks[len(peaks) // 2] < 200_000

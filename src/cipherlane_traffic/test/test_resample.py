@@ -1,7 +1,7 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-from itertools import count, islice
+from itertools import count, islice, pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from cipherlane_traffic import TrafficError
 from cipherlane_traffic.traces.resample import resample
-from cipherlane_traffic.traces.step import Step
 
 MS = 1_000_000
 HEADER = "time,id,x,y,speed\n"
@@ -45,9 +44,12 @@ def expected_at(trace, vehicle, now, max_gap, complete):
     skip=st.floats(0, 1),
     complete=st.booleans(),
 )
-def test_streaming_gives_what_the_definition_gives(trace, period, max_gap, skip, complete):
+def test_streaming_gives_what_the_definition_gives(
+    one_step, trace, period, max_gap, skip, complete
+):
     start = min(trace) + int(skip * (max(trace) - min(trace)))
-    steps = (Step(time * MS, trace[time], complete) for time in sorted(trace))
+    pairs = pairwise([min(trace) - 1, *sorted(trace)])
+    steps = (one_step(t * MS, trace[t], before * MS if complete else None) for before, t in pairs)
     frames = resample(steps, 1000 / period, start / 1000, max_gap / 1000)
     for now, frame in zip(range(start, max(trace) + 1, period), frames, strict=True):
         assert frame.time_s == now / 1000
@@ -56,9 +58,9 @@ def test_streaming_gives_what_the_definition_gives(trace, period, max_gap, skip,
             assert found.get(vehicle) == expected_at(trace, vehicle, now, max_gap, complete)
 
 
-def test_an_endless_trace_is_read_only_a_gap_ahead():
+def test_an_endless_trace_is_read_only_a_gap_ahead(one_step):
     seconds = count()
-    steps = (Step(s * 1000 * MS, {"a": (s, 0, 1)}, complete=False) for s in seconds)
+    steps = (one_step(s * 1000 * MS, {"a": (s, 0, 1)}) for s in seconds)
     assert [frame.x[0] for frame in islice(resample(steps, 2.0, None, 5.0), 3)] == [0, 0.5, 1]
     assert next(seconds) == 7
 

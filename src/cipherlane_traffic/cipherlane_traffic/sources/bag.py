@@ -12,7 +12,7 @@ from cipherlane_traffic import fields
 from cipherlane_traffic.bags import open_bag
 from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.player import Player, playback
-from cipherlane_traffic.traces.bag_topics import TopicSteps
+from cipherlane_traffic.traces.bag_topics import TopicBlocks
 from cipherlane_traffic.traces.pipeline import to_frames
 from cipherlane_traffic.traces.replay import Replay, is_ours
 
@@ -38,5 +38,5 @@ def _frames(entry: Bag, scenario: Scenario) -> Generator[Frame, None, None]:
             yield from Replay(bag, entry, scenario).frames()
             return
         fields.supplied(entry, scenario, ())
-        with closing(TopicSteps(bag, entry).steps(len(fields.wanted(scenario)))) as steps:
-            yield from to_frames(steps, entry, scenario, str(entry.path))
+        with closing(TopicBlocks(bag, entry).blocks(len(fields.wanted(scenario)))) as blocks:
+            yield from to_frames(blocks, entry, scenario, str(entry.path))

@@ -19,8 +19,8 @@ from cipherlane_traffic.traces.files import list_files, read_files
 from cipherlane_traffic.traces.layout import Layout
 from cipherlane_traffic.traces.pipeline import to_frames
 from cipherlane_traffic.traces.positions import mirror, project
+from cipherlane_traffic.traces.samples import Block
 from cipherlane_traffic.traces.side_files import side_files
-from cipherlane_traffic.traces.step import Step
 from cipherlane_traffic.traces.units import AS_IS, LOOK_LIKE_DEGREES, find_degrees
 
 
@@ -44,24 +44,24 @@ def _frames(entry: File, scenario: Scenario) -> Generator[Frame, None, None]:
         fields.wanted(scenario),
         partial(fields.supplied, entry, scenario),
     )
-    with closing(read_files(entry.path, layout, name)) as steps:
-        yield from to_frames(_in_map_frame(steps, entry, name), entry, scenario, name)
+    with closing(read_files(entry.path, layout, name)) as blocks:
+        yield from to_frames(_in_map_frame(blocks, entry, name), entry, scenario, name)
 
 
-def _in_map_frame(steps: Iterator[Step], entry: File, name: str) -> Iterator[Step]:
+def _in_map_frame(blocks: Iterator[Block], entry: File, name: str) -> Iterator[Block]:
     if "position" in entry.units or entry.origin:
         degrees = entry.units.get("position", DEGREES) == DEGREES
     else:
-        moves_so, steps = find_degrees(steps)
-        first = next(steps)
-        degrees, steps = first.degrees, chain([first], steps)
+        moves_so, blocks = find_degrees(blocks)
+        first = next(blocks)
+        degrees, blocks = first.degrees, chain([first], blocks)
         if first.complete and moves_so is not None:
             # SUMO's tables do not say it, and its XML says it even of a map with no projection.
             degrees = moves_so
         elif moves_so and not degrees and not entry.as_is:
             raise FileError(f"{name}: {LOOK_LIKE_DEGREES}; {AS_IS}")
     if not degrees:
-        return mirror(steps) if entry.left_handed else steps
+        return mirror(blocks) if entry.left_handed else blocks
     if entry.left_handed:
         raise TrafficError(f"is not for positions in degrees, as in {name}", "traffic.left_handed")
-    return project(steps, entry.origin, name)
+    return project(blocks, entry.origin, name)

@@ -6,24 +6,27 @@ import math
 import re
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
+
+import numpy as np
 
 from cipherlane_records import decode_type
 from cipherlane_scenario import sources
 from cipherlane_traffic.bags import Bag
 from cipherlane_traffic.errors import FileError, TrafficError, quote, warn_once
 from cipherlane_traffic.frame import NS_PER_S
-from cipherlane_traffic.traces.order import sort_rows
+from cipherlane_traffic.traces.order import whole_steps
 from cipherlane_traffic.traces.positions import project
+from cipherlane_traffic.traces.samples import Block, from_rows
+from cipherlane_traffic.traces.sorting import sort_samples
 from cipherlane_traffic.traces.step import (
     MAX_COORDINATE_M,
     MAX_SPEED_MPS,
     UNKNOWN_SPEED,
     Row,
     State,
-    Step,
     check_follows,
     is_no_fix,
 )
@@ -66,7 +69,7 @@ def _choose_topics(bag: Bag, name: str, wanted: Sequence[str] | None) -> list[st
     return chosen
 
 
-class TopicSteps:
+class TopicBlocks:
     """Reads all the messages before the first step, as stamps need not be in recorded order."""
 
     def __init__(self, bag: Bag, entry: sources.Bag) -> None:
@@ -78,26 +81,29 @@ class TopicSteps:
         self._newest_ns: dict[str, int] = {}
         self._with_twist: set[str] = set()  # many localisers leave theirs at zero
 
-    def steps(self, fields: int) -> Generator[Step, None, None]:
+    def blocks(self, fields: int) -> Generator[Block, None, None]:
         """Each state ends in so many zeros, for fields that are left to guests."""
         fixes = {topic for topic in self._topics if self._bag.topics[topic] == FIX}
-        yield from project(self._steps(fields), self._origin, self._name, only=fixes)
+        yield from project(self._blocks(fields), self._origin, self._name, only=fixes)
 
-    def _steps(self, fields: int) -> Iterator[Step]:
-        previous_ns = None
-        for time_ns, rows in groupby(sort_rows(self._rows()), attrgetter("time_ns")):
+    def _blocks(self, fields: int) -> Iterator[Block]:
+        previous: list[int] = []
+        for given in whole_steps(sort_samples(from_rows(self._rows()))):
+            steps, step = np.unique(given.time_ns, return_inverse=True)
             try:
-                if previous_ns is not None:
-                    check_follows(previous_ns, time_ns)
+                for times in pairwise([*previous, *steps.tolist()]):
+                    check_follows(*times)
             except ValueError as error:
                 remedy = f"; {_USE_RECEIVE}" if self._by_header else ""
                 raise TrafficError(f"{self._name}: {error}{remedy}", "traffic.time") from None
-            previous_ns = time_ns
-            vehicles = {}
-            for topic, state in sorted({row.vehicle: row.state for row in rows}.items()):
-                speed = state[2] if topic in self._with_twist else UNKNOWN_SPEED
-                vehicles[topic] = (*state[:2], speed, *[0.0] * fields)
-            yield Step(time_ns, vehicles, complete=False)
+            previous = steps[-1:].tolist()
+            # Of a topic's messages with one time, the last counts.
+            from_end = np.unique((step * len(given.ids) + given.who)[::-1], return_index=True)[1]
+            samples = given[len(given) - 1 - from_end]
+            lacks_twist = np.array([topic not in self._with_twist for topic in samples.ids])
+            samples.state[lacks_twist[samples.who], 2] = UNKNOWN_SPEED
+            state = np.pad(samples.state, ((0, 0), (0, fields)))
+            yield Block(steps, replace(samples, state=state).noting(), complete=False)
 
     def _rows(self) -> Iterator[Row]:
         seen: Counter[str] = Counter()
@@ -114,7 +120,7 @@ class TopicSteps:
             if state[2] > 0:
                 self._with_twist.add(topic)
             time_ns = self._stamp_ns(topic, message) if self._by_header else received_ns
-            yield Row(time_ns, 0, topic, state)
+            yield Row(time_ns, seen[topic], topic, state)
         for sentence in self._bag.missing:
             warn_once(f"{self._name}: {sentence}")
         if not used:

@@ -3,19 +3,25 @@
 """Reads the rows of a CSV trace, in whichever way a spreadsheet or a script saved it."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
-from itertools import chain, count, islice
+from itertools import chain, islice
 from typing import TextIO
+
+import numpy as np
 
 from cipherlane_scenario.sources import ABSENT
 from cipherlane_traffic.errors import FileError, TrafficError, quote, warn_once
+from cipherlane_traffic.traces.columns import Lines
 from cipherlane_traffic.traces.header import NGSIM_HEADINGS, NGSIM_WIDTHS, Header, read_header
 from cipherlane_traffic.traces.layout import Layout
-from cipherlane_traffic.traces.rows import Line, Table, looks_like_total
+from cipherlane_traffic.traces.rows import Table, looks_like_total
+from cipherlane_traffic.traces.samples import BATCH, Ints
 from cipherlane_traffic.traces.step import MAX_EMPTY_ROWS, fault
 
 _MAX_LINE = 64 * 1024
+_CHUNK = _MAX_LINE // 2
 HEADER_WITHIN = 100
 _DELIMITERS = ",;\t| "
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*(?:e[-+]?\d+)?|nan", re.IGNORECASE)
@@ -28,8 +34,8 @@ class Csv:
         self._name = name
         self._layout = layout
         self._line = 0
-        self._is_cut = False
-        self._lines = self._read_lines(text)
+        self._cut_line = 0  # the last, if it has no end
+        self._lines = chain.from_iterable(self._read_lines(text))
         self._first_row: list[str] = []  # if it was read in the search for a header
         self._delimiter = ","
         names = {*layout.columns.values()} - {ABSENT}
@@ -41,36 +47,71 @@ class Csv:
     def table(self) -> Table:
         return Table(self._name, self._header, self._cells(), self._delimiter)
 
-    def _cells(self) -> Iterator[Line]:
+    def _cells(self) -> Iterator[Lines]:
         lines = chain(self._first_row, self._lines)
-        line = self._line + 1 - len(self._first_row)
-        filled_line = line
-        try:
-            for cells in csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True):
-                if cells and (fitted := self._fit([cell.strip() for cell in cells])):
-                    filled_line = line
-                    yield line, fitted
-                elif line - filled_line > MAX_EMPTY_ROWS:
-                    raise ValueError(f"more than {MAX_EMPTY_ROWS:,} lines in a row have no sample")
-                line = self._line + 1
-        except (ValueError, csv.Error) as error:
-            raise fault(self._name, line, error) from None
-
-    def _read_lines(self, text: TextIO) -> Iterator[str]:
-        for self._line in count(1):
-            line = text.readline(_MAX_LINE + 1)
-            if not line:
+        reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
+        first = self._line + 1 - len(self._first_row)
+        line = filled_line = first
+        while True:
+            rows: list[list[str]] = []
+            try:
+                rows.extend(islice(reader, BATCH))
+            except csv.Error as error:
+                raise fault(self._name, line + sum(map(_height, rows)), error) from None
+            if not rows:
                 return
-            if "\0" in line:
-                raise fault(self._name, self._line, "a NUL byte; the file is damaged or not text")
-            if len(line) > _MAX_LINE:
-                raise fault(self._name, self._line, f"longer than {_MAX_LINE} characters")
-            self._is_cut = not line.endswith("\n")
-            yield line.strip("\ufeff\x1a")  # left by joining files, and by DOS
+            numbers = line + np.arange(len(rows))
+            if first + reader.line_num > line + len(rows):
+                numbers = line + np.cumsum([0, *map(_height, rows[:-1])])
+            line = first + reader.line_num
+            if len((fitted := self._fitted(numbers, rows)).numbers):
+                filled_line = fitted.numbers[-1]
+                yield fitted
+            elif line - 1 - filled_line > MAX_EMPTY_ROWS:
+                cause = f"more than {MAX_EMPTY_ROWS:,} lines in a row have no sample"
+                raise fault(self._name, filled_line + MAX_EMPTY_ROWS + 1, cause)
+
+    def _fitted(self, numbers: Ints, rows: list[list[str]]) -> Lines:
+        headings = self._header.cells
+        blank = [""] * len(headings)
+        if {*map(len, rows)} != {len(headings)}:
+            rows = [
+                row if len(row) == len(headings) else self._fit(row, line) or blank
+                for row, line in zip(rows, numbers.tolist(), strict=True)
+            ]
+        cells = np.fromiter(
+            map(str.strip, chain.from_iterable(rows)), object, len(rows) * len(blank)
+        )
+        lines = Lines(numbers, cells.reshape(len(rows), -1))
+        skipped = lines.column(0).having(("", headings[0]).__contains__)
+        skipped[skipped.copy()] = [
+            row in (blank, headings) for row in lines.cells[skipped].tolist()
+        ]
+        return lines.only(~skipped)
+
+    def _read_lines(self, text: TextIO) -> Iterator[list[str]]:
+        read = 0
+        while chunk := text.read(_CHUNK) + text.readline(_MAX_LINE + 1):
+            lines = io.StringIO(chunk, newline="\n").readlines()
+            if not chunk.endswith("\n"):
+                self._cut_line = read + len(lines)
+            # Only the last line can be longer than a chunk.
+            if len(lines[-1]) <= _MAX_LINE and not any(mark in chunk for mark in "\0\ufeff\x1a"):
+                yield lines
+            else:
+                yield from ([self._clean(*each)] for each in enumerate(lines, start=read + 1))
+            read += len(lines)
+
+    def _clean(self, number: int, line: str) -> str:
+        if "\0" in line:
+            raise fault(self._name, number, "a NUL byte; the file is damaged or not text")
+        if len(line) > _MAX_LINE:
+            raise fault(self._name, number, f"longer than {_MAX_LINE} characters")
+        return line.strip("\ufeff\x1a")  # left by joining files, and by DOS
 
     def _find_header(self) -> Header:
         nearest: tuple[int, Header] | None = None
-        for line in islice(self._lines, HEADER_WITHIN):
+        for self._line, line in enumerate(islice(self._lines, HEADER_WITHIN), start=1):
             for self._delimiter in _delimiters(line):
                 cells = _split(line.lstrip("#"), self._delimiter)
                 if headings := _ngsim_headings(cells):
@@ -91,7 +132,7 @@ class Csv:
     def _find_first_row(self) -> Header:
         """Passes over a title and a header, which have no numbers where the position is."""
         above = ""
-        for line in islice(self._lines, HEADER_WITHIN):
+        for self._line, line in enumerate(islice(self._lines, HEADER_WITHIN), start=1):
             numbers, self._delimiter = max((self._coordinates(line, d), d) for d in _DELIMITERS)
             if numbers and not line.startswith("# "):
                 self._first_row = [line]
@@ -115,11 +156,12 @@ class Csv:
             return 0
         return sum(bool(_NUMBER.fullmatch(cells[header.columns[axis]])) for axis in "xy")
 
-    def _fit(self, cells: list[str]) -> list[str] | None:
-        """As many cells as the header has, or None for a row to skip. Raises ValueError."""
+    def _fit(self, row: list[str], line: int) -> list[str] | None:
+        """Gives a row as many cells as the header has, or None if it is to be skipped."""
+        cells = [cell.strip() for cell in row]
         headings = self._header.cells
         width = len(headings)
-        if not any(cells) or cells == headings:
+        if not any(cells):
             return None
         if cells[0].startswith("#") and len(cells) < width:
             return None
@@ -128,15 +170,22 @@ class Csv:
         model = "first row" if self._first_row else "header"
         if any(cells[width:]):
             hint = "; are there decimal commas?" if self._delimiter == "," else ""
-            raise ValueError(f"{len(cells)} cells under a {model} of {width}{hint}")
-        if self._is_cut and len(cells) < width and self._header.from_sumo:
+            raise fault(self._name, line, f"{len(cells)} cells under a {model} of {width}{hint}")
+        if line == self._cut_line and len(cells) < width and self._header.from_sumo:
             warn_once(f"{self._name} was not closed; its last line is left out")
             return None
         # Values shift if a cell is left out, so only SUMO's rows with just a time may be short.
         if any(headings[len(cells) :]) and (any(cells[1:]) or not self._header.from_sumo):
-            row = quote(self._delimiter.join(cells))
-            raise ValueError(f"only {len(cells)} of the {model}'s {width} cells in {row}")
+            text = quote(self._delimiter.join(cells))
+            raise fault(
+                self._name, line, f"only {len(cells)} of the {model}'s {width} cells in {text}"
+            )
         return padded[:width]
+
+
+def _height(row: list[str]) -> int:
+    """A cell in quotes may have several lines."""
+    return 1 + sum(cell.count("\n") for cell in row)
 
 
 def _delimiters(line: str) -> str:

@@ -3,26 +3,33 @@
 
 """SUMO's floating car data and emission output, as XML."""
 
+import math
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain, repeat
 from typing import TextIO
 
+import numpy as np
+
 from cipherlane_traffic.errors import quote, warn_once
+from cipherlane_traffic.frame import MOTION, Floats
 from cipherlane_traffic.kinds import kind_of
+from cipherlane_traffic.traces.columns import CellError, Column, check_ids
 from cipherlane_traffic.traces.layout import Layout
+from cipherlane_traffic.traces.order import group_samples
 from cipherlane_traffic.traces.parking import Parking
+from cipherlane_traffic.traces.samples import BATCH, Block, Samples, distinct, from_rows, join
 from cipherlane_traffic.traces.step import (
     MAX_COORDINATE_M,
     MAX_SPEED_MPS,
     UNKNOWN_SPEED,
-    State,
-    Step,
+    Row,
     check_follows,
     fault,
     tell_skipped,
 )
 from cipherlane_traffic.traces.values import (
-    check_id,
+    MAX_FIELD,
     is_blank,
     parse_field,
     parse_number,
@@ -34,43 +41,66 @@ _ROOTS = ("fcd-export", "emission-export")
 _GEO_OPTION = re.compile(r'<(fcd|emission)-output\.geo value="(true|1|yes|on)"', re.IGNORECASE)
 
 
-def read_fcd(text: TextIO, name: str, layout: Layout) -> Iterator[Step]:
+def read_fcd(text: TextIO, name: str, layout: Layout) -> Iterator[Block]:
     """One step for each whole <timestep>. `name` is for messages."""
     document = _Document(layout)
-    xml = GuardedXml(document.start, document.end, document.comment)
-    last = None
+    batches = _whole_timesteps(document, text, name)
+    if first := next(batches, None):
+        yield from group_samples(chain([first], batches), [name], True, document.degrees)
+
+
+def _whole_timesteps(document: "_Document", text: TextIO, name: str) -> Iterator[Samples]:
     try:
-        for _ in xml.chunks(text):
-            for last in document.finished:
-                yield last
-            document.finished.clear()
+        try:
+            for _ in document.xml.chunks(text):
+                if len(document.elements) + len(document.steps) >= BATCH:
+                    yield from document.take()
+        except (EOFError, CutShortError):
+            if document.closed_ns is None:
+                raise
+            warn_once(f"{name} was not closed; it is played up to its last whole timestep")
+        yield from document.take()
     except (EOFError, ValueError) as error:
-        if last is None or not isinstance(error, CutShortError | EOFError):
-            raise fault(name, xml.line, error) from None
-        warn_once(f"{name} was not closed; it is played up to its last whole timestep")
+        line = error.line if isinstance(error, CellError) else document.xml.line
+        raise fault(name, line, error) from None
     tell_skipped(name, document.skipped, "have no position")
 
 
 class _Document:
-    """Expat's handlers. They raise ValueError."""
+    """Expat's handlers. They raise ValueError, and only collect what is then read by columns."""
 
     def __init__(self, layout: Layout) -> None:
-        self._unit_s = layout.factor("time")
+        self.xml = GuardedXml(self._start, self._end, self._comment)
+        self.degrees = False
+        self.skipped = 0
+        self.closed_ns: int | None = None  # the latest whole timestep
+        self.elements: list[dict[str, str]] = []  # the attributes of each road user
+        self._lines: list[int] = []
+        self._times: list[int] = []
+        self.steps: list[Row] = []
+        self._unclosed: list[Samples] = []
         self._layout = layout
         self._fields: Collection[str] | None = None
-        self._degrees = False
-        self.finished: list[Step] = []
-        self.skipped = 0
         self._parking = Parking()
         self._root = ""
-        self._step: Step | None = None
-        self._previous_ns: int | None = None
+        self._open_ns: int | None = None
 
-    def comment(self, text: str) -> None:
+    def take(self) -> Iterator[Samples]:
+        """The samples of the timesteps that have been closed since the last call."""
+        self._unclosed += [*from_rows(self.steps), self._samples()]
+        self.elements, self._lines, self._times = [], [], []
+        if self.steps:
+            samples, self.steps = join(self._unclosed), []
+            samples = samples[samples.time_ns.argsort(kind="stable")]
+            is_whole = samples.time_ns <= self.closed_ns
+            self._unclosed = [samples[~is_whole]]
+            yield samples[is_whole]
+
+    def _comment(self, text: str) -> None:
         if _GEO_OPTION.search(text):  # SUMO lists its options in a comment
-            self._degrees = True
+            self.degrees = True
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
         self._root = self._root or tag
         try:
             if self._root not in _ROOTS:
@@ -79,53 +109,76 @@ class _Document:
                     "for a SUMO configuration or network use source: sumo"
                 )
             if tag == "vehicle":
-                self._add(attributes["id"], kind_of(attributes.get("type", "")), attributes)
+                kind = kind_of(attributes.get("type", ""))
             elif tag == "person" and not attributes.get("vehicle"):
-                self._add(f"person {attributes['id']}", "pedestrian", attributes)
-            elif tag == "timestep":
-                self._open_step(parse_time(attributes["time"], self._unit_s))
+                kind, attributes["id"] = "pedestrian", f"person {attributes['id']}"
+            else:
+                if tag == "timestep":
+                    self._open_step(parse_time(attributes["time"], self._layout.factor("time")))
+                return
+            if self._open_ns is None:
+                raise ValueError("<vehicle> is outside a <timestep>")
         except KeyError as missing:
             raise ValueError(f"<{tag}> has no attribute {missing}") from None
+        if kind in self._layout.kinds:
+            self.elements.append(attributes)
+            self._lines.append(self.xml.line)
+            self._times.append(self._open_ns)
 
-    def end(self, tag: str) -> None:
-        if tag == "timestep" and self._step:
-            self.finished.append(self._step)
-            self._step = None
+    def _end(self, tag: str) -> None:
+        if tag == "timestep" and self._open_ns is not None:
+            nothing = (0.0,) * (MOTION + len(self._layout.fields))
+            self.steps.append(Row(self._open_ns, self.xml.line, "", nothing))
+            self.closed_ns, self._open_ns = self._open_ns, None
 
     def _open_step(self, time_ns: int) -> None:
-        if self._step:
+        if self._open_ns is not None:
             raise ValueError("<timestep> is inside another")
-        if self._previous_ns is not None:
-            check_follows(self._previous_ns, time_ns)
-        self._previous_ns = time_ns
-        self._step = Step(time_ns, {}, complete=True, degrees=self._degrees)
+        if self.closed_ns is not None:
+            check_follows(self.closed_ns, time_ns)
+        self._open_ns = time_ns
 
-    def _add(self, vehicle: str, kind: str, attributes: dict[str, str]) -> None:
-        if not self._step:
-            raise ValueError("<vehicle> is outside a <timestep>")
-        if kind not in self._layout.kinds:
-            return
-        check_id(vehicle)
-        if is_blank(attributes["x"]) or is_blank(attributes["y"]):
-            self.skipped += 1
-            return
-        state = self._state(attributes)
-        on_lane = attributes.get("lane", ""), parse_field("pos", attributes.get("pos", ""))
-        if self._parking.is_parked(self._step.time_ns, vehicle, state, *on_lane):
-            return
-        if self._step.vehicles.setdefault(vehicle, state) != state:
-            raise ValueError(f"vehicle {quote(vehicle)} is twice in a timestep, with other values")
-
-    def _state(self, attributes: dict[str, str]) -> State:
-        layout, far = self._layout, MAX_COORDINATE_M
-        if self._fields is None:
-            self._fields = layout.supplied(attributes)
-        x, y = (parse_number(a, attributes[a], -far, far, layout.factor("position")) for a in "xy")
-        speed = UNKNOWN_SPEED
-        if not is_blank(text := attributes.get("speed", "")):
-            speed = parse_number("speed", text, 0.0, MAX_SPEED_MPS, layout.factor("speed"))
+    def _samples(self) -> Samples:
+        layout, lines, far = self._layout, np.array(self._lines, np.int64), MAX_COORDINATE_M
+        elements = Column(lines, np.fromiter(self.elements, object))
+        ids, who = distinct(_attribute(elements, "id").cells.tolist())
+        check_ids(ids, who, lines)
+        unit = layout.factor("position")
+        x, y = (_numbers(axis, _attribute(elements, axis), -far, far, unit) for axis in "xy")
+        placed = ~np.isnan(x + y)
+        self.skipped += int((~placed).sum())
+        elements, who = Column(lines[placed], elements.cells[placed]), who[placed]
+        if self._fields is None and len(who):
+            self._fields = layout.supplied(elements.cells[0])
+        limits = 0.0, MAX_SPEED_MPS, layout.factor("speed")
+        speed = _numbers("speed", _attribute(elements, "speed", ""), *limits)
         fields = (
-            parse_field(name, attributes[name]) if name in self._fields else 0.0
+            _field(name, _attribute(elements, name)) if name in (self._fields or ()) else 0 * who
             for name in layout.fields
         )
-        return x, y, speed, *fields
+        speed = np.nan_to_num(speed, nan=UNKNOWN_SPEED)
+        state = np.column_stack([x[placed], y[placed], speed, *fields])
+        time_ns, vehicles = np.array(self._times, np.int64)[placed], np.array(ids, object)[who]
+        lanes, along = _attribute(elements, "lane", "").cells, _attribute(elements, "pos", "")
+        parked = self._parking.are_parked(time_ns, vehicles, state, lanes, _field("pos", along))
+        return Samples.of(ids, who, time_ns, state, elements.lines)[~parked]
+
+
+def _attribute(elements: Column, name: str, default: str | None = None) -> Column:
+    texts = list(map(dict.get, elements.cells.tolist(), repeat(name), repeat(default)))
+    if default is None and None in texts:
+        raise CellError(elements.lines[texts.index(None)], f"<vehicle> has no attribute {name!r}")
+    return Column(elements.lines, np.fromiter(texts, object, len(texts)))
+
+
+def _numbers(what: str, column: Column, low: float, high: float, unit: float) -> Floats:
+    """NaN for no value."""
+
+    def rule(text: str, _: int) -> float:
+        return math.nan if is_blank(text) else parse_number(what, text, low, high, unit)
+
+    return column.numbers(rule, low, high, unit)
+
+
+def _field(name: str, column: Column) -> Floats:
+    return column.numbers(lambda text, _: parse_field(name, text), -MAX_FIELD, MAX_FIELD)

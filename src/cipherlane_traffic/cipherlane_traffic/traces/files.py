@@ -10,9 +10,9 @@ from cipherlane_traffic.traces.fcd import read_fcd
 from cipherlane_traffic.traces.gnss import NMEA_FIX
 from cipherlane_traffic.traces.layout import Layout
 from cipherlane_traffic.traces.parquet_rows import is_parquet
+from cipherlane_traffic.traces.samples import Block
 from cipherlane_traffic.traces.sheet import is_workbook
 from cipherlane_traffic.traces.side_files import SIDE_FILE
-from cipherlane_traffic.traces.step import Step
 from cipherlane_traffic.traces.tables import read_tables
 from cipherlane_traffic.traces.text import open_text
 
@@ -37,11 +37,11 @@ def list_files(paths: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
-def read_files(paths: Sequence[Path], layout: Layout, name: str) -> Generator[Step, None, None]:
+def read_files(paths: Sequence[Path], layout: Layout, name: str) -> Generator[Block, None, None]:
     any_vehicle = False
-    for step in _read(list_files(paths), layout):
-        any_vehicle = any_vehicle or bool(step.vehicles)
-        yield step
+    for block in _read(list_files(paths), layout):
+        any_vehicle = any_vehicle or bool(block.samples)
+        yield block
     if not any_vehicle:
         raise FileError(
             f"{name} has no vehicles with a time and a position, of the kinds that the key kinds "
@@ -49,7 +49,7 @@ def read_files(paths: Sequence[Path], layout: Layout, name: str) -> Generator[St
         )
 
 
-def _read(files: list[Path], layout: Layout) -> Iterator[Step]:
+def _read(files: list[Path], layout: Layout) -> Iterator[Block]:
     formats = {file: _format_of(file) for file in files}
     xml = next((file for file in files if formats[file] == "xml"), None)
     if xml is None:

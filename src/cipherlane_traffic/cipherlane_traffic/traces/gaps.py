@@ -3,60 +3,72 @@
 """Refuses a trace in which a vehicle is logged too rarely to be played."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+
+import numpy as np
 
 from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import NS_PER_S, to_ns
-from cipherlane_traffic.traces.step import Step
+from cipherlane_traffic.traces.samples import (
+    Block,
+    Flags,
+    Samples,
+    continued,
+    lasts,
+    latest,
+    shifted,
+)
 
 _GAPS_IN_A_ROW = 3  # fewer may be a vehicle that left and came back
-_AWAY_NS = 60 * NS_PER_S
-_REMEMBERED = 2000
+_AWAY_S = 60
+_REMEMBERED = 3000
 
 
-class _Seen(NamedTuple):
-    time_ns: int
-    gaps: int = 0  # in a row, up to now
-    shortest_ns: float = float("inf")  # of those
-    bridged: bool = False
+def check_gaps(blocks: Iterable[Block], name: str, longest_gap_s: float) -> Iterator[Block]:
+    """Such a vehicle would only flash up at its samples' times, and count nowhere else.
 
+    Each sample is noted with the gaps in a row that led to it, the shortest of those, and whether
+    a bridged gap came before them.
+    """
 
-def check_gaps(steps: Iterable[Step], name: str, longest_gap_s: float) -> Iterator[Step]:
-    """Such a vehicle would only flash up at its samples' times, and count nowhere else."""
-
-    def check(vehicle: str, seen: _Seen, is_last: bool) -> None:
-        came_back = any_bridged and seen.gaps == 1 and seen.shortest_ns > _AWAY_NS
-        never_bridged = is_last and seen.gaps and not seen.bridged and not came_back
-        if seen.gaps >= _GAPS_IN_A_ROW or never_bridged:
+    def refuse(seen: Samples, chosen: Flags) -> None:
+        if culprits := seen[chosen]:
+            at = int(culprits.time_ns.argmin())
             raise TrafficError(
-                f"the samples of vehicle {quote(vehicle)} in {name} are "
-                f"{seen.shortest_ns / NS_PER_S:g} s or more apart, and gaps over "
+                f"the samples of vehicle {quote(culprits.vehicle(at))} in {name} are "
+                f"{culprits.notes[at, 1]:g} s or more apart, and gaps over "
                 f"{longest_gap_s:g} s are not bridged; raise this key, or if the times are "
                 "milliseconds, set units: {time: ms}",
                 "traffic.max_gap_s",
             )
 
+    def check_gone(seen: Samples) -> None:
+        gaps, shortest_s, bridged = seen.notes.T
+        came_back = any_bridged & (gaps == 1) & (shortest_s > _AWAY_S)
+        refuse(seen, (gaps > 0) & (bridged == 0) & ~came_back)
+
     gap_ns = to_ns(longest_gap_s)
-    recent: dict[str, _Seen] = {}
-    older: dict[str, _Seen] = {}
-    previous_ns, any_bridged = None, False
-    for step in steps:
-        for vehicle in step.vehicles:
-            seen = recent.get(vehicle) or older.pop(vehicle, None)
-            if seen is None or (step.complete and seen.time_ns != previous_ns):
-                recent[vehicle] = _Seen(step.time_ns)
-            elif (since_ns := step.time_ns - seen.time_ns) <= gap_ns:
-                recent[vehicle] = _Seen(step.time_ns, bridged=True)
-                any_bridged = True
-            else:
-                shortest_ns = min(seen.shortest_ns, since_ns)
-                recent[vehicle] = _Seen(step.time_ns, seen.gaps + 1, shortest_ns, seen.bridged)
-                check(vehicle, recent[vehicle], is_last=False)
-        previous_ns = step.time_ns
-        if len(recent) > _REMEMBERED + 4 * len(step.vehicles):
-            for vehicle, seen in older.items():
-                check(vehicle, seen, is_last=True)
-            recent, older = {}, recent
-        yield step
-    for vehicle, seen in (older | recent).items():
-        check(vehicle, seen, is_last=True)
+    kept, any_bridged = None, False
+    for block in blocks:
+        unknown = np.tile([0, np.inf, 0], (len(block.samples), 1))
+        ways, _ = continued(kept, block.samples.noting(unknown))
+        firsts, before_ns = ways.firsts(), shifted(ways.time_ns)
+        apart_ns = ways.time_ns - before_ns
+        follows = ~firsts & (before_ns >= ways.since_ns)
+        is_gap = follows & (apart_ns > gap_ns)
+        gaps, shortest_s, bridged = ways.notes.T
+        bridged[follows & ~is_gap] = 1
+        any_bridged = any_bridged or bool(bridged.any())
+        at = np.flatnonzero(is_gap)
+        bridged[at] = bridged[latest(~is_gap)[at]]
+        for _ in range(_GAPS_IN_A_ROW):
+            gaps[at] = gaps[at - 1] + 1
+            shortest_s[at] = np.minimum(shortest_s[at - 1], apart_ns[at] / NS_PER_S)
+        refuse(ways, gaps >= _GAPS_IN_A_ROW)
+        kept = ways[lasts(firsts)]
+        if (spare := len(kept) - _REMEMBERED - 4 * len(block.samples.ids)) > 0:
+            is_old = kept.time_ns < np.partition(kept.time_ns, spare)[spare]
+            check_gone(kept[is_old])
+            kept = kept[~is_old]
+        yield block
+    if kept:
+        check_gone(kept)

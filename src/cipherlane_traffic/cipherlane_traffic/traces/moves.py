@@ -6,11 +6,23 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import NamedTuple
+
+import numpy as np
 
 from cipherlane_traffic.errors import FileError, quote
 from cipherlane_traffic.frame import NS_PER_S, to_ns
-from cipherlane_traffic.traces.step import UNKNOWN_SPEED, State, Step, tell_skipped
+from cipherlane_traffic.traces.samples import (
+    Block,
+    Samples,
+    continued,
+    lasts,
+    latest,
+    lengths,
+    shifted,
+)
+from cipherlane_traffic.traces.step import UNKNOWN_SPEED, State, tell_skipped
 from cipherlane_traffic.traces.units import AS_IS
 
 _NOISE_M = 40.0
@@ -18,14 +30,17 @@ _FASTEST_MPS = 100.0
 _HARDEST_MPS2 = 10.0
 _LANE_CHANGE_MPS = 4.0
 _MOST_JUMPS = 5  # of a vehicle for which they are more than a quarter of the samples
+_AFTERMATH = 2  # so many ordinary moves on, nothing is left of an odd one but the count of jumps
 
 
 class _Sample(NamedTuple):
-    step: Step
+    number: int  # in the trace
+    time_ns: int
     state: State
+    complete: bool
 
     def seconds_to(self, other: "_Sample") -> float:
-        return (other.step.time_ns - self.step.time_ns) / NS_PER_S
+        return (other.time_ns - self.time_ns) / NS_PER_S
 
     def metres_to(self, other: "_Sample") -> float:
         return math.dist(self.state[:2], other.state[:2])
@@ -39,7 +54,6 @@ class _Track:
     jumped_from: _Sample | None = None
     held_from: _Sample | None = None  # the fix before this one, if that was repeated
     first_hold: list[_Sample] = field(default_factory=list)
-    samples: int = 1
     jumps: int = 0
 
     @property
@@ -48,83 +62,166 @@ class _Track:
 
 
 class _Mender:
+    """Follows a vehicle from sample to sample, around each move that is not an ordinary one."""
+
     def __init__(self, name: str, longest_gap_s: float) -> None:
         self.strays = 0
         self._name = name
         self._gap_s = longest_gap_s
         self._tracks: dict[str, _Track] = {}
+        self._kept: Samples | None = None
+        self._taken = self._mended = 0
+        # What is to be done to samples, by their numbers:
+        self._places: dict[int, tuple[float, float]] = {}
+        self._jumped: set[int] = set()
+        self._left_out: set[int] = set()
 
-    def take(self, vehicle: str, sample: _Sample) -> None:
+    def take(self, block: Block) -> None:
+        """Notes each sample's number, count in its track, pace, and moves since an odd one."""
+        notes = np.tile([0, 1, np.nan, _AFTERMATH + 1], (len(block.samples), 1))
+        notes[:, 0] = self._taken + np.arange(len(notes))
+        self._taken += len(notes)
+        ways, places = continued(self._kept, block.samples.noting(notes))
+        _note_moves(ways, self._gap_s)
+        at = np.flatnonzero((ways.notes[:, 3] <= _AFTERMATH) & (places >= 0))
+        at = at[places[at].argsort()]
+        pairs = zip(_each(ways[at - 1], block), _each(ways[at], block), strict=True)
+        for (_, before, _, pace_mps, calm), (vehicle, sample, counted, _, _) in pairs:
+            if calm > _AFTERMATH:
+                jumps = self._tracks[vehicle].jumps if vehicle in self._tracks else 0
+                pace = None if math.isnan(pace_mps) else pace_mps
+                self._tracks[vehicle] = _Track(before, pace_mps=pace, jumps=jumps)
+            self._follow(vehicle, sample, counted)
+        is_recent = ways.time_ns >= block.end_ns - to_ns(self._gap_s)
+        self._kept = ways[lasts(ways.firsts()) & is_recent].compact()
+        self.finish_all_but(self._kept.ids)
+
+    def finish_all_but(self, vehicles: Iterable[str]) -> None:
+        for vehicle in self._tracks.keys() - vehicles:
+            self._finish(self._tracks.pop(vehicle))
+
+    def mend(self, block: Block) -> Block:
+        """Takes the blocks again, in their order."""
+        samples, first = block.samples, self._mended
+        self._mended += len(samples)
+        numbers = range(first, self._mended)
+        for number in [each for each in self._places if each < self._mended]:
+            place = self._places.pop(number)
+            if number in numbers:
+                samples.state[number - first, :2] = place
+        jumped = [number - first for number in self._jumped if number in numbers]
+        samples.since_ns[jumped] = samples.time_ns[jumped]
+        if strays := [number - first for number in self._left_out if number in numbers]:
+            samples = samples[np.delete(np.arange(len(samples)), strays)]
+        self._jumped = {number for number in self._jumped if number >= self._mended}
+        self._left_out = {number for number in self._left_out if number >= self._mended}
+        return block._replace(samples=samples)
+
+    def _follow(self, vehicle: str, sample: _Sample, counted: float) -> None:
         track = self._tracks.get(vehicle)
         if track is None or track.last.seconds_to(sample) > self._gap_s:
             if track:
-                _finish(vehicle, track)
+                self._finish(track)
             self._tracks[vehicle] = _Track(sample)
             return
         if _is_placeholder(sample) and not _can_drive(track.last, sample, track.pace_mps):
-            self._leave_out(vehicle, [sample])
+            self._leave_out([sample])
             return
-        track.samples += 1
         if sample.state[:2] != track.fix.state[:2]:
-            self._move(vehicle, track, sample)
+            self._move(vehicle, track, sample, counted)
         elif track.fix.seconds_to(sample) < self._gap_s:
             track.repeats.append(sample)
         else:  # it stands
             track.fix, track.repeats, track.held_from = sample, [], None
             track.pace_mps, track.jumped_from = 0.0, None
 
-    def finish_gone(self, before_ns: float) -> None:
-        for vehicle in [v for v, t in self._tracks.items() if t.last.step.time_ns < before_ns]:
-            _finish(vehicle, self._tracks.pop(vehicle))
-
-    def _move(self, vehicle: str, track: _Track, sample: _Sample) -> None:
+    def _move(self, vehicle: str, track: _Track, sample: _Sample, counted: float) -> None:
         held = _is_held(track, sample)
         start = track.fix if held else track.last
         origin, track.jumped_from = track.jumped_from, None
         # A mesoscopic SUMO keeps a moving vehicle at the start of its segment, and then leaps.
-        leaps = sample.step.complete and track.repeats and track.last.state[2] > 0
+        leaps = sample.complete and track.repeats and track.last.state[2] > 0
         if not leaps and not _can_drive(start, sample, track.pace_mps):
-            self._jump(vehicle, track, sample, origin)
+            self._count_jump(vehicle, track, sample, counted)
+            self._jump(track, sample, origin)
         else:
             if held:
-                _spread(vehicle, track.repeats, start, sample)
+                self._spread(track.repeats, start, sample)
                 # The log may have begun part of the way through its first fix.
                 first = track.first_hold
                 if first and first[0].seconds_to(start) < start.seconds_to(sample):
-                    _spread(vehicle, first, start, sample)
+                    self._spread(first, start, sample)
             track.first_hold = [start, *track.repeats] if held and track.pace_mps is None else []
             track.held_from = start if held else None
             track.pace_mps = start.metres_to(sample) / start.seconds_to(sample)
         track.fix, track.repeats = sample, []
 
-    def _jump(self, vehicle: str, track: _Track, sample: _Sample, origin: _Sample | None) -> None:
+    def _count_jump(self, vehicle: str, track: _Track, sample: _Sample, counted: float) -> None:
         track.jumps += 1
-        if track.jumps > max(_MOST_JUMPS, track.samples / 4) and not sample.step.complete:
+        if track.jumps > max(_MOST_JUMPS, counted / 4) and not sample.complete:
             raise FileError(
                 f"{self._name}: vehicle {quote(vehicle)} keeps jumping, as by "
-                f"{track.last.metres_to(sample):.0f} m at {sample.step.time_ns / NS_PER_S} s; "
+                f"{track.last.metres_to(sample):.0f} m at {sample.time_ns / NS_PER_S} s; "
                 "if two vehicles share this id, name the column that tells them apart with the "
                 f"key columns; else check the key units; {AS_IS}"
             )
+
+    def _jump(self, track: _Track, sample: _Sample, origin: _Sample | None) -> None:
         track.held_from, track.first_hold = None, []
         is_stray = origin and not track.repeats and _can_drive(origin, sample, track.pace_mps)
-        if (is_stray and not sample.step.complete) or (
+        if (is_stray and not sample.complete) or (
             _is_placeholder(track.fix) and not track.pace_mps
         ):
-            self._leave_out(vehicle, [track.fix, *track.repeats])
+            self._leave_out([track.fix, *track.repeats])
         else:
-            sample.step.jumped.add(vehicle)
+            self._jumped.add(sample.number)
             track.jumped_from = track.last
 
-    def _leave_out(self, vehicle: str, samples: Sequence[_Sample]) -> None:
-        for sample in samples:
-            del sample.step.vehicles[vehicle]
+    def _leave_out(self, samples: Sequence[_Sample]) -> None:
+        self._left_out.update(sample.number for sample in samples)
         self.strays += len(samples)
+
+    def _spread(self, samples: Sequence[_Sample], start: _Sample, end: _Sample) -> None:
+        """Puts the samples where their times are on the line through two fixes."""
+        (x0, y0, *_), (x1, y1, *_) = start.state, end.state
+        for sample in samples:
+            share = start.seconds_to(sample) / start.seconds_to(end)
+            self._places[sample.number] = x0 + (x1 - x0) * share, y0 + (y1 - y0) * share
+
+    def _finish(self, track: _Track) -> None:
+        """The log may end part of the way through its last fix."""
+        before = track.held_from
+        if before and track.fix.seconds_to(track.last) < before.seconds_to(track.fix):
+            self._spread(track.repeats, before, track.fix)
+
+
+def _note_moves(ways: Samples, gap_s: float) -> None:
+    """An ordinary move leads elsewhere, and no further than `_can_drive` allows at any pace."""
+    firsts, before, rows = ways.firsts(), shifted(ways.state), np.arange(len(ways))
+    seconds = (ways.time_ns - shifted(ways.time_ns)) / NS_PER_S
+    metres, (x, y, speed) = lengths(ways.state - before), ways.state.T[:3]
+    reach_m = _NOISE_M + np.maximum(speed, before[:, 2]).clip(0) * seconds
+    is_placeholder = (x == y) & ((x == 0) | (x == -1))
+    is_new = firsts | (seconds > gap_s)
+    odd = is_new | (metres == 0) | (metres > reach_m) | is_placeholder | shifted(is_placeholder)
+    _, counted, pace_mps, calm = ways.notes.T
+    np.divide(metres, seconds, out=pace_mps, where=~is_new)
+    calm[odd & ~firsts] = 0
+    for column, restarts in ((counted, is_new), (calm, odd)):
+        start = latest(restarts)
+        column[:] = column[start] + rows - start
+
+
+def _each(ways: Samples, block: Block) -> Iterator[tuple[str, _Sample, float, float, float]]:
+    numbers, *notes = ways.notes.T.tolist()
+    states = zip(*ways.state.T[:3].tolist(), strict=True)
+    columns = map(int, numbers), ways.time_ns.tolist(), states, repeat(block.complete)
+    return zip(map(ways.ids.__getitem__, ways.who.tolist()), map(_Sample, *columns), *notes)
 
 
 def _is_placeholder(sample: _Sample) -> bool:
     """Where it is a jump away from the vehicle's other samples."""
-    return sample.state[:2] in ((0, 0), (-1, -1)) and not sample.step.complete
+    return sample.state[:2] in ((0, 0), (-1, -1)) and not sample.complete
 
 
 def _can_drive(start: _Sample, end: _Sample, pace_mps: float | None) -> bool:
@@ -137,7 +234,7 @@ def _can_drive(start: _Sample, end: _Sample, pace_mps: float | None) -> bool:
 
 def _is_held(track: _Track, sample: _Sample) -> bool:
     """Whether the position was repeated while the vehicle moved on."""
-    if not track.repeats or sample.step.complete:
+    if not track.repeats or sample.complete:
         return False
     # A simulator may move a standing car to the next lane at once.
     is_slow = track.fix.metres_to(sample) < _LANE_CHANGE_MPS * track.fix.seconds_to(sample)
@@ -148,36 +245,15 @@ def _is_held(track: _Track, sample: _Sample) -> bool:
     return is_sudden and (seconds < 1 or track.last.state[2] > 1)
 
 
-def _spread(vehicle: str, samples: Sequence[_Sample], start: _Sample, end: _Sample) -> None:
-    """Puts the samples where their times are on the line through two fixes."""
-    (x0, y0, *_), (x1, y1, *_) = start.state, end.state
-    for sample in samples:
-        share = start.seconds_to(sample) / start.seconds_to(end)
-        place = x0 + (x1 - x0) * share, y0 + (y1 - y0) * share
-        if vehicle in sample.step.vehicles:
-            sample.step.vehicles[vehicle] = *place, *sample.state[2:]
-
-
-def _finish(vehicle: str, track: _Track) -> None:
-    """The log may end part of the way through its last fix."""
-    before = track.held_from
-    if before and track.fix.seconds_to(track.last) < before.seconds_to(track.fix):
-        _spread(vehicle, track.repeats, before, track.fix)
-
-
-def mend_moves(steps: Iterable[Step], name: str, longest_gap_s: float) -> Iterator[Step]:
-    """The same steps, changed in place. Twice `longest_gap_s` of them are in memory."""
+def mend_moves(blocks: Iterable[Block], name: str, longest_gap_s: float) -> Iterator[Block]:
+    """Twice `longest_gap_s` of the trace is in memory."""
     mender, gap_ns = _Mender(name, longest_gap_s), to_ns(longest_gap_s)
-    waiting: deque[Step] = deque()
-    swept_ns = -math.inf
-    for step in steps:
-        for vehicle, state in list(step.vehicles.items()):
-            mender.take(vehicle, _Sample(step, state))
-        if step.time_ns - swept_ns > gap_ns / 2:
-            mender.finish_gone((swept_ns := step.time_ns) - gap_ns)
-        waiting.append(step)
-        while step.time_ns - waiting[0].time_ns > 2 * gap_ns:
-            yield waiting.popleft()
-    mender.finish_gone(math.inf)
+    waiting: deque[Block] = deque()
+    for block in blocks:
+        mender.take(block)
+        waiting.append(block)
+        while block.end_ns - waiting[0].end_ns > 2 * gap_ns:
+            yield mender.mend(waiting.popleft())
+    mender.finish_all_but(())
     tell_skipped(name, mender.strays, "lie far off their vehicle's way")
-    yield from waiting
+    yield from map(mender.mend, waiting)

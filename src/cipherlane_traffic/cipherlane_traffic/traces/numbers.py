@@ -4,6 +4,7 @@
 """Numbers as spreadsheets write them."""
 
 import re
+from collections.abc import Iterable
 
 from cipherlane_traffic.errors import quote
 
@@ -52,6 +53,10 @@ class Numbers:
             usual = point and self._delimiter != ";"
             self._certain = usual or not _MAYBE_THOUSANDS.fullmatch(cell)
         return cell.replace(",", ".")
+
+    def are_plain(self, cells: Iterable[str]) -> bool:
+        """Whether any of these cells that Python reads as a number is one, and shows nothing new."""
+        return (self._certain and self._mark == ".") or "." not in "".join(cells)
 
     def doubt(self) -> tuple[int, str] | None:
         """A line and a cause, if no number in the file has shown what its mark means."""

@@ -3,20 +3,19 @@
 """Finds the cars that are parked off the road in SUMO's outputs, which have no mark for it."""
 
 import math
-from typing import NamedTuple
+from itertools import pairwise
 
-from cipherlane_traffic.traces.step import State
+import numpy as np
+
+from cipherlane_traffic.frame import Floats
+from cipherlane_traffic.traces.samples import Flags, Ints, Texts
 
 _STOPPING_MPS = 1.0  # it still has its last speed in the step in which it parks
 _ASIDE_M = 2.5  # most of a lane's width
 _LAST_MOVE_M = 10.0  # over more, a lane's length and its shape may differ by as much
 
-
-class _Seen(NamedTuple):
-    lane: str
-    along_m: float
-    place: State
-    parked: bool
+_Seen = tuple[str, float, float, float]
+"""The lane, how far along it, x and y."""
 
 
 class Parking:
@@ -26,16 +25,31 @@ class Parking:
         self._time_ns: int | None = None
         self._before: dict[str, _Seen] = {}
         self._now: dict[str, _Seen] = {}
+        self._was_parked: set[str] = set()
+        self._is_parked: set[str] = set()
 
-    def is_parked(
-        self, time_ns: int, vehicle: str, state: State, lane: str, along_m: float
-    ) -> bool:
-        if time_ns != self._time_ns:
-            self._time_ns, self._before, self._now = time_ns, self._now, {}
-        before, parked = self._before.get(vehicle), False
-        if before and lane and lane == before.lane and state[2] < _STOPPING_MPS:
-            moved_m, driven_m = math.dist(before.place, state[:2]), along_m - before.along_m
-            is_aside = driven_m <= _LAST_MOVE_M and moved_m > math.hypot(driven_m, _ASIDE_M)
-            parked = moved_m == 0 if before.parked else is_aside
-        self._now[vehicle] = _Seen(lane, along_m, state[:2], parked)
+    def are_parked(
+        self, time_ns: Ints, vehicles: Texts, state: Floats, lanes: Texts, along_m: Floats
+    ) -> Flags:
+        ids, parked = vehicles.tolist(), np.zeros(len(vehicles), np.bool_)
+        seen = list(zip(lanes.tolist(), along_m.tolist(), *state.T[:2].tolist(), strict=True))
+        changes = (np.flatnonzero(np.diff(time_ns)) + 1).tolist()
+        for start, stop in pairwise([0, *changes, len(ids)] if ids else []):
+            if time_ns[start] != self._time_ns:
+                self._time_ns, self._before, self._now = time_ns[start], self._now, {}
+                self._was_parked, self._is_parked = self._is_parked, set()
+            self._now.update(zip(ids[start:stop], seen[start:stop], strict=True))
+            for at in (start + np.flatnonzero(state[start:stop, 2] < _STOPPING_MPS)).tolist():
+                if self._parks(ids[at], seen[at]):
+                    parked[at] = True
+                    self._is_parked.add(ids[at])
         return parked
+
+    def _parks(self, vehicle: str, now: _Seen) -> bool:
+        before = self._before.get(vehicle)
+        if not before or not now[0] or now[0] != before[0]:
+            return False
+        moved_m, driven_m = math.dist(before[2:], now[2:]), now[1] - before[1]
+        if vehicle in self._was_parked:
+            return moved_m == 0
+        return driven_m <= _LAST_MOVE_M and moved_m > math.hypot(driven_m, _ASIDE_M)

@@ -8,11 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cipherlane_traffic.errors import FileError, quote
 from cipherlane_traffic.packed import check_growth
+from cipherlane_traffic.traces.columns import Lines
 from cipherlane_traffic.traces.header import Header, read_header
 from cipherlane_traffic.traces.layout import Layout
-from cipherlane_traffic.traces.rows import Line, Table
+from cipherlane_traffic.traces.rows import Table
 
 _BATCH_ROWS = 1024
 _ROW_BYTES = 16  # the least that a row comes to, however well it was encoded
@@ -50,7 +53,7 @@ def open_parquet(path: Path, layout: Layout) -> Iterator[Table]:
         raise FileError(f"cannot read {path} as Parquet: {cause}") from None
 
 
-def _cells(file: Any, header: Header, path: Path) -> Iterator[Line]:
+def _cells(file: Any, header: Header, path: Path) -> Iterator[Lines]:
     """Cells go through text, which keeps every digit, so that one set of rules serves CSV too."""
     wanted = *header.columns.values(), *header.where, *header.fields
     used = {index: header.cells[index] for index in wanted if index is not None}
@@ -58,11 +61,10 @@ def _cells(file: Any, header: Header, path: Path) -> Iterator[Line]:
     for name in names:
         if header.cells.count(name) > 1:
             raise FileError(f"{path} has two columns {quote(name)}")
-    line = 0
+    line = 1
     for batch in file.iter_batches(_BATCH_ROWS, columns=names, use_threads=False):
-        columns = [[""] * len(batch)] * len(header.cells)
+        cells = np.full((len(batch), len(header.cells)), "", object)
         for index, name in used.items():
-            columns[index] = [cell or "" for cell in batch[name].cast("string").to_pylist()]
-        for cells in zip(*columns, strict=True):
-            line += 1
-            yield line, list(cells)
+            cells[:, index] = [cell or "" for cell in batch[name].cast("string").to_pylist()]
+        yield Lines(line + np.arange(len(batch)), cells)
+        line += len(batch)

@@ -11,20 +11,20 @@ from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.traces.gaps import check_gaps
 from cipherlane_traffic.traces.moves import mend_moves
 from cipherlane_traffic.traces.resample import resample
+from cipherlane_traffic.traces.samples import Block
 from cipherlane_traffic.traces.speeds import fill_speeds
-from cipherlane_traffic.traces.step import Step
 from cipherlane_traffic.traces.units import check_units
 
 
 def to_frames(
-    steps: Iterator[Step], entry: Recording, scenario: Scenario, name: str
+    blocks: Iterator[Block], entry: Recording, scenario: Scenario, name: str
 ) -> Iterator[Frame]:
-    """The steps are in the map's frame. `name` is for messages."""
+    """The blocks are in the map's frame. `name` is for messages."""
     rate_hz = scenario.reporting.rate_hz
     gap_s = max(entry.max_gap_s, 1 / rate_hz)
     if entry.as_is:
-        steps = check_gaps(steps, name, gap_s)
+        blocks = check_gaps(blocks, name, gap_s)
     else:
-        steps = mend_moves(check_gaps(check_units(steps, name), name, gap_s), name, gap_s)
-    steps = fill_speeds(steps, name, gap_s, believe_zeros=entry.as_is)
-    return resample(steps, rate_hz, entry.start_s, entry.max_gap_s, wanted(scenario))
+        blocks = mend_moves(check_gaps(check_units(blocks, name), name, gap_s), name, gap_s)
+    blocks = fill_speeds(blocks, name, gap_s, believe_zeros=entry.as_is)
+    return resample(blocks, rate_hz, entry.start_s, entry.max_gap_s, wanted(scenario))

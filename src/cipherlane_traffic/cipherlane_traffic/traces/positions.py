@@ -9,63 +9,46 @@ from typing import Any
 import numpy as np
 
 from cipherlane_traffic.errors import TrafficError, quote
-from cipherlane_traffic.frame import NS_PER_S
-from cipherlane_traffic.traces.step import Step
+from cipherlane_traffic.frame import NS_PER_S, Floats
+from cipherlane_traffic.traces.samples import Block, Samples
 
 _MAX_REACH_M = 500_000  # Lengths this far from the origin come out up to 0.3% short.
-_BATCH = 1000  # of steps and samples, as a call to PROJ costs as much as many points do
 _DECIMALS = 6  # drops the noise of rounding, so that the origin and its meridian are at exactly 0
 
 
 def project(
-    steps: Iterable[Step],
+    blocks: Iterable[Block],
     origin: Sequence[float] | None,
     name: str,
     only: Collection[str] | None = None,
-) -> Iterator[Step]:
-    """The same steps, with degrees changed in place to metres east and north of the origin.
+) -> Iterator[Block]:
+    """The same blocks, with degrees changed in place to metres east and north of the origin.
 
     Without an origin, the first position becomes (0, 0). `only` names the vehicles to change.
     """
-    for batch in _batches(steps):
-        samples = [
-            (step, vehicle)
-            for step in batch
-            for vehicle in sorted(step.vehicles)
-            if only is None or vehicle in only
-        ]
-        if samples:
-            origin = _project(samples, origin, name)
-        yield from batch
+    for block in blocks:
+        samples = block.samples
+        chosen = np.array([only is None or vehicle in only for vehicle in samples.ids], np.bool_)
+        rows = np.lexsort((samples.who, samples.time_ns))
+        if len(rows := rows[chosen[samples.who[rows]]]):
+            origin = origin or samples.state[rows[0], 1::-1].tolist()
+            samples.state[rows, :2] = _metres(samples[rows], origin, name)
+        yield block
 
 
-def _batches(steps: Iterable[Step]) -> Iterator[list[Step]]:
-    batch, size = [], 0
-    for step in steps:
-        batch.append(step)
-        if (size := size + 1 + len(step.vehicles)) >= _BATCH:
-            yield batch
-            batch, size = [], 0
-    yield batch
-
-
-def _project(
-    samples: Sequence[tuple[Step, str]], origin: Sequence[float] | None, name: str
-) -> Sequence[float]:
-    """Returns the origin that it took."""
-
+def _metres(samples: Samples, origin: Sequence[float], name: str) -> Floats:
     def refusal(at: int, cause: str) -> TrafficError:
-        step, vehicle = samples[at]
-        where = f"{name}: vehicle {quote(vehicle)} at {step.time_ns / NS_PER_S} s"
+        time_s = int(samples.time_ns[at]) / NS_PER_S
+        where = f"{name}: vehicle {quote(samples.vehicle(at))} at {time_s} s"
         return TrafficError(f"{where}: {cause}", "traffic.origin")
 
-    states = [step.vehicles[vehicle] for step, vehicle in samples]
-    longitudes, latitudes, *rest = zip(*states, strict=True)
+    longitudes, latitudes = samples.state.T[:2]
     for axis, degrees, limit in (("latitude", latitudes, 90), ("longitude", longitudes, 180)):
         for at in np.flatnonzero(~(np.abs(degrees) <= limit)).tolist():
             raise refusal(at, f"{axis} {degrees[at]} is not from -{limit} to {limit} degrees")
-    origin = origin or [latitudes[0], longitudes[0]]
-    metres = np.array(_plane(*origin).transform(longitudes, latitudes, [0] * len(states)))
+    # As lists, because pyproj takes an array of one number for that number.
+    places = longitudes.tolist(), latitudes.tolist(), [0] * len(samples)
+    metres = np.array(_plane(*origin).transform(*places))
     distances = np.linalg.norm(metres, axis=0)
     for at in np.flatnonzero(distances > _MAX_REACH_M).tolist():
         raise refusal(
@@ -74,10 +57,7 @@ def _project(
             f"km from the origin {origin}, and the limit is {_MAX_REACH_M // 1000} km; the key "
             "origin is [latitude, longitude]",
         )
-    projected = zip(*metres[:2].round(_DECIMALS).tolist(), *rest, strict=True)
-    for (step, vehicle), state in zip(samples, projected, strict=True):
-        step.vehicles[vehicle] = state
-    return origin
+    return metres[:2].round(_DECIMALS).T
 
 
 @lru_cache
@@ -91,8 +71,8 @@ def _plane(latitude: float, longitude: float) -> Any:
     )
 
 
-def mirror(steps: Iterable[Step]) -> Iterator[Step]:
+def mirror(blocks: Iterable[Block]) -> Iterator[Block]:
     """From a left-handed frame, such as CARLA's."""
-    for step in steps:
-        vehicles = {vehicle: (x, -y, *rest) for vehicle, (x, y, *rest) in step.vehicles.items()}
-        yield Step(step.time_ns, vehicles, step.complete)
+    for block in blocks:
+        block.samples.state[:, 1] *= -1
+        yield block

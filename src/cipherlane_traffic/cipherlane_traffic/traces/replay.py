@@ -5,7 +5,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, dropwhile
+from itertools import chain, count, dropwhile
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,8 @@ from cipherlane_traffic.bags import Bag
 from cipherlane_traffic.errors import FileError, TrafficError, warn_once
 from cipherlane_traffic.frame import Floats, Frame, Signal, to_ns
 from cipherlane_traffic.traces.resample import resample
-from cipherlane_traffic.traces.step import MAX_COORDINATE_M, Step, check_follows
+from cipherlane_traffic.traces.samples import Block, Samples
+from cipherlane_traffic.traces.step import MAX_COORDINATE_M, check_follows
 
 _MAX_VALUE = 10 * MAX_COORDINATE_M  # no source gives more, whether in metres or in m/s
 
@@ -136,7 +137,7 @@ class Replay:
         """Goes by traffic time, so rounds in which that stood still are left out."""
         recent: deque[Frame] = deque(maxlen=2)  # `resample` reads complete steps only one ahead
 
-        def steps() -> Iterator[Step]:
+        def blocks() -> Iterator[Block]:
             for frame in recorded:
                 time_ns = to_ns(frame.time_s)
                 if recent:
@@ -148,13 +149,18 @@ class Replay:
                         raise FileError(f"{self._name}: {error}") from None
                 recent.append(frame)
                 own = (frame.fields[name] for name in self._fields)
-                columns = frame.x, frame.y, frame.speed, *own
-                states = zip(*(column.tolist() for column in columns), strict=True)
-                yield Step(time_ns, dict(zip(frame.ids, states, strict=True)), True)
+                states = np.column_stack([frame.x, frame.y, frame.speed, *own])
+                vehicles = dict(zip(frame.ids, count()))
+                rows, times = np.arange(len(vehicles)), np.full(len(vehicles), time_ns)
+                samples = Samples.of(
+                    list(vehicles), rows, times, states[[*vehicles.values()]], rows
+                )
+                samples.since_ns[:] = to_ns(recent[0].time_s)
+                yield Block(np.array([time_ns]), samples, complete=True)
 
         period_s = 1 / self._recorded_hz if self._recorded_hz else 0.0
         gap_s = max(self._entry.max_gap_s, 1.5 * period_s)
-        for frame in resample(steps(), self._rate_hz, self._entry.start_s, gap_s, self._fields):
+        for frame in resample(blocks(), self._rate_hz, self._entry.start_s, gap_s, self._fields):
             before = recent[-1] if recent[-1].time_s <= frame.time_s else recent[0]
             elapsed_s = frame.time_s - before.time_s
             yield replace(frame, signals=[_later(signal, elapsed_s) for signal in before.signals])

@@ -3,21 +3,31 @@
 
 """Turns samples at any times into one frame a period."""
 
-import math
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, count, islice, pairwise, takewhile
 
 import numpy as np
 
 from cipherlane_traffic.errors import TrafficError
-from cipherlane_traffic.frame import MOTION, NS_PER_S, Floats, Frame, between, offset_ns, to_ns
-from cipherlane_traffic.traces.step import State, Step
+from cipherlane_traffic.frame import MOTION, NS_PER_S, Frame, between, offset_ns, to_ns
+from cipherlane_traffic.traces.samples import (
+    Block,
+    Samples,
+    continued,
+    join,
+    lasts,
+    latest,
+    shifted,
+    stable_order,
+)
+
+_AT_ONCE = 16_384  # vehicles in the frames that are worked out together
+_MOST_FRAMES = 256
 
 
 def resample(
-    steps: Iterator[Step],
+    blocks: Iterator[Block],
     rate_hz: float,
     start_s: float | None,
     max_gap_s: float,
@@ -27,88 +37,81 @@ def resample(
 
     A vehicle moves linearly between consecutive samples, unless they are more than `max_gap_s`
     apart, it jumped, or a complete step without it lies between them. `fields` keep their value
-    until a sample has another. Each frame is sorted by id. At most `max_gap_s` of the trace is
-    in memory. There must be at least one step.
+    until a sample has another. Each frame is sorted by id. A block and `max_gap_s` of the trace
+    are in memory. There must be at least one block.
     """
     max_gap_ns = to_ns(max_gap_s)
-    last = next(steps)
-    start_ns = last.time_ns if start_s is None else max(last.time_ns, to_ns(start_s))
-    tracks = _Tracks(max_gap_ns)
-    while last.time_ns < start_ns - max_gap_ns and (step := next(steps, None)):
-        last = step
-    tracks.add(last)
-    for index in count():
-        now = start_ns + offset_ns(index, rate_hz)
+    first = next(blocks)
+    start_ns, end_ns = int(first.steps[0]), first.end_ns
+    start_ns = start_ns if start_s is None else max(start_ns, to_ns(start_s))
+    legs = _Legs(max_gap_ns, offset_ns(1, rate_hz))
+    played = 0
+
+    def frames_until(time_ns: int) -> Iterator[Frame]:
+        nonlocal played
+        times = (start_ns + offset_ns(index, rate_hz) for index in count(played))
+        due = takewhile(lambda now: now <= time_ns, times)
+        while some := list(islice(due, legs.frames_at_once)):
+            played += len(some)
+            yield from legs.frames(some, fields)
+
+    for block in chain([first], blocks):
+        end_ns = block.end_ns
+        legs.add(block, start_ns + offset_ns(played, rate_hz))
         # A complete step settles every vehicle; otherwise one's next sample may be a gap away.
-        while last.time_ns < now + (0 if last.complete else max_gap_ns):
-            if (step := next(steps, None)) is None:
-                break
-            tracks.add(last := step)
-        if now > last.time_ns:
-            if index == 0:
-                raise TrafficError(
-                    f"{start_s} is after the traffic's end at {last.time_ns / NS_PER_S} s",
-                    "traffic.start_s",
-                )
-            return
-        yield tracks.frame_at(now, fields)
+        yield from frames_until(end_ns - (0 if block.complete else max_gap_ns))
+    yield from frames_until(end_ns)
+    if not played:
+        raise TrafficError(
+            f"{start_s} is after the traffic's end at {end_ns / NS_PER_S} s", "traffic.start_s"
+        )
 
 
-class _Sample(NamedTuple):
-    time_ns: int
-    state: State
-    since_ns: int  # the vehicle's previous sample leads to this one only if it is no older
+class _Legs:
+    """A leg is a sample with the way to it. It starts at `since_ns`, and its notes are the state
+    of the sample a nanosecond before that. Where no sample leads to it, it is only an instant."""
 
-
-class _Tracks:
-    """Each vehicle's samples, from the last one that is not in the past."""
-
-    def __init__(self, max_gap_ns: int) -> None:
+    def __init__(self, max_gap_ns: int, period_ns: int) -> None:
         self._max_gap_ns = max_gap_ns
-        self._samples: defaultdict[str, deque[_Sample]] = defaultdict(deque)
-        self._complete_ns: int | None = None
+        self._remembered_ns = max_gap_ns + period_ns
+        self._latest: Samples | None = None
+        self._legs: list[Samples] = []
+        self.frames_at_once = 1
 
-    def add(self, step: Step) -> None:
-        since_ns = step.time_ns - self._max_gap_ns
-        if self._complete_ns is not None:
-            since_ns = max(since_ns, self._complete_ns)
-        for vehicle, given in step.vehicles.items():
-            state = given
-            if state[3:] and (track := self._samples[vehicle]):
-                pairs = zip(state, track[-1].state, strict=True)
-                state = tuple(before if math.isnan(now) else now for now, before in pairs)
-            from_ns = step.time_ns if vehicle in step.jumped else since_ns
-            self._samples[vehicle].append(_Sample(step.time_ns, state, from_ns))
-        if step.complete:
-            self._complete_ns = step.time_ns
+    def add(self, block: Block, next_frame_ns: int) -> None:
+        ways, places = continued(self._latest, block.samples.noting())
+        firsts, before_ns = ways.firsts(), shifted(ways.time_ns)
+        apart_ns = ways.time_ns - before_ns
+        for values in ways.state.T[MOTION:]:
+            values[:] = values[
+                latest(firsts | (apart_ns > self._remembered_ns) | ~np.isnan(values))
+            ]
+        self._latest = ways[lasts(firsts) & (ways.time_ns >= block.end_ns - self._remembered_ns)]
+        leads = ~firsts & (before_ns >= ways.since_ns) & (apart_ns <= self._max_gap_ns)
+        since_ns = np.where(leads, before_ns + 1, ways.time_ns)
+        new = replace(ways, since_ns=since_ns, notes=shifted(ways.state))[places >= 0]
+        self._legs = [legs for legs in (*self._legs, new) if (legs.time_ns >= next_frame_ns).any()]
+        self._legs = self._legs or [new[:0]]
+        self.frames_at_once = min(1 + _AT_ONCE // (len(ways.ids) + 1), _MOST_FRAMES)
 
-    def frame_at(self, now: int, fields: Sequence[str]) -> Frame:
-        """`now` must not go back, and every sample that can bear on it must have been added."""
-        present: dict[str, State] = {}
-        moving: list[int] = []  # those of the present that are between two samples
-        goals: list[State] = []
-        shares: list[float] = []
-        for vehicle in sorted(self._samples):
-            track = self._samples[vehicle]
-            while len(track) > 1 and track[1].time_ns <= now:
-                track.popleft()
-            before = track[0]
-            if before.time_ns == now:
-                present[vehicle] = before.state
-            elif before.time_ns > now:
-                continue
-            elif len(track) == 1:
-                del self._samples[vehicle]
-            elif before.time_ns >= track[1].since_ns:
-                moving.append(len(present))
-                present[vehicle], after = before.state, track[1]
-                goals.append(after.state)
-                shares.append((now - before.time_ns) / (after.time_ns - before.time_ns))
-        rows = _rows(present.values(), fields)
-        if moving:
-            rows[moving] = between(rows[moving], _rows(goals, fields), np.array(shares)[:, None])
-        return Frame.of_rows(now, list(present), rows, fields)
-
-
-def _rows(states: Iterable[State], fields: Sequence[str]) -> Floats:
-    return np.fromiter(chain.from_iterable(states), np.float64).reshape(-1, MOTION + len(fields))
+    def frames(self, times: list[int], fields: Sequence[str]) -> Iterator[Frame]:
+        """Every sample that can bear on these times must have been added."""
+        nows = np.array(times)
+        due = [each[(each.since_ns <= nows[-1]) & (each.time_ns >= nows[0])] for each in self._legs]
+        legs = join(list(filter(None, due)) or due)
+        legs = legs[legs.by_vehicle()]
+        first = nows.searchsorted(legs.since_ns)
+        covered = nows.searchsorted(legs.time_ns, "right") - first
+        leg = np.repeat(np.arange(len(legs)), covered)
+        frame = np.arange(len(leg)) + (first + covered - covered.cumsum())[leg]
+        order = stable_order(frame, len(nows))
+        legs, frame = legs[leg[order]], frame[order]
+        now, from_ns = nows[frame], legs.since_ns - 1
+        rows = between(
+            legs.notes, legs.state, ((now - from_ns) / (legs.time_ns - from_ns))[:, None]
+        )
+        np.copyto(rows, legs.state, where=(now == legs.time_ns)[:, None])
+        ids = np.array(legs.ids, object)[legs.who].tolist()
+        bounds = pairwise(frame.searchsorted(np.arange(len(nows) + 1)).tolist())
+        for time_ns, (start, stop) in zip(times, bounds, strict=True):
+            yield Frame.of_rows(time_ns, ids[start:stop], rows[start:stop], fields)

@@ -3,8 +3,7 @@
 
 """What every reader gives, and the limits that all formats share."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cipherlane_traffic.errors import FileError, TrafficError, warn_once
 from cipherlane_traffic.frame import NS_PER_S
@@ -25,20 +24,8 @@ class Row(NamedTuple):
 
     time_ns: int
     line: int
-    vehicle: str = ""  # empty in a row of SUMO's that only shows that a timestep took place
-    state: State = ()
-    file: int = 0  # which of a trace's files it is from
-
-
-@dataclass(frozen=True)
-class Step:
-    """The samples that share one time."""
-
-    time_ns: int
-    vehicles: dict[str, State]
-    complete: bool  # whether a vehicle that is not listed is known to be absent
-    degrees: bool = False  # whether the file gives x and y as longitude and latitude
-    jumped: set[str] = field(default_factory=set)  # who did not drive here from its last sample
+    vehicle: str
+    state: State
 
 
 def fault(name: str, line: int, cause: object) -> TrafficError:
@@ -54,9 +41,9 @@ def check_follows(previous_ns: int, time_ns: int) -> None:
         )
 
 
-def is_no_fix(longitude: float, latitude: float) -> bool:
-    """Receivers give these until they have a position."""
-    return longitude == latitude == 0 or -1 in (longitude, latitude)
+def is_no_fix(longitude: Any, latitude: Any) -> Any:
+    """Receivers give these until they have a position. Takes numbers or arrays."""
+    return ((longitude == 0) & (latitude == 0)) | (longitude == -1) | (latitude == -1)
 
 
 def tell_skipped(name: str, skipped: int, what: str = "have no time, id or position") -> None:

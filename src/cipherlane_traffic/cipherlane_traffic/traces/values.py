@@ -15,6 +15,7 @@ from cipherlane_traffic.errors import quote
 from cipherlane_traffic.frame import NS_PER_S
 
 MAX_ID_LENGTH = 256
+MAX_FIELD = 1e18
 
 _CLOCK = re.compile(r"(?:(\d{1,5}):)?(\d{1,4}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _DATE = re.compile(r"[\d,][T _]+\d\d?:\d\d|^\d{8}T\d{6}|[A-Za-z] \d\d?:\d\d|:\d\d ?[AP]M")
@@ -85,7 +86,7 @@ def parse_field(name: str, text: str) -> float:
         return math.nan
     if (flag := _FLAGS.get(text.lower())) is not None:
         return flag
-    return parse_number(name, text, -1e18, 1e18, 1.0)
+    return parse_number(name, text, -MAX_FIELD, MAX_FIELD, 1.0)
 
 
 def check_id(vehicle: str) -> None:
