@@ -27,11 +27,11 @@ def main(arguments: Sequence[str]) -> int:
         _parser().error("give --bus, --ros or both, or else --stdout")
     try:
         scenario = read_resolved(options.scenario)
-        typestore()  # slow the first time, so not left until the first frame is due
         if options.stdout:
             pipe = PipeOutlet(sys.stdout.fileno())
             conduct(scenario, pipe, VirtualTime(pipe))
         else:
+            typestore()  # slow the first time, so not left until the first frame is due
             outlet = _live_outlet(scenario, options, arguments[ours:])
             with closing(outlet):
                 conduct(scenario, outlet, RealTime(scenario, outlet, options.role == "fleet"))

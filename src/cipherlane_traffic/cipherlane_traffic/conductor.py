@@ -81,8 +81,8 @@ def conduct(scenario: Scenario, outlet: Outlet, pace: Pace) -> None:
         records = FrameRecords(scenario)
         try:
             for number, frame in _rounds(scenario, traffic, outlet, pace):
-                for record, values in records.of(frame):
-                    outlet.publish(record, encode(record, round=number, **values))
+                for record, cdr in records.of(number, frame):
+                    outlet.publish(record, cdr)
                 watch.see(frame)
         finally:  # A run that is cut short has its trips too.
             if trips := traffic.end():

@@ -15,7 +15,6 @@ from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.player import Advice, Player, Trip
 
 
-@lru_cache(maxsize=1 << 17)
 def _draws(seed: int, vehicle: str) -> tuple[float, float]:
     """Two numbers from 0 to 1. No share goes into them, so a smaller share is within a larger."""
     digest = blake2b(f"{seed}/{vehicle}".encode(errors="surrogatepass"), digest_size=12).digest()
@@ -32,6 +31,7 @@ class Equipped(Player):
         self._entry = entry
         self._seed = seed
         self._prefix = prefix
+        self._is_equipped = lru_cache(maxsize=1 << 17)(self._draw_equipped)
 
     def step(self) -> Frame | None:
         frame = self._player.step()
@@ -53,7 +53,7 @@ class Equipped(Player):
             for trip in self._player.end()
         ]
 
-    def _is_equipped(self, vehicle: str) -> bool:
+    def _draw_equipped(self, vehicle: str) -> bool:
         return _draws(self._seed, self._prefix + vehicle)[0] < self._entry.equipped
 
     def _follows(self, vehicle: str) -> bool:

@@ -3,17 +3,22 @@
 
 """The records that the traffic gives to a run."""
 
+import struct
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from cipherlane_records import TOPICS
+from cipherlane_records import TOPICS, encode
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.topology import topics_of
 from cipherlane_traffic import fields
 from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.player import Trip
 from cipherlane_traffic.signals import Phases
+
+_CDR_HEADER = b"\0\1\0\0"  # little-endian; values are aligned from its end
+_COUNT = struct.Struct("<I")
 
 
 def published(scenario: Scenario) -> list[str]:
@@ -36,25 +41,43 @@ class FrameRecords:
         self._published = published(scenario)
         self._phases = Phases(scenario)
 
-    def of(self, frame: Frame) -> Iterator[tuple[str, dict[str, object]]]:
-        """Those of one round, without `round`, in the order in which they are published."""
-        yield "TrafficClock", {"time_s": frame.time_s}
+    def of(self, number: int, frame: Frame) -> Iterator[tuple[str, bytes]]:
+        """The CDR of those of one round, in the order in which they are published."""
+        clock = _CDR_HEADER + struct.pack("<Qd", number, frame.time_s)
+        yield "TrafficClock", clock
         if "SignalPhases" in self._published:
-            yield "SignalPhases", self._phases(frame)
+            yield "SignalPhases", encode("SignalPhases", round=number, **self._phases(frame))
         if "EquippedFrame" in self._published:
-            yield "EquippedFrame", self._with_fields(frame.of_equipped())
+            yield "EquippedFrame", self._with_fields(clock, frame.of_equipped())
         if "TrafficFields" in self._published:
-            yield "TrafficFields", self._with_fields(frame)
-        yield "TrafficFrame", _motion(frame)
+            yield "TrafficFields", self._with_fields(clock, frame)
+        yield "TrafficFrame", _with_motion(clock, frame)
 
-    def _with_fields(self, frame: Frame) -> dict[str, object]:
-        names = [field.name for field in self._scenario.reporting.own_fields]
-        values = fields.in_steps(self._scenario, frame).ravel()
-        return _motion(frame) | {"fields": names, "values": values}
+    def _with_fields(self, clock: bytes, frame: Frame) -> bytes:
+        names = _strings([field.name for field in self._scenario.reporting.own_fields])
+        values = fields.in_steps(self._scenario, frame).astype("<u4")
+        return _with_motion(clock, frame) + names + _COUNT.pack(values.size) + values.tobytes()
 
 
-def _motion(frame: Frame) -> dict[str, object]:
-    return {name: getattr(frame, name) for name in ("time_s", "ids", "x", "y", "speed")}
+def _with_motion(clock: bytes, frame: Frame) -> bytes:
+    """Frames are packed here, as `encode` takes ten times as long over thousands of ids."""
+    cdr = bytearray(clock + _strings(frame.ids))
+    for column in (frame.x, frame.y, frame.speed):
+        cdr += _COUNT.pack(len(column))
+        if len(column):
+            cdr += bytes((len(_CDR_HEADER) - len(cdr)) % 8) + np.asarray(column, "<f8").tobytes()
+    return bytes(cdr)
+
+
+def _strings(texts: Sequence[str]) -> bytes:
+    return _COUNT.pack(len(texts)) + b"".join(map(_string, texts))
+
+
+@lru_cache(maxsize=1 << 15)
+def _string(text: str) -> bytes:
+    """With its NUL, and padded for the count that follows."""
+    data = text.encode()
+    return _COUNT.pack(len(data) + 1) + data + bytes(4 - len(data) % 4)
 
 
 def trip_columns(trips: Sequence[Trip]) -> dict[str, object]:

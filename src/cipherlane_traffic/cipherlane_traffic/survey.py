@@ -6,17 +6,27 @@
 import math
 import time
 from collections import deque
+from collections.abc import Sequence
+from contextlib import ExitStack
+from contextvars import copy_context
 from dataclasses import dataclass
-from itertools import compress
+from itertools import count, repeat
+
+import numpy as np
+from numpy.typing import NDArray
 
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.geometry import in_range
+from cipherlane_scenario.rsus import Rsu
+from cipherlane_scenario.sources import Source
 from cipherlane_traffic.errors import warn
 from cipherlane_traffic.fields import in_steps
-from cipherlane_traffic.frame import Frame
+from cipherlane_traffic.frame import Floats, Frame
+from cipherlane_traffic.progress import READING, Watcher, unwatched
 from cipherlane_traffic.sources import has_live_frames, is_guest, open_traffic
 
 Bounds = tuple[float, float, float, float]
+Counts = NDArray[np.int64]
 
 _LIVE_PATIENCE_S = 10
 _RUSH_S = 10
@@ -35,50 +45,78 @@ class Survey:
     speed_lost: float = 0.0  # the share of their speeds that reporting.max_speed_mps cuts off
 
 
-def survey(scenario: Scenario, budget_s: float) -> Survey:
+def survey(scenario: Scenario, budget_s: float, watch: Watcher = unwatched) -> Survey:
     """Reads the scenario's traffic until it ends or `budget_s` has passed since its first frame.
 
     Live entries are passed over. Raises TrafficError if that part of the traffic is bad.
     """
-    rsus = scenario.rsus
-    present: list[set[str]] = [set() for _ in rsus]
-    peak = [0] * len(rsus)
-    visits = [0] * len(rsus)
-    at_start = [0] * len(rsus)
-    rush = [0] * len(rsus)
-    rush_rounds = math.ceil(_RUSH_S * scenario.reporting.rate_hz)
-    earlier_visits = [deque[int](maxlen=rush_rounds + 1) for _ in rsus]
+    rate_hz, ranges = scenario.reporting.rate_hz, _Ranges(scenario.rsus)
+    peak = visits = at_start = rush = np.zeros(len(scenario.rsus), np.int64)
+    rush_rounds = math.ceil(_RUSH_S * rate_hz)
+    earlier_visits: deque[Counts] = deque(maxlen=rush_rounds + 1)
     bounds = None
     top_mps = all_mps = cut_mps = 0.0
     rounds = 0
-    give_up = None
     complete = True
-    with open_traffic(scenario, left_out=lambda entry: entry.LIVE) as traffic:
+    opening = copy_context()
+    opening.run(READING.set, watch)
+    with ExitStack() as stack:
+        traffic = opening.run(stack.enter_context, open_traffic(scenario, left_out=_is_live))
+        start = time.monotonic()
         for frame in traffic:
-            if give_up is None:
-                give_up = time.monotonic() + budget_s
-            elif time.monotonic() >= give_up:
-                complete = False
-                break
+            if rounds:
+                if (spent_s := time.monotonic() - start) >= budget_s:
+                    complete = False
+                    break
+                played = rounds / rate_hz / (scenario.duration_s or math.inf)
+                watch("Checking the traffic", max(played, spent_s / budget_s))
             rounds += 1
             in_steps(scenario, frame)
             bounds = _widen(bounds, frame)
-            seen = frame.of_equipped()
-            for index, rsu in enumerate(rsus):
-                near = in_range(rsu, seen.x, seen.y)
-                now, speeds = set(compress(seen.ids, near.tolist())), seen.speed[near]
-                top_mps, all_mps = speeds.max(initial=top_mps), all_mps + speeds.sum()
-                cut_mps += (speeds - scenario.reporting.max_speed_mps).clip(0).sum()
-                peak[index] = max(peak[index], len(now))
-                visits[index] += len(now - present[index])
-                present[index] = now
-                earlier_visits[index].append(visits[index])
-                rush[index] = max(rush[index], visits[index] - earlier_visits[index][0])
+            present, entered, speeds = ranges.see(frame.of_equipped())
+            top_mps, all_mps = speeds.max(initial=top_mps), all_mps + speeds.sum()
+            cut_mps += (speeds - scenario.reporting.max_speed_mps).clip(0).sum()
+            peak, visits = np.maximum(peak, present), visits + entered
+            earlier_visits.append(visits)
+            rush = np.maximum(rush, visits - earlier_visits[0])
             if rounds == 1:
-                at_start = list(peak)
-    rush_s = max(min(rounds - 1, rush_rounds), 1) / scenario.reporting.rate_hz
-    arrivals, lost = [n / rush_s for n in rush], cut_mps / (all_mps or 1)
-    return Survey(rounds, complete, peak, visits, bounds, at_start, arrivals, top_mps, lost)
+                at_start = peak
+    arrivals = rush / (max(min(rounds - 1, rush_rounds), 1) / rate_hz)
+    counts = peak.tolist(), visits.tolist(), bounds, at_start.tolist(), arrivals.tolist()
+    return Survey(rounds, complete, *counts, top_mps, cut_mps / (all_mps or 1))
+
+
+def _is_live(entry: Source) -> bool:
+    return entry.LIVE
+
+
+class _Ranges:
+    """Follows who is in range of which RSU."""
+
+    def __init__(self, rsus: Sequence[Rsu]) -> None:
+        self._x, self._y, self._range_m = np.array([(*rsu.position, rsu.range_m) for rsu in rsus]).T
+        self._ids: Sequence[str] = []
+        self._near = np.zeros((len(rsus), 1), np.bool_)  # the last column is for a new vehicle
+
+    def see(self, frame: Frame) -> tuple[Counts, Counts, Floats]:
+        """How many each RSU has in range and how many of them are new, and all their speeds."""
+        # Strips that are a little wider than the ranges rule out most pairs at little cost.
+        west, east = (self._x + side * (self._range_m + 1) for side in (-1, 1))
+        strips = (west[:, None] < frame.x) & (frame.x < east[:, None])
+        rsu, vehicle = np.divmod(np.flatnonzero(strips), len(frame.ids) or 1)
+        away_m = np.hypot(frame.x[vehicle] - self._x[rsu], frame.y[vehicle] - self._y[rsu])
+        is_near = away_m <= self._range_m[rsu]
+        rsu, vehicle = rsu[is_near], vehicle[is_near]
+        before = vehicle
+        if frame.ids != self._ids:
+            places = dict(zip(self._ids, count()))
+            before = np.fromiter(map(places.get, frame.ids, repeat(-1)), np.int64)[vehicle]
+        entered = rsu[~self._near[rsu, before]]
+        rsus = len(self._x)
+        self._ids, self._near = frame.ids, np.zeros((rsus, len(frame.ids) + 1), np.bool_)
+        self._near[rsu, vehicle] = True
+        counts = np.bincount(rsu, minlength=rsus), np.bincount(entered, minlength=rsus)
+        return *counts, frame.speed[vehicle]
 
 
 class RangeWatch:

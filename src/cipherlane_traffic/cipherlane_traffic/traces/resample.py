@@ -22,7 +22,7 @@ from cipherlane_traffic.traces.samples import (
     stable_order,
 )
 
-_AT_ONCE = 16_384  # vehicles in the frames that are worked out together
+_AT_ONCE = 65_536  # vehicles in the frames that are worked out together
 _MOST_FRAMES = 256
 
 
@@ -99,17 +99,15 @@ class _Legs:
         nows = np.array(times)
         due = [each[(each.since_ns <= nows[-1]) & (each.time_ns >= nows[0])] for each in self._legs]
         legs = join(list(filter(None, due)) or due)
-        legs = legs[legs.by_vehicle()]
-        first = nows.searchsorted(legs.since_ns)
-        covered = nows.searchsorted(legs.time_ns, "right") - first
-        leg = np.repeat(np.arange(len(legs)), covered)
-        frame = np.arange(len(leg)) + (first + covered - covered.cumsum())[leg]
+        leg = legs.by_vehicle()
+        first = nows.searchsorted(legs.since_ns[leg])
+        covered = nows.searchsorted(legs.time_ns[leg], "right") - first
+        frame = np.repeat(first + covered - covered.cumsum(), covered) + np.arange(covered.sum())
         order = stable_order(frame, len(nows))
-        legs, frame = legs[leg[order]], frame[order]
+        legs, frame = legs[np.repeat(leg, covered)[order]], frame[order]
         now, from_ns = nows[frame], legs.since_ns - 1
-        rows = between(
-            legs.notes, legs.state, ((now - from_ns) / (legs.time_ns - from_ns))[:, None]
-        )
+        share = (now - from_ns) / (legs.time_ns - from_ns)
+        rows = between(legs.notes, legs.state, share[:, None])
         np.copyto(rows, legs.state, where=(now == legs.time_ns)[:, None])
         ids = np.array(legs.ids, object)[legs.who].tolist()
         bounds = pairwise(frame.searchsorted(np.arange(len(nows) + 1)).tolist())

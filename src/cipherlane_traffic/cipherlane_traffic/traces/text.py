@@ -5,6 +5,7 @@
 
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,7 @@ from charset_normalizer import from_bytes
 
 from cipherlane_traffic.errors import FileError, unreadable
 from cipherlane_traffic.packed import check_growth
+from cipherlane_traffic.progress import READING
 
 _HEAD_BYTES = 64 * 1024
 _NARROW = ["utf_8", "cp1252"]
@@ -31,6 +33,13 @@ _OTHER_FORMATS = {
     b"SQLite format": "a database or a rosbag (for source: bag)",
     b"\x89MCAP": "a rosbag (for source: bag)",
 }
+
+
+class _Watched(io.FileIO):
+    def readinto(self, buffer: Any) -> int | None:
+        share = self.tell() / (os.fstat(self.fileno()).st_size or 1)
+        READING.get()(f"Reading {os.path.basename(self.name)}", share)
+        return super().readinto(buffer)
 
 
 class _Unpacked(io.RawIOBase):
@@ -55,7 +64,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
     try:
         with ExitStack() as stack:
             raw: io.BufferedReader[Any] = stack.enter_context(
-                io.BufferedReader(io.FileIO(path), _HEAD_BYTES)
+                io.BufferedReader(_Watched(path), _HEAD_BYTES)
             )
             if raw.peek().startswith(_GZIP):
                 raw = io.BufferedReader(_Unpacked(raw), _HEAD_BYTES)
