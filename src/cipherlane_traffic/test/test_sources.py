@@ -115,6 +115,15 @@ def test_frames_cover_the_duration_without_drift(play, rate_hz, duration_s, time
     assert list(play({"source": "synthetic"}, rate_hz=rate_hz, duration_s=duration_s)) == times
 
 
+def test_the_survey_tells_how_far_it_has_come(make_scenario, tmp_path):
+    (tmp_path / "a.csv").write_text("time,id,x,y,speed\n0,a,0,0,1\n5,a,5,0,1")
+    scenario = make_scenario({"source": "file", "path": "a.csv"}, rate_hz=1.0, duration_s=4)
+    told = []
+    survey(scenario, math.inf, lambda *news: told.append(news))
+    assert ("Reading a.csv", 1) in told
+    assert told[-3:] == [("Checking the traffic", share) for share in (0.25, 0.5, 0.75)]
+
+
 def test_the_survey_counts_peaks_and_entries(make_scenario, tmp_path):
     rows = ["0,a,100,0,1", "1,a,101,0,1", "2,a,99,0,1", "1,b,0,-5,0", "2,b,0,-5,0"]
     (tmp_path / "a.csv").write_text("\n".join(["time,id,x,y,speed", *rows]))

@@ -26,6 +26,9 @@ class Column(NamedTuple):
     lines: Ints
     cells: Texts
 
+    def only(self, chosen: Flags) -> "Column":
+        return Column(self.lines[chosen], self.cells[chosen])
+
     def having(self, test: Callable[[str], object]) -> Flags:
         texts = self.cells.tolist()
         found = set(filter(test, set(texts)))
@@ -53,7 +56,7 @@ class Column(NamedTuple):
             with suppress(ValueError), np.errstate(over="ignore"):
                 values = self.cells.astype(np.float64) * unit
         if (odd := ~((low <= values) & (values <= high))).any():
-            values[odd] = Column(self.lines[odd], self.cells[odd]).read(rule, float)
+            values[odd] = self.only(odd).read(rule, float)
         return values
 
 

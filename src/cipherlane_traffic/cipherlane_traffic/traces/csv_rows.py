@@ -109,9 +109,14 @@ class Csv:
             raise fault(self._name, number, f"longer than {_MAX_LINE} characters")
         return line.strip("\ufeff\x1a")  # left by joining files, and by DOS
 
+    def _top_lines(self) -> Iterator[str]:
+        for line in islice(self._lines, HEADER_WITHIN):
+            self._line += 1
+            yield line
+
     def _find_header(self) -> Header:
         nearest: tuple[int, Header] | None = None
-        for self._line, line in enumerate(islice(self._lines, HEADER_WITHIN), start=1):
+        for line in self._top_lines():
             for self._delimiter in _delimiters(line):
                 cells = _split(line.lstrip("#"), self._delimiter)
                 if headings := _ngsim_headings(cells):
@@ -132,7 +137,7 @@ class Csv:
     def _find_first_row(self) -> Header:
         """Passes over a title and a header, which have no numbers where the position is."""
         above = ""
-        for self._line, line in enumerate(islice(self._lines, HEADER_WITHIN), start=1):
+        for line in self._top_lines():
             numbers, self._delimiter = max((self._coordinates(line, d), d) for d in _DELIMITERS)
             if numbers and not line.startswith("# "):
                 self._first_row = [line]

@@ -90,9 +90,10 @@ class _Document:
         self._unclosed += [*from_rows(self.steps), self._samples()]
         self.elements, self._lines, self._times = [], [], []
         if self.steps:
-            samples, self.steps = join(self._unclosed), []
+            samples, closed_ns = join(self._unclosed), self.steps[-1].time_ns
+            self.steps = []
             samples = samples[samples.time_ns.argsort(kind="stable")]
-            is_whole = samples.time_ns <= self.closed_ns
+            is_whole = samples.time_ns <= closed_ns
             self._unclosed = [samples[~is_whole]]
             yield samples[is_whole]
 
@@ -101,29 +102,27 @@ class _Document:
             self.degrees = True
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._root = self._root or tag
-        try:
-            if self._root not in _ROOTS:
-                raise ValueError(
-                    f"the root element is {quote(tag)}, not {' or '.join(_ROOTS)}; "
-                    "for a SUMO configuration or network use source: sumo"
-                )
-            if tag == "vehicle":
-                kind = kind_of(attributes.get("type", ""))
-            elif tag == "person" and not attributes.get("vehicle"):
-                kind, attributes["id"] = "pedestrian", f"person {attributes['id']}"
-            else:
-                if tag == "timestep":
-                    self._open_step(parse_time(attributes["time"], self._layout.factor("time")))
-                return
-            if self._open_ns is None:
-                raise ValueError("<vehicle> is outside a <timestep>")
-        except KeyError as missing:
-            raise ValueError(f"<{tag}> has no attribute {missing}") from None
-        if kind in self._layout.kinds:
+        if tag == "vehicle" and self._open_ns is not None:
             self.elements.append(attributes)
             self._lines.append(self.xml.line)
             self._times.append(self._open_ns)
+            return
+        self._root = self._root or tag
+        if self._root not in _ROOTS:
+            raise ValueError(
+                f"the root element is {quote(tag)}, not {' or '.join(_ROOTS)}; "
+                "for a SUMO configuration or network use source: sumo"
+            )
+        try:
+            if tag == "vehicle":
+                raise ValueError("<vehicle> is outside a <timestep>")
+            if tag == "person" and not attributes.get("vehicle"):
+                walker = {"id": f"person {attributes['id']}", "type": "pedestrian"}
+                self._start("vehicle", attributes | walker)
+            elif tag == "timestep":
+                self._open_step(parse_time(attributes["time"], self._layout.factor("time")))
+        except KeyError as missing:
+            raise ValueError(f"<{tag}> has no attribute {missing}") from None
 
     def _end(self, tag: str) -> None:
         if tag == "timestep" and self._open_ns is not None:
@@ -139,15 +138,17 @@ class _Document:
         self._open_ns = time_ns
 
     def _samples(self) -> Samples:
-        layout, lines, far = self._layout, np.array(self._lines, np.int64), MAX_COORDINATE_M
-        elements = Column(lines, np.fromiter(self.elements, object))
+        layout, far = self._layout, MAX_COORDINATE_M
+        elements = Column(np.array(self._lines, np.int64), np.fromiter(self.elements, object))
+        wanted = _attribute(elements, "type", "").having(lambda it: kind_of(it) in layout.kinds)
+        elements = elements.only(wanted)
         ids, who = distinct(_attribute(elements, "id").cells.tolist())
-        check_ids(ids, who, lines)
+        check_ids(ids, who, elements.lines)
         unit = layout.factor("position")
         x, y = (_numbers(axis, _attribute(elements, axis), -far, far, unit) for axis in "xy")
         placed = ~np.isnan(x + y)
         self.skipped += int((~placed).sum())
-        elements, who = Column(lines[placed], elements.cells[placed]), who[placed]
+        elements, who = elements.only(placed), who[placed]
         if self._fields is None and len(who):
             self._fields = layout.supplied(elements.cells[0])
         limits = 0.0, MAX_SPEED_MPS, layout.factor("speed")
@@ -158,7 +159,10 @@ class _Document:
         )
         speed = np.nan_to_num(speed, nan=UNKNOWN_SPEED)
         state = np.column_stack([x[placed], y[placed], speed, *fields])
-        time_ns, vehicles = np.array(self._times, np.int64)[placed], np.array(ids, object)[who]
+        time_ns, vehicles = (
+            np.array(self._times, np.int64)[wanted][placed],
+            np.array(ids, object)[who],
+        )
         lanes, along = _attribute(elements, "lane", "").cells, _attribute(elements, "pos", "")
         parked = self._parking.are_parked(time_ns, vehicles, state, lanes, _field("pos", along))
         return Samples.of(ids, who, time_ns, state, elements.lines)[~parked]
@@ -166,7 +170,7 @@ class _Document:
 
 def _attribute(elements: Column, name: str, default: str | None = None) -> Column:
     texts = list(map(dict.get, elements.cells.tolist(), repeat(name), repeat(default)))
-    if default is None and None in texts:
+    if default is None and not all(texts) and None in texts:
         raise CellError(elements.lines[texts.index(None)], f"<vehicle> has no attribute {name!r}")
     return Column(elements.lines, np.fromiter(texts, object, len(texts)))
 

@@ -216,7 +216,8 @@ def _each(ways: Samples, block: Block) -> Iterator[tuple[str, _Sample, float, fl
     numbers, *notes = ways.notes.T.tolist()
     states = zip(*ways.state.T[:3].tolist(), strict=True)
     columns = map(int, numbers), ways.time_ns.tolist(), states, repeat(block.complete)
-    return zip(map(ways.ids.__getitem__, ways.who.tolist()), map(_Sample, *columns), *notes)
+    vehicles = map(ways.ids.__getitem__, ways.who.tolist())
+    return zip(vehicles, map(_Sample, *columns), *notes, strict=True)
 
 
 def _is_placeholder(sample: _Sample) -> bool:

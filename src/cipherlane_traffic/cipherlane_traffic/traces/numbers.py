@@ -55,7 +55,7 @@ class Numbers:
         return cell.replace(",", ".")
 
     def are_plain(self, cells: Iterable[str]) -> bool:
-        """Whether any of these cells that Python reads as a number is one, and shows nothing new."""
+        """Whether `plain` would learn nothing from those of the cells that Python can read."""
         return (self._certain and self._mark == ".") or "." not in "".join(cells)
 
     def doubt(self) -> tuple[int, str] | None:

@@ -12,10 +12,10 @@ import numpy as np
 
 from cipherlane_traffic.errors import TrafficError, quote, warn_once
 from cipherlane_traffic.frame import NS_PER_S
-from cipherlane_traffic.traces.samples import EVER, Block, Ints, Samples, join, shifted
+from cipherlane_traffic.traces.samples import BATCH, EVER, Block, Ints, Samples, join, shifted
 from cipherlane_traffic.traces.step import check_follows, fault
 
-_BLOCK = 6000  # samples, at least, over which the cost of a call to numpy is spread
+_BLOCK = 6 * BATCH  # samples, at least, over which the cost of a call to numpy is spread
 _REMEMBERED_IDS = 5000
 _REMEMBERED_S = 600
 _SUSPECT_PAUSE_S = 3600

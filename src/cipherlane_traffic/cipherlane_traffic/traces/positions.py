@@ -57,7 +57,7 @@ def _metres(samples: Samples, origin: Sequence[float], name: str) -> Floats:
             f"km from the origin {origin}, and the limit is {_MAX_REACH_M // 1000} km; the key "
             "origin is [latitude, longitude]",
         )
-    return metres[:2].round(_DECIMALS).T
+    return np.asarray(metres[:2].round(_DECIMALS).T)
 
 
 @lru_cache

@@ -20,7 +20,7 @@ Texts = NDArray[np.object_]
 
 EVER = np.iinfo(np.int64).min
 BATCH = 2048
-"""How many rows a reader takes at a time."""
+"""How many rows a reader takes at a time. The buffers of later stages are multiples of it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,43 +1,49 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""Puts samples in time order, by a merge sort through a temporary file."""
+"""Puts samples in time order, by a merge sort through temporary files."""
 
+import heapq
 import pickle
-import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack
+from operator import itemgetter
+from tempfile import SpooledTemporaryFile
+from typing import IO
 
 import numpy as np
 
 from cipherlane_traffic.errors import FileError
-from cipherlane_traffic.traces.samples import Samples, join
+from cipherlane_traffic.traces.samples import BATCH, Samples, join
 
-_RUN = 32_768  # samples that are sorted at once
-_PIECE = 1024  # one of each run is in memory, where the runs overlap in time
-_MERGED = 8192
+_RUN = 16 * BATCH  # samples that are sorted at once
+_PIECE = BATCH  # one of each run is in memory while they are merged
+_WAYS = 32  # so many runs of one length are merged into a longer one
 
 
 def sort_samples(batches: Iterable[Samples]) -> Iterator[Samples]:
     """By time, file and line. All are read before the first is yielded."""
     try:
-        # An unnamed database spills to a temporary file, which vanishes even if we are killed.
-        with closing(sqlite3.connect("", check_same_thread=False)) as database:
-            database.execute("PRAGMA cache_size = -256")  # KiB; a piece is read only once
-            database.execute("CREATE TABLE pieces (start, samples)")
-            database.execute("CREATE INDEX by_start ON pieces (start)")
-            database.executemany("INSERT INTO pieces VALUES (?, ?)", _pieces(batches))
-            yield from _merge(database.execute("SELECT * FROM pieces ORDER BY start"))
-    except sqlite3.Error as error:
+        with ExitStack() as stack:
+            runs: list[IO[bytes]] = []
+
+            def keep(run: Iterable[Samples]) -> None:
+                # The file has no name, so it vanishes even if we are killed.
+                runs.append(stack.enter_context(SpooledTemporaryFile(max_size=32 * _PIECE)))
+                _write(run, runs[-1])
+
+            for number, run in enumerate(_runs(batches), start=1):
+                keep([run])
+                length = _WAYS
+                while number % length == 0:
+                    runs, short = runs[:-_WAYS], runs[-_WAYS:]
+                    keep(_merge(short))
+                    length *= _WAYS
+            yield from _merge(runs)
+    except OSError as error:
         raise FileError(
-            f"cannot sort the traffic by time in a temporary file: {error}; TMPDIR sets its folder"
+            f"cannot sort the traffic by time in a temporary file: {error.strerror or error}; "
+            "TMPDIR sets its folder"
         ) from None
-
-
-def _pieces(batches: Iterable[Samples]) -> Iterator[tuple[int, bytes]]:
-    for run in _runs(batches):
-        for start in range(0, len(run), _PIECE):
-            piece = run[start : start + _PIECE].compact()
-            yield int(piece.time_ns[0]), pickle.dumps(piece)
 
 
 def _runs(batches: Iterable[Samples]) -> Iterator[Samples]:
@@ -51,18 +57,34 @@ def _runs(batches: Iterable[Samples]) -> Iterator[Samples]:
         yield _sorted(parts)
 
 
-def _merge(pieces: Iterable[tuple[int, bytes]]) -> Iterator[Samples]:
-    """The pieces are in the order of their starts, so what is before a start is final."""
+def _write(run: Iterable[Samples], file: IO[bytes]) -> None:
+    for samples in run:
+        for start in range(0, len(samples), _PIECE):
+            pickle.dump(samples[start : start + _PIECE].compact(), file, pickle.HIGHEST_PROTOCOL)
+
+
+def _read(file: IO[bytes]) -> Iterator[tuple[int, Samples]]:
+    """Each piece with its first time. The file is then closed."""
+    with file:
+        size = file.tell()
+        file.seek(0)
+        while file.tell() < size:
+            piece = pickle.load(file)
+            yield piece.time_ns[0], piece
+
+
+def _merge(runs: Iterable[IO[bytes]]) -> Iterator[Samples]:
+    """Takes the pieces in the order of their starts, so what is before a start is final."""
     parts: list[Samples] = []
-    wanted = _MERGED
-    for start_ns, piece in pieces:
+    wanted = _RUN // 2
+    for start_ns, piece in heapq.merge(*map(_read, runs), key=itemgetter(0)):
         if wanted <= 0:
             merged = _sorted(parts)
             final = int(merged.time_ns.searchsorted(start_ns))
             yield merged[:final]
-            parts, wanted = [merged[final:]], max(_MERGED, len(merged) - final)
-        parts.append(pickle.loads(piece))
-        wanted -= len(parts[-1])
+            parts, wanted = [merged[final:]], max(_RUN // 2, len(merged) - final)
+        parts.append(piece)
+        wanted -= len(piece)
     if parts:
         yield _sorted(parts)
 

@@ -3,6 +3,7 @@
 """Cuts each vehicle's way into spans, over which its speeds and its positions can be compared."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import Any, Final
 
@@ -32,6 +33,7 @@ _NEVER = np.iinfo(np.int64).max
 # The notes on a vehicle's latest sample: the move to it, and where its open span began. Then that
 # span's distance by speeds, its path, its wobble and its number of moves.
 _MOVE, _START, _TOTALS = slice(0, 2), slice(2, 4), slice(4, 8)
+_BY_SPEEDS, _PATH = 4, 5
 
 
 class Event:
@@ -80,7 +82,7 @@ class Spans:
         starts, ends, totals, is_full = _cut(ways, firsts)
         ratio, is_sure = _overstatement(totals, ways.state[ends, :2] - ways.notes[starts, _START])
 
-        # A span that is not full ends with the move that it cannot use, or when its vehicle is gone.
+        # A span that is not full ends at a move that it cannot use, or when its vehicle is gone.
         by_sweep = ~is_full & is_last[ends]
         closer = np.where(is_full | by_sweep, ends, ends + 1)
         end_ns = np.where(by_sweep, gone_ns[ends], ways.time_ns[closer])
@@ -108,35 +110,35 @@ def _cut(ways: Samples, firsts: Flags) -> tuple[Ints, Ints, Floats, Flags]:
     """Each span's first and last sample, its totals, and whether it has its full length."""
     gains, usable = _gains(ways, firsts)
     reached = gains.cumsum(axis=0)
-    base = reached - ways.notes[:, _TOTALS]
-    # Rounding must not decide where a span ends.
-    full_at = np.searchsorted(reached[:, 0], base[:, 0] + _SPAN_M - 1e-6)
-    far_at = np.searchsorted(reached[:, 1], base[:, 1] + 3 * _SPAN_M - 1e-6)
+    by_speeds_m, path_m, notes = reached[:, 0].data, reached[:, 1].data, ways.notes.data
     stops = np.flatnonzero(lasts(~usable) & (gains[:, 3] > 0))
     spans = []
     for first, stop in zip(latest(~usable)[stops].tolist(), stops.tolist(), strict=True):
         start, is_full = first, True
         while is_full and (start < stop or start == first):
-            end = full_at.item(start)
-            for at in range(max(far_at.item(start), start + 1), min(end, stop + 1)):
+            # Rounding must not decide where a span ends.
+            full_m = by_speeds_m[start] - notes[start, _BY_SPEEDS] + _SPAN_M - 1e-6
+            far_m = path_m[start] - notes[start, _PATH] + 3 * _SPAN_M - 1e-6
+            end = bisect_left(by_speeds_m, full_m, start + 1, stop + 1)
+            for at in range(bisect_left(path_m, far_m, start + 1, end), end):
                 if math.dist(ways.notes[start, _START], ways.state[at, :2]) >= 3 * _SPAN_M:
                     end = at
                     break
-            end = max(end, start + 1)
             is_full = end <= stop
             spans.append((start, min(end, stop), is_full))
             start = end
     starts, ends, full = np.array(spans, np.int64).reshape(-1, 3).T
-    return starts, ends, reached[ends] - base[starts], full > 0
+    return starts, ends, reached[ends] - reached[starts] + ways.notes[starts, _TOTALS], full > 0
 
 
 def _gains(ways: Samples, firsts: Flags) -> tuple[Floats, Flags]:
     """What each move adds to a span's totals, and whether it can be used. Notes the moves."""
     before, speed = shifted(ways.state), ways.state[:, 2]
     seconds = (ways.time_ns - shifted(ways.time_ns)) / NS_PER_S
-    move = np.where(firsts[:, None], ways.notes[:, _MOVE], (ways.state - before)[:, :2])
+    move = (ways.state - before)[:, :2]
+    move[firsts] = ways.notes[firsts, _MOVE]
     ways.notes[:, _MOVE] = move
-    metres, wobble_m = lengths(move), np.nan_to_num(lengths(move - shifted(move)))
+    metres, wobble_m = lengths(move), np.fmax(lengths(move - shifted(move)), 0)
     by_speeds_m = (before[:, 2] + speed) / 2 * seconds
     # False zeros and jumps are mended later. A standstill or a pause tells nothing.
     unknown = np.minimum(before[:, 2], speed) == UNKNOWN_SPEED

@@ -99,7 +99,7 @@ class _Ways:
         now, steps = self._time_ns[at], self._steps
 
         def first_from(step: Ints) -> Ints:
-            return self._clock.searchsorted(self._way[at] + step)
+            return np.asarray(self._clock.searchsorted(self._way[at] + step))
 
         low = first_from(steps.searchsorted(now - 2 * self._ahead_ns))
         high = first_from(steps.searchsorted(now + self._ahead_ns, "right") + 1) - 1

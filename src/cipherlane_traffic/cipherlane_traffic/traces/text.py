@@ -38,7 +38,7 @@ _OTHER_FORMATS = {
 class _Watched(io.FileIO):
     def readinto(self, buffer: Any) -> int | None:
         share = self.tell() / (os.fstat(self.fileno()).st_size or 1)
-        READING.get()(f"Reading {os.path.basename(self.name)}", share)
+        READING.get()(f"Reading {Path(str(self.name)).name}", share)
         return super().readinto(buffer)
 
 

@@ -11,8 +11,8 @@ from statistics import median
 import numpy as np
 
 from cipherlane_traffic.errors import FileError, TrafficError, quote
-from cipherlane_traffic.frame import NS_PER_S
-from cipherlane_traffic.traces.samples import Block, join, lengths, shifted
+from cipherlane_traffic.frame import NS_PER_S, Floats
+from cipherlane_traffic.traces.samples import Block, Flags, Samples, join, lengths, shifted
 from cipherlane_traffic.traces.spans import Event, Spans
 
 LOOK_LIKE_DEGREES = (
@@ -117,16 +117,21 @@ def find_degrees(blocks: Iterator[Block]) -> tuple[bool | None, Iterator[Block]]
     head: list[Block] = []
     for block in blocks:
         head.append(block)
-        if sum(len(each.samples) + len(each.steps) for each in head) >= _HEAD_SAMPLES:
+        paces, on_globe = _first_paces(join(each.samples for each in head))
+        size = sum(len(each.samples) + len(each.steps) for each in head)
+        if len(paces) >= _HEAD_PACES or size >= _HEAD_SAMPLES:
             break
-    samples = join(block.samples for block in head)
+    # In metres, traffic would be slower than 2 mm a second.
+    degrees = bool(np.median(paces) < 2e-3 and on_globe.mean() > 0.5) if len(paces) else None
+    return degrees, chain(head, blocks)
+
+
+def _first_paces(samples: Samples) -> tuple[Floats, Flags]:
+    """Of the first moves, and whether each ends at what could be degrees."""
     ways = samples[samples.by_vehicle()]
     moved, speed = lengths(ways.state - shifted(ways.state)), ways.state[:, 2]
     at = np.flatnonzero(~ways.firsts() & (moved > 0) & ~((speed >= 0) & (speed < 0.5)))
-    if not len(at):
-        return None, chain(head, blocks)
-    at = at[ways.time_ns[at] <= np.sort(ways.time_ns[at])[:_HEAD_PACES][-1]]
+    if len(at) > _HEAD_PACES:
+        at = at[ways.time_ns[at] <= np.sort(ways.time_ns[at])[_HEAD_PACES - 1]]
     paces = moved[at] * NS_PER_S / (ways.time_ns[at] - ways.time_ns[at - 1])
-    on_globe = np.abs(ways.state[at, :2]).max(axis=1) <= 180
-    # In metres, traffic would be slower than 2 mm a second.
-    return bool(np.median(paces) < 2e-3 and on_globe.mean() > 0.5), chain(head, blocks)
+    return paces, np.abs(ways.state[at, :2]).max(axis=1) <= 180
