@@ -136,9 +136,9 @@ class RangeWatch:
     def see(self, frame: Frame) -> None:
         if self._settled:
             return
-        self._rounds += 1
         self._bounds = _widen(self._bounds, frame)
         self._settled = any(in_range(rsu, frame.x, frame.y).any() for rsu in self._rsus)
+        self._rounds += 1  # last, as a signal may close it at any point
         if self._live and self._rounds >= _LIVE_PATIENCE_S * self._rate_hz:
             self.close()
 

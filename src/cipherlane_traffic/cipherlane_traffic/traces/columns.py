@@ -50,7 +50,7 @@ class Column(NamedTuple):
     def numbers(
         self, rule: Callable[[str, int], float], low: float, high: float, unit: float = 1.0
     ) -> Floats:
-        """The rule is asked about all but the cells that `values.parse_number` takes as they are."""
+        """The rule is asked about every cell that `values.parse_number` would not take."""
         values = np.full(len(self.cells), np.nan)
         if "_" not in "".join(self.cells.tolist()):
             with suppress(ValueError), np.errstate(over="ignore"):
