@@ -47,6 +47,7 @@ def test_a_run_leaves_zones_a_summary_and_a_page_that_stands_alone(recording, tm
         "Latency",
         "Losses",
         "Accuracy",
+        "Privacy",
         "Results and truth",
         "Setup",
     ]
