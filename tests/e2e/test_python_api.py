@@ -100,7 +100,8 @@ run("corridor", set=CHANGES | {settings}, on_result=once, out="out")
 def test_advice_that_is_renewed_has_no_gaps(cli, for_s):
     script = f"""
 changes = CHANGES | {{"duration_s": 4, "reporting.rate_hz": 10}}
-run("corridor", set=changes, on_result=lambda _, tmc: tmc.advise("a", "west", 8, {for_s}), out="out")
+renew = lambda _, tmc: tmc.advise("a", "west", 8, {for_s})
+run("corridor", set=changes, on_result=renew, out="out")
 """
     start(cli, script).wait()
     assert advised_at(cli.folder / "out") == pytest.approx([150 + n / 10 for n in range(1, 40)])

@@ -92,3 +92,11 @@ def test_an_upgraded_copy_of_its_bag_has_todays_types_and_can_leave_topics_out(c
     assert copy.messages["/cipherlane/run"][0].format_version == FORMAT_VERSION
     assert copy.messages["/cipherlane/results"][0].zones[0].count_sd == 0
     assert_same_zones(cli.start("report", "copy/bag", out="again").wait(), stored)
+
+
+def test_one_command_upgrades_its_bag(cli, stored):
+    upgraded = cli.start("upgrade", stored, out="new").wait()
+    assert upgraded.messages["/cipherlane/run"][0].format_version == FORMAT_VERSION
+    assert upgraded.topics == Results(stored).topics
+    assert "is not empty" in cli.start("upgrade", stored, out="new").refusal()
+    assert "nowhere" in cli.start("upgrade", "nowhere", out="other").refusal()

@@ -14,7 +14,10 @@ from cipherlane_tools import terminal
 from cipherlane_tools.commands import dispatch
 
 _ABOUT = "Encrypted vehicle counts and speeds, from traffic to rosbag and results."
-_OWN = {name: f"cipherlane_tools.commands.{name}" for name in ("run", "report", "keys", "sweep")}
+_OWN = {
+    name: f"cipherlane_tools.commands.{name}"
+    for name in ("run", "report", "upgrade", "keys", "sweep")
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -87,7 +87,9 @@ def conduct(scenario: Scenario, outlet: Outlet, pace: Pace) -> None:
         finally:  # A run that is cut short has its trips too.
             if trips := traffic.end():
                 with suppress(OutletClosedError):
-                    outlet.publish("Trips", encode("Trips", **trip_columns(trips, named=scenario.record.truth)))
+                    outlet.publish(
+                        "Trips", encode("Trips", **trip_columns(trips, named=scenario.record.truth))
+                    )
     pace.finish()
 
 

@@ -58,7 +58,9 @@ class LaunchedOutlet(BusOutlet):
     def __init__(self, scenario: Scenario, bus: str, ros_arguments: Sequence[str]) -> None:
         hides_truth = scenario.ros_topics == "public"
         shown = [
-            each for each in _subscribers(scenario) if not (hides_truth and (TOPICS[each].truth or each == "Trips"))
+            each
+            for each in _subscribers(scenario)
+            if not (hides_truth and (TOPICS[each].truth or each == "Trips"))
         ]
         self._publishers = Publishers("traffic", shown, ros_arguments)
         wait_for_hub(bus)

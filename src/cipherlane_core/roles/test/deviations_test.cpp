@@ -59,8 +59,8 @@ class Rounds : private KeyHolderOutput {
   }
 
   /// With `steps`, so many steps of a value are added to the first word of each new pad.
-  Bytes report(Vehicle& vehicle, const he::Values& values, std::uint64_t steps = 0) {
-    if (vehicle.encryptor.wants_pad()) {
+  Bytes report(Vehicle& vehicle, const he::Values& values, std::int64_t steps = 0) {
+    if (!vehicle.encryptor.ready()) {
       const Bytes honest = vehicle.encryptor.make_pad(times_).bytes;
       const auto added = std::llround(std::ldexp(steps, sizes.word_bits) / sizes.plaintext_modulus);
       vehicle.pad.assign(honest.begin(), honest.begin() + kPadHeader);
@@ -168,6 +168,9 @@ class Onlooker {
     if (!noisy_) {
       return second ? speeds * 10 : zone.count;
     }
+    if (speeds == 0 || zone.mean_speed_mps == kTopMps) {
+      return NAN;  // It was cut off there.
+    }
     return kNoise.scale * (second ? speeds / kTopMps : zone.count - speeds / kTopMps);
   }
 
@@ -179,7 +182,7 @@ class Onlooker {
 
 /// The rounds after which a vehicle that alters its pads has the secret key, or 0 if it has not
 /// within `most_pads`. Each zone has 25 vehicles at 10 m/s, as it knows.
-std::size_t rounds_to_the_key(bool noisy, std::uint64_t steps, std::size_t most_pads) {
+std::size_t rounds_to_the_key(bool noisy, std::int64_t steps, std::size_t most_pads) {
   constexpr std::size_t kEach = 25;
   Rounds rounds(noisy);
   std::vector<Rounds::Vehicle> others;
@@ -191,6 +194,8 @@ std::size_t rounds_to_the_key(bool noisy, std::uint64_t steps, std::size_t most_
   std::vector<double> totals(n);
   std::vector<double> readings(n);
   for (std::size_t pads = 1; pads <= most_pads; ++pads) {
+    // Some stretches of the key drive a count down until its mean is withheld. This turns them up.
+    steps = -steps;
     for (std::size_t offset = 0; offset < n; offset += kValues) {
       for (std::size_t i = 0; i < others.size(); ++i) {
         rounds.add(rounds.report(others[i], rounds.values(i % kZones, 10)), others[i]);
@@ -221,7 +226,7 @@ TEST(AVehicleThatAltersOneWordOfItsPad, HasTheSecretKeyAfter256ExactRounds) {
 
 TEST(AVehicleThatAltersOneWordOfItsPad, IsOnlySlowedByNoise) {
   // It stays far enough within the limit of a plausible sum that no round is void.
-  const std::size_t rounds = rounds_to_the_key(true, 4 * std::uint64_t{kNoise.sigma}, 60);
+  const std::size_t rounds = rounds_to_the_key(true, 4 * std::int64_t{kNoise.sigma}, 60);
   std::cout << "rounds: " << rounds << '\n';
   EXPECT_GT(rounds, 256U);
 }
