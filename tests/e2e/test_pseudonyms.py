@@ -13,7 +13,7 @@ SLOW_MACHINE = """
 import runpy
 from cipherlane_tools import forecast
 survey = forecast.survey
-forecast.survey = lambda values, budget_s: survey(values, 0 if budget_s < 60 else budget_s)
+forecast.survey = lambda values, budget_s, watch: survey(values, budget_s * (budget_s >= 60), watch)
 runpy.run_module("cipherlane_tools", run_name="__main__")
 """
 

@@ -93,8 +93,13 @@ def test_no_byte_of_the_copy_names_or_places_a_vehicle(pair):
 def test_the_copy_keeps_the_results_and_the_figures_of_the_whole_run(pair):
     run, copy = pair
     assert copy.zones == [row | {"coverage": ""} for row in run.zones]
-    for key in ("sums", "latency_ms", "coverage", "accuracy"):
+    for key in ("sums", "latency_ms", "coverage"):
         assert copy.summary[key] == run.summary[key]
+    if run.summary["privacy"]["epsilon"]:  # Exact errors would give the true counts away.
+        assert copy.summary["accuracy"]["count_mae"] is None
+        assert copy.summary["equipped"]["measured_share"] is None
+    else:
+        assert copy.summary["accuracy"] == run.summary["accuracy"]
     assert copy.summary["privacy"] == run.summary["privacy"] | {"events": None}
     assert (copy.summary["holds_tracks"], copy.summary["shared"]) == (False, True)
     says = "have noise" if run.summary["privacy"]["epsilon"] else "are exact"
