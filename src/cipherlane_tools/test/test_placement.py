@@ -233,7 +233,8 @@ def test_a_longer_look_takes_no_more_memory():
         tracemalloc.stop()
         return most
 
-    assert peak(10_000) < 1.2 * peak(1000)
+    # Under 2 bytes a frame. The allocators' own caches take some kilobytes, however long it is.
+    assert peak(51_000) - peak(1000) < 100_000
 
 
 SYNTHETIC = {"source": "synthetic"}
