@@ -97,8 +97,11 @@ def run_udp(
 
 
 def _attend(attend: Attend, bus: Path, over: Over) -> Exception | None:
-    """A recorder that is closing takes nobody on."""
-    with suppress(TrafficError, OutletClosedError), closing(BusOutlet(str(bus))) as outlet:
+    try:
+        outlet = BusOutlet(str(bus))
+    except (TrafficError, OutletClosedError):  # A recorder that is closing takes nobody on.
+        return None
+    with closing(outlet), suppress(OutletClosedError):
         return attend(outlet, over)
     return None
 
@@ -177,8 +180,8 @@ def run_ros(
     """Returns the status of `ros2 launch`, which also writes the run's outputs."""
     command = ["ros2", "launch", "cipherlane_bringup", "scenario.launch.py"]
     command += [f"prepared:={run.out}", *([f"role:={run.role}"] if run.role else [])]
-    # Launch stops its nodes in order on SIGINT; on SIGTERM it would leave them running.
     bus = Path(str(run.scenario.derived.bus))
+    # Launch stops its nodes in order on SIGINT; on SIGTERM it would leave them running.
     with spawn(command, orphan_signal=signal.SIGINT, stdout=log, stderr=log) as launch:
 
         def over() -> bool:

@@ -26,9 +26,9 @@ class Drivers:
         self._frames += 1
         advised: dict[str, float] = {}
         for heard_at, speeds in self._heard.values():
-            for vehicle, speed in (
-                speeds.items() if self._frames - heard_at <= _FRAMES_VALID else ()
-            ):
+            if self._frames - heard_at > _FRAMES_VALID:
+                continue
+            for vehicle, speed in speeds.items():
                 advised[vehicle] = min(speed, advised.get(vehicle, speed))
         given, self._given = self._given, advised
         return {

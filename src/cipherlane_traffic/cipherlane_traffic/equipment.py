@@ -32,6 +32,7 @@ class Equipped(Player):
         self._seed = seed
         self._prefix = prefix
         self._is_equipped = lru_cache(maxsize=1 << 17)(self._draw_equipped)
+        self._follows = lru_cache(maxsize=1 << 17)(self._draw_follows)
 
     def step(self) -> Frame | None:
         frame = self._player.step()
@@ -56,6 +57,6 @@ class Equipped(Player):
     def _draw_equipped(self, vehicle: str) -> bool:
         return _draws(self._seed, self._prefix + vehicle)[0] < self._entry.equipped
 
-    def _follows(self, vehicle: str) -> bool:
+    def _draw_follows(self, vehicle: str) -> bool:
         draw = _draws(self._seed, self._prefix + vehicle)[1]
         return draw < self._entry.following and self._is_equipped(vehicle)
