@@ -5,7 +5,7 @@ find_package(CLI11 REQUIRED)
 
 add_executable(cipherlane_host src/main.cpp)
 target_link_libraries(cipherlane_host
-  PRIVATE CLI11::CLI11 cipherlane::sim cipherlane::stations cipherlane::udp)
+  PRIVATE CLI11::CLI11 cipherlane::he cipherlane::sim cipherlane::stations cipherlane::udp)
 install(TARGETS cipherlane_host DESTINATION bin)
 
 cipherlane_fuzz(host LIBRARIES cipherlane::stations cipherlane::udp cipherlane_test_support)

@@ -11,12 +11,13 @@ import math
 
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.security import MAX_PSEUDONYMS
-from cipherlane_traffic.survey import Survey
+from cipherlane_traffic.survey import RUSH_S, Survey
 
 _HEADROOM = 1.1
 _EXTRA = 8
 _MOST_AHEAD = 10_000  # at all RSUs together
 _MOST_SPARE_KEYS = 1000
+_SPARES_PER_S = 30  # that are made during a run, in about a quarter of a core
 _LIVE_VEHICLES = 200  # in a simulator that others fill
 _LIVE_CROWDING = 2  # the most vehicles at an RSU, over its even share
 _LIVE_TURNOVER_S = 120.0  # in which as many again come into its range
@@ -34,15 +35,24 @@ def to_store(scenario: Scenario, survey: Survey | None) -> list[int]:
     return [min(count, MAX_PSEUDONYMS) for count in counts]
 
 
-def for_one_run(scenario: Scenario, survey: Survey | None) -> tuple[list[int], int]:
+def for_one_run(
+    scenario: Scenario, survey: Survey | None, *, virtual_time: bool = False
+) -> tuple[list[int], int]:
     """Those to make now for each RSU, and the keys that the fleet is to keep ready for more."""
     counts = to_store(scenario, survey)
+    if virtual_time:  # Time waits for each, and its key comes from a pool.
+        return [1] * len(counts), 0
     if scenario.keys.pseudonyms is not None:
         return counts, 0
     ahead = [min(count, _MOST_AHEAD // len(counts)) for count in counts]
-    if ahead == counts and not live_vehicles(scenario) and not is_partial(scenario, survey):
-        return ahead, 0
-    return ahead, min(scenario.reporting.capacity, _MOST_SPARE_KEYS)
+    if survey is None or live_vehicles(scenario) or is_partial(scenario, survey):
+        return ahead, min(scenario.reporting.capacity, _MOST_SPARE_KEYS)
+    if sum(survey.arrivals_per_s) <= _SPARES_PER_S:
+        early = zip(survey.at_start, survey.arrivals_per_s, strict=True)
+        needs = (there + math.ceil(rate * RUSH_S) + _EXTRA for there, rate in early)
+        ahead = list(map(min, ahead, needs))
+    rush = math.ceil(sum(survey.arrivals_per_s) * RUSH_S)
+    return ahead, min(sum(counts) - sum(ahead), rush, _MOST_SPARE_KEYS)
 
 
 def is_partial(scenario: Scenario, survey: Survey | None) -> bool:

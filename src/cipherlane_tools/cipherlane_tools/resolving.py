@@ -73,7 +73,9 @@ def resolve(
     if stored_keys:
         derived.pseudonyms = pseudonyms.to_store(scenario, load.survey)
     else:
-        derived.pseudonyms, derived.spare_keys = pseudonyms.for_one_run(scenario, load.survey)
+        derived.pseudonyms, derived.spare_keys = pseudonyms.for_one_run(
+            scenario, load.survey, virtual_time=virtual_time
+        )
 
     # Queues have room for a full RSU, whatever the survey saw.
     senders = 1 if resolved.station_with("sender") else scenario.reporting.capacity

@@ -26,6 +26,7 @@ from cipherlane_tools.prepare import PreparedRun, bus_socket
 from cipherlane_tools.processes import StopRequest, Supervisor, ending, spawn
 from cipherlane_traffic import TrafficError
 from cipherlane_traffic.bus import BusOutlet, PipeOutlet
+from cipherlane_traffic.caches import cache_folder
 from cipherlane_traffic.conductor import OutletClosedError
 
 RUNTIMES = ("ros", "udp", "sim")
@@ -137,7 +138,7 @@ def run_sim(
 
     With `measure`, work takes the CPU time that it really uses, and not that of the cost table.
     """
-    flags = ["--measure"] if measure else []
+    flags = [f"--key-pool={cache_folder('throwaway-keys')}", *(["--measure"] if measure else [])]
     ours, theirs = socket.socketpair()
     with ours, theirs, Supervisor(log) as supervisor:
         sim = supervisor.start(

@@ -29,7 +29,7 @@ Bounds = tuple[float, float, float, float]
 Counts = NDArray[np.int64]
 
 _LIVE_PATIENCE_S = 10
-_RUSH_S = 10
+RUSH_S = 10
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def survey(scenario: Scenario, budget_s: float, watch: Watcher = unwatched) -> S
     """
     rate_hz, ranges = scenario.reporting.rate_hz, _Ranges(scenario.rsus)
     peak = visits = at_start = rush = np.zeros(len(scenario.rsus), np.int64)
-    rush_rounds = math.ceil(_RUSH_S * rate_hz)
+    rush_rounds = math.ceil(RUSH_S * rate_hz)
     earlier_visits: deque[Counts] = deque(maxlen=rush_rounds + 1)
     bounds = None
     top_mps = all_mps = cut_mps = 0.0

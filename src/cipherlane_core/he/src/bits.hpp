@@ -43,17 +43,24 @@ inline std::uint64_t packed_word(ByteView packed, std::size_t index, unsigned wi
 /// Appends the low `width` bits of `word(0)` to `word(count - 1)`, then zeros to a whole byte.
 template <typename Word>
 void pack(std::size_t count, unsigned width, Bytes& out, Word word) {
+  const std::size_t start = out.size();
+  out.resize(start + packed_size(count, width));
+  std::uint8_t* next = out.data() + start;
   std::uint64_t waiting = 0;
   unsigned waiting_bits = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    waiting |= (word(i) & low_bits(width)) << waiting_bits;
-    for (waiting_bits += width; waiting_bits >= 8; waiting_bits -= 8) {
-      out.push_back(static_cast<std::uint8_t>(waiting));
-      waiting >>= 8;
+    const std::uint64_t bits = word(i) & low_bits(width);
+    waiting |= bits << waiting_bits;
+    waiting_bits += width;
+    if (waiting_bits >= 64) {
+      std::memcpy(next, &waiting, sizeof waiting);
+      next += sizeof waiting;
+      waiting_bits -= 64;
+      waiting = bits >> (width - waiting_bits);
     }
   }
-  if (waiting_bits > 0) {
-    out.push_back(static_cast<std::uint8_t>(waiting));
+  for (; next != out.data() + out.size(); waiting >>= 8) {
+    *next++ = static_cast<std::uint8_t>(waiting);
   }
 }
 

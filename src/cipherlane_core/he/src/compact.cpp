@@ -29,7 +29,7 @@ class CompactReporter : public Reporter {
 class CompactAccumulator : public WordAccumulator {
  public:
   CompactAccumulator(const LoadedKey& key, const WordCode& code)
-      : WordAccumulator(key, code), report_c1_(code.dimension(), code.width()) {}
+      : WordAccumulator(key, code), report_c1_(code.dimension(), code.width()), c1_(report_c1_) {}
 
   std::optional<Refusal> read(ByteView body, const PadStore& /*pads*/) override {
     report_c1_.unpack(body);
@@ -38,10 +38,16 @@ class CompactAccumulator : public WordAccumulator {
     return std::nullopt;
   }
 
-  void add() override { add_words(report_c1_, 0, report_c0_); }
+  void add() override {
+    c1_.add_rotated(report_c1_, 0);
+    add_c0(report_c0_);
+  }
 
  private:
+  WordPoly c1() const override { return c1_; }
+
   WordPoly report_c1_;
+  WordPoly c1_;
   ByteView report_c0_;
 };
 

@@ -39,6 +39,8 @@ Encryptor::~Encryptor() = default;
 
 bool Encryptor::ready() const { return reporter_->ready(); }
 
+void Encryptor::prefetch() const { reporter_->prefetch(); }
+
 std::optional<Bytes> Encryptor::encrypt(const Values& values, WorkTimes& times) {
   require_valid(values, fields_, key_->method->spec().max_value);
   if (!ready()) {

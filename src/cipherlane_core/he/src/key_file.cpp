@@ -175,6 +175,7 @@ std::shared_ptr<const LoadedKey> load_key(const std::shared_ptr<const Method>& m
   std::copy_n(digest.begin(), key->fingerprint.size(), key->fingerprint.begin());
   if (method->lattice()) {
     key->lattice_key.emplace(*method->lattice(), keys);
+    key->zeros = zeros_under(*key->lattice_key, key->fingerprint);
   }
   return key;
 }

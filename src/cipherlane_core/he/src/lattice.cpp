@@ -47,6 +47,11 @@ constexpr std::uint32_t kSmallModulusBits = 50;
 /// a context the same skeleton.
 constexpr const char* kKeyTag = "cipherlane";
 
+/// A call may share it if it fills no table, and draws no randomness without `random_mutex`. That
+/// holds for transforms, and for decrypting packed coefficients.
+std::shared_mutex openfhe_mutex;
+std::mutex random_mutex;
+
 CryptoContext paper_context(Scheme scheme) {
   if (scheme == Scheme::kBfv) {
     fhe::CCParams<fhe::CryptoContextBFVRNS> settings;
@@ -164,10 +169,7 @@ Ciphertext wrap(fhe::Ciphertext<Poly> value) {
 
 }  // namespace
 
-std::unique_lock<std::mutex> lock_openfhe() {
-  static std::mutex mutex;
-  return std::unique_lock(mutex);
-}
+std::unique_lock<std::shared_mutex> lock_openfhe() { return std::unique_lock(openfhe_mutex); }
 
 std::string openfhe_version() { return GetOPENFHEVersion(); }
 
@@ -237,6 +239,7 @@ Lattice::Impl::Impl(CryptoContext crypto_context, fhe::PlaintextEncodings plaint
       std::dynamic_pointer_cast<fhe::CryptoParametersRNS>(context->GetCryptoParameters())
           ->GetDistributionParameter();
   ring.security_level = security_level(context);
+  Poly(context->GetElementParams(), Format::COEFFICIENT, true).SwitchFormat();  // Fills its tables.
 }
 
 Lattice Lattice::paper(Scheme scheme) {
@@ -275,7 +278,7 @@ RawKeys Lattice::generate_keys() const {
 }
 
 Ciphertext Lattice::rebuild(const Coefficients& coefficients, std::size_t slots) const {
-  const auto lock = lock_openfhe();
+  const std::shared_lock lock(openfhe_mutex);
   const CryptoContext& context = impl_->context;
   auto value = std::make_shared<fhe::CiphertextImpl<Poly>>(context, kKeyTag, impl_->encoding);
   value->SetElements({make_poly(context, coefficients.c0.data(), Format::COEFFICIENT),
@@ -326,14 +329,17 @@ Ciphertext LatticeKey::encrypt(const Slots& slots) const {
 }
 
 Coefficients LatticeKey::encrypt_zero() const {
-  const auto lock = lock_openfhe();
+  const std::shared_lock lock(openfhe_mutex);
+  const std::lock_guard random(random_mutex);
   const auto scheme = impl_->lattice->context->GetScheme();
   return coefficients_of(std::move(*scheme->EncryptZeroCore(impl_->public_key)));
 }
 
 Slots LatticeKey::decrypt(const Ciphertext& ciphertext, std::size_t count) const {
-  const auto lock = lock_openfhe();
   const Lattice::Impl& lattice = *impl_->lattice;
+  std::shared_lock shared(openfhe_mutex, std::defer_lock);
+  std::unique_lock alone(openfhe_mutex, std::defer_lock);
+  lattice.encoding == fhe::COEF_PACKED_ENCODING ? shared.lock() : alone.lock();
   fhe::Plaintext plaintext;
   lattice.context->Decrypt(impl_->secret_key, ciphertext.impl_->value, &plaintext);
   plaintext->SetLength(count);

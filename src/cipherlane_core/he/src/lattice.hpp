@@ -13,7 +13,7 @@
 #include "cipherlane/he/spec.hpp"
 
 // All that Cipherlane asks of OpenFHE, without its headers, which are slow to compile. Any call may
-// throw what OpenFHE throws, and takes one process-wide lock (see openfhe.hpp).
+// throw what OpenFHE throws, and any thread may make it (see openfhe.hpp).
 
 namespace cipherlane::he {
 

@@ -13,6 +13,8 @@
 #include "cipherlane/he/context.hpp"
 #include "cipherlane/he/sum.hpp"
 #include "lattice.hpp"
+#include "pad_total.hpp"
+#include "zeros.hpp"
 
 // What a profile implements. The public classes add envelopes, limits, timing and counting, so the
 // bodies that reach these interfaces are intact and have the size that `Method::layout` gave.
@@ -23,6 +25,8 @@ struct LoadedKey {
   std::shared_ptr<const Method> method;
   Fingerprint fingerprint{};
   std::optional<LatticeKey> lattice_key;  ///< Profile `none` has none.
+  std::shared_ptr<Zeros> zeros;           ///< Likewise.
+  mutable PadTotal pad_total;             ///< Of the sums that are made with this copy of the key.
 };
 
 /// Sizes are those of bodies, without the envelope or a sum's header.
@@ -41,6 +45,7 @@ class Reporter {
   virtual ~Reporter() = default;
 
   virtual bool ready() const { return true; }
+  virtual void prefetch() const {}
   virtual void encrypt(const Values& values) = 0;
   /// Appends what `encrypt` has just made.
   virtual void write(Bytes& out) = 0;

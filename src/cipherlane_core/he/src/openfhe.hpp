@@ -5,6 +5,7 @@
 #include <cryptocontext.h>
 
 #include <mutex>
+#include <shared_mutex>
 
 #include "lattice.hpp"
 
@@ -16,9 +17,9 @@ struct Ciphertext::Impl {
   lbcrypto::Ciphertext<lbcrypto::DCRTPoly> value;
 };
 
-/// Hold this during every call into OpenFHE. It fills process-wide tables on first use, and the
-/// pinned build has one unguarded random generator for all threads: two encryptions that raced
-/// could draw the same randomness.
-std::unique_lock<std::mutex> lock_openfhe();
+/// Hold this during a call into OpenFHE. It fills process-wide tables on first use, and the pinned
+/// build has one unguarded random generator for all threads: two encryptions that raced could draw
+/// the same randomness.
+std::unique_lock<std::shared_mutex> lock_openfhe();
 
 }  // namespace cipherlane::he

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "cipherlane/base/bytes.hpp"
+#include "cipherlane/base/locality.hpp"
 #include "cipherlane/he/spec.hpp"
 #include "lattice.hpp"
 
@@ -18,14 +19,16 @@ class SecretPad {
  public:
   /// Keeps the first `count` coefficients, of `width` bits, and wipes `c0`.
   SecretPad(PadId id, Residues& c0, std::size_t count, unsigned width);
-  SecretPad(const SecretPad&) = delete;
-  SecretPad& operator=(const SecretPad&) = delete;
+  SecretPad(SecretPad&&) = default;
+  SecretPad& operator=(SecretPad&&) = delete;  // It would drop coefficients unwiped.
   ~SecretPad();
 
   PadId id() const { return id_; }
   /// The position of the next coefficient. It only advances.
   std::size_t offset() const { return offset_; }
   std::size_t remaining() const { return count_ - offset_; }
+
+  void prefetch() const { cipherlane::prefetch(packed_.data() + offset_ * width_ / 8, 2); }
 
   /// Throws std::logic_error if none remains.
   std::uint64_t take();

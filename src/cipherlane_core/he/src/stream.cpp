@@ -34,7 +34,15 @@ class StreamReporter : public Reporter {
   StreamReporter(const LoadedKey& key, const WordCode& code, std::uint64_t stagger_seed)
       : key_(key), code_(code), stagger_seed_(stagger_seed), words_(code.fields()) {}
 
-  bool ready() const override { return current_ != nullptr; }
+  bool ready() const override { return current_.has_value(); }
+
+  void prefetch() const override {
+    cipherlane::prefetch(this, sizeof *this);
+    cipherlane::prefetch(words_.data(), 1);
+    if (current_) {
+      current_->prefetch();
+    }
+  }
 
   void encrypt(const Values& values) override {
     report_pad_ = current_->id();
@@ -63,11 +71,10 @@ class StreamReporter : public Reporter {
   }
 
   PadId write_pad(Bytes& out) override {
-    Coefficients zero = key_.lattice_key->encrypt_zero();
+    Coefficients zero = key_.zeros->take();
     const auto modulus = static_cast<double>(key_.method->lattice()->ring().moduli[0]);
-    next_ =
-        std::make_unique<SecretPad>(++last_id_, zero.c0, reports_per_pad(code_) * code_.fields(),
-                                    static_cast<unsigned>(std::ilogb(modulus)) + 1);
+    next_.emplace(++last_id_, zero.c0, reports_per_pad(code_) * code_.fields(),
+                  static_cast<unsigned>(std::ilogb(modulus)) + 1);
     next_acknowledged_ = false;
     Writer(out).u32(last_id_);
     pack(code_.dimension(), code_.width(), out,
@@ -93,8 +100,9 @@ class StreamReporter : public Reporter {
 
  private:
   void advance() {
-    if (!current_ && next_acknowledged_) {
-      current_ = std::exchange(next_, nullptr);
+    if (!current_ && next_ && next_acknowledged_) {
+      current_.emplace(std::move(*next_));
+      next_.reset();
     }
   }
 
@@ -112,8 +120,8 @@ class StreamReporter : public Reporter {
   WordCode code_;
   std::uint64_t stagger_seed_;
 
-  std::unique_ptr<SecretPad> current_;  ///< Acknowledged, with room for a report.
-  std::unique_ptr<SecretPad> next_;
+  std::optional<SecretPad> current_;  ///< Acknowledged, with room for a report.
+  std::optional<SecretPad> next_;
   bool next_acknowledged_ = false;
   PadId last_id_ = 0;
 
@@ -141,10 +149,20 @@ class StreamAccumulator : public WordAccumulator {
     return std::nullopt;
   }
 
-  void add() override { add_words(pad_->c1, offset_, words_); }
+  void add() override {
+    terms_.push_back({std::move(pad_), offset_});
+    add_c0(words_);
+  }
 
  private:
-  const StoredPad* pad_ = nullptr;
+  WordPoly c1() const override {
+    WordPoly sum(code().dimension(), code().width());
+    key().pad_total.add(terms_, code().fields(), sum);
+    return sum;
+  }
+
+  std::vector<PadTotal::Term> terms_;
+  std::shared_ptr<const StoredPad> pad_;
   std::size_t offset_ = 0;
   ByteView words_;
 };

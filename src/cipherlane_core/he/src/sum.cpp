@@ -32,19 +32,18 @@ std::optional<StoredPad> read_pad(const LoadedKey& key, ByteView bytes) {
 }
 
 /// Puts `pad` among the newest, or says why not.
-std::optional<DropReason> keep(StoredPad pad, std::vector<StoredPad>& pads) {
-  const auto place = std::find_if(pads.begin(), pads.end(),
-                                  [&](const StoredPad& kept) { return kept.id >= pad.id; });
-  if (place != pads.end() && place->id == pad.id) {
-    return place->c1 == pad.c1 ? std::nullopt : std::optional(Drop::kPadConflict);
-  }
-  if (place == pads.begin() && pads.size() == PadStore::kKept) {
+std::optional<DropReason> keep(
+    StoredPad pad, std::array<std::shared_ptr<const StoredPad>, PadStore::kKept>& pads) {
+  auto* const place = std::find_if(pads.begin(), pads.end(),
+                                   [&](const auto& kept) { return !kept || kept->id <= pad.id; });
+  if (place == pads.end()) {
     return Drop::kPadConflict;
   }
-  pads.insert(place, std::move(pad));
-  if (pads.size() > PadStore::kKept) {
-    pads.erase(pads.begin());
+  if (*place && (*place)->id == pad.id) {
+    return (*place)->c1 == pad.c1 ? std::nullopt : std::optional(Drop::kPadConflict);
   }
+  std::move_backward(place, pads.end() - 1, pads.end());
+  *place = std::make_shared<const StoredPad>(std::move(pad));
   return std::nullopt;
 }
 
@@ -71,10 +70,10 @@ std::optional<PadId> PadStore::store(ByteView pad, WorkTimes& times, Drops& drop
   });
 }
 
-const StoredPad* PadStore::find(PadId id) const {
-  const auto found =
-      std::find_if(pads_.begin(), pads_.end(), [&](const StoredPad& pad) { return pad.id == id; });
-  return found == pads_.end() ? nullptr : &*found;
+std::shared_ptr<const StoredPad> PadStore::find(PadId id) const {
+  const auto* const found = std::find_if(pads_.begin(), pads_.end(),
+                                         [&](const auto& pad) { return pad && pad->id == id; });
+  return found == pads_.end() ? nullptr : *found;
 }
 
 Sum::Sum(const PublicKey& key, std::size_t fields)

@@ -10,12 +10,11 @@
 namespace cipherlane::he {
 
 WordAccumulator::WordAccumulator(const LoadedKey& key, const WordCode& code)
-    : key_(key), code_(code), c1_(code.dimension(), code.width()), c0_(code.c0_words()) {}
+    : key_(key), code_(code), c0_(code.c0_words()) {}
 
-void WordAccumulator::add_words(const WordPoly& c1, std::size_t offset, ByteView packed_c0) {
-  c1_.add_rotated(c1, offset);
+void WordAccumulator::add_c0(ByteView packed) {
   for (std::size_t i = 0; i < c0_.size(); ++i) {
-    c0_[i] += packed_word(packed_c0, i, code_.width());
+    c0_[i] += packed_word(packed, i, code_.width());
   }
 }
 
@@ -23,7 +22,7 @@ Coefficients WordAccumulator::encrypt_noise(const Values& noise) const {
   if (!noise.empty() && key_.method->spec().scheme != Scheme::kBfv) {
     return key_.lattice_key->encrypt(code_.encode_noise(noise)).coefficients();
   }
-  Coefficients fresh = key_.lattice_key->encrypt_zero();
+  Coefficients fresh = key_.zeros->take();
   for (std::size_t i = 0; i < noise.size(); ++i) {
     fresh.c0[i] = code_.add_value(fresh.c0[i], noise[i]);
   }
@@ -38,9 +37,10 @@ void WordAccumulator::write_sum(std::uint32_t count, const Values& noise, Bytes&
   code_.round(encrypt_noise(noise), zero);
 
   const std::size_t dimension = code_.dimension();
+  const WordPoly c1_sum = c1();
   const auto append_total = [&](Bytes& to) {
     pack(dimension + c0_.size(), code_.width(), to, [&](std::size_t i) {
-      return packed_word(zero, i, code_.width()) + (i < dimension ? c1_[i] : c0_[i - dimension]);
+      return packed_word(zero, i, code_.width()) + (i < dimension ? c1_sum[i] : c0_[i - dimension]);
     });
   };
   if (key_.method->spec().scheme != Scheme::kCkksMean) {

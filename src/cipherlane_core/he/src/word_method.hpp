@@ -23,15 +23,19 @@ class WordAccumulator : public Accumulator {
  protected:
   const WordCode& code() const { return code_; }
 
-  /// Adds one report: `c1`, and the words of c0 from coefficient `offset` on.
-  void add_words(const WordPoly& c1, std::size_t offset, ByteView packed_c0);
+  const LoadedKey& key() const { return key_; }
+
+  /// Adds the words of one report's c0.
+  void add_c0(ByteView packed);
+
+  /// The sum of the reports' c1.
+  virtual WordPoly c1() const = 0;
 
  private:
   Coefficients encrypt_noise(const Values& noise) const;
 
   const LoadedKey& key_;
   WordCode code_;
-  WordPoly c1_;
   std::vector<std::uint64_t> c0_;
 };
 

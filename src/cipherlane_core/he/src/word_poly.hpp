@@ -24,9 +24,10 @@ class WordPoly {
   void unpack(ByteView packed);
 
   /// Adds `other` times X^(-offset), which brings its coefficient `offset` to position 0. `other`
-  /// is another polynomial of the same size and width, and `offset` is less than the size.
+  /// is another polynomial of the same size and width, and `offset` is at most the size.
   void add_rotated(const WordPoly& other, std::size_t offset);
 
+  std::size_t size() const { return narrow_.size() + wide_.size(); }
   unsigned width() const { return width_; }
   std::uint64_t operator[](std::size_t index) const;
   bool operator==(const WordPoly& other) const;

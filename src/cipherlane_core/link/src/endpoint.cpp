@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "cipherlane/base/locality.hpp"
 #include "pacer.hpp"
 #include "receiver.hpp"
 #include "sealing.hpp"
@@ -118,6 +119,11 @@ class Endpoint::State {
   std::size_t queued_bytes() const { return sender_.memory(); }
   bool exhausted() const { return next_number_ > UINT32_MAX; }
 
+  void prefetch() const {
+    cipherlane::prefetch(this, sizeof *this - kReplayWindow / 8);
+    cipherlane::prefetch(protection_.get(), 128);
+  }
+
  private:
   Time ready_at() const {
     return exhausted() ? kNever : std::min(sender_.ready_at(), receiver_.ready_at());
@@ -204,6 +210,7 @@ Transmission Endpoint::send(ByteView message, const SendOptions& options, Time n
   return state_->send(message, options, now);
 }
 Received Endpoint::handle_packet(ByteView packet, Time now, WorkTimes& times) {
+  prefetch();
   return state_->handle_packet(packet, now, times);
 }
 void Endpoint::handle_timeout(Time now) { state_->handle_timeout(now); }
@@ -216,6 +223,8 @@ std::uint32_t Endpoint::next_number() const { return state_->next_number(); }
 std::uint32_t Endpoint::link_id() const { return state_->link_id(); }
 std::size_t Endpoint::queued_bytes() const { return state_->queued_bytes(); }
 bool Endpoint::exhausted() const { return state_->exhausted(); }
+
+void Endpoint::prefetch() const { state_->prefetch(); }
 
 Transmission plan_transmission(const Config& config, std::size_t size, std::size_t tag_size) {
   validate(config);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "openssl.hpp"
 
@@ -16,57 +17,70 @@ using Nonce = std::array<std::uint8_t, Aead::kKeyBytes - kAesKeyBytes>;
 
 }  // namespace
 
-struct Aead::State {
-  ~State() { OPENSSL_cleanse(iv.data(), iv.size()); }
-
-  /// Runs a packet through the cipher, all but its tag.
-  void crypt(bool encrypt, std::uint64_t number, ByteView header, ByteView in, std::uint8_t* out) {
-    Nonce nonce = iv;
-    for (std::size_t i = 0; i < sizeof(number); ++i) {
-      nonce[i] ^= static_cast<std::uint8_t>(number >> (8 * i));
-    }
-    require(EVP_CipherInit_ex2(cipher.get(), nullptr, nullptr, nonce.data(), encrypt ? 1 : 0,
-                               nullptr) == 1 &&
-                update(header, nullptr) && update(in, out),
-            "AES-256-GCM");
-  }
-
-  bool update(ByteView in, std::uint8_t* out) {
+struct Cipher {
+  bool update(ByteView in, std::uint8_t* out) const {
     int written = 0;
-    return in.empty() || EVP_CipherUpdate(cipher.get(), out, &written, in.data(),
+    return in.empty() || EVP_CipherUpdate(context.get(), out, &written, in.data(),
                                           static_cast<int>(in.size())) == 1;
   }
 
-  bool finish() {
+  bool finish() const {
     std::uint8_t unused = 0;  // GCM holds nothing back.
     int written = 0;
-    return EVP_CipherFinal_ex(cipher.get(), &unused, &written) == 1;
+    return EVP_CipherFinal_ex(context.get(), &unused, &written) == 1;
   }
 
-  Owned<EVP_CIPHER_CTX> cipher{EVP_CIPHER_CTX_new()};
-  Nonce iv{};
+  Owned<EVP_CIPHER_CTX> context{EVP_CIPHER_CTX_new()};
+  std::uint64_t keys_made = 0;
+  std::uint64_t expanded = 0;  ///< The id of the key that the context holds. Ids start at 1.
 };
 
-Aead::Aead(ByteView key) : state_(std::make_unique<State>()) {
+std::shared_ptr<Cipher> make_cipher() {
+  static const EVP_CIPHER* const algorithm = EVP_CIPHER_fetch(nullptr, "AES-256-GCM", nullptr);
+  auto cipher = std::make_shared<Cipher>();
+  require(cipher->context && EVP_CipherInit_ex2(cipher->context.get(), algorithm, nullptr, nullptr,
+                                                1, nullptr) == 1,
+          "AES-256-GCM");
+  return cipher;
+}
+
+Aead::Aead(ByteView key, std::shared_ptr<Cipher> cipher)
+    : cipher_(std::move(cipher)), id_(++cipher_->keys_made) {
   if (key.size() != kKeyBytes) {
     throw std::invalid_argument("an AEAD key has " + std::to_string(kKeyBytes) + " bytes, not " +
                                 std::to_string(key.size()));
   }
-  static const EVP_CIPHER* const algorithm = EVP_CIPHER_fetch(nullptr, "AES-256-GCM", nullptr);
-  require(state_->cipher && EVP_CipherInit_ex2(state_->cipher.get(), algorithm, key.data(), nullptr,
-                                               1, nullptr) == 1,
-          "AES-256-GCM");
-  std::copy(key.begin() + kAesKeyBytes, key.end(), state_->iv.begin());
+  std::copy(key.begin(), key.end(), key_.begin());
 }
 
-Aead::Aead(Aead&&) noexcept = default;
-Aead& Aead::operator=(Aead&&) noexcept = default;
-Aead::~Aead() = default;
+Aead::~Aead() {
+  OPENSSL_cleanse(key_.data(), key_.size());
+  if (cipher_ && cipher_->expanded == id_) {
+    EVP_CipherInit_ex2(cipher_->context.get(), nullptr, key_.data(), key_.data(), 1, nullptr);
+  }
+}
+
+/// Runs a packet through the cipher, all but its tag.
+void Aead::crypt(bool encrypt, std::uint64_t number, ByteView header, ByteView in,
+                 std::uint8_t* out) {
+  Nonce nonce;
+  std::copy(key_.begin() + kAesKeyBytes, key_.end(), nonce.begin());
+  for (std::size_t i = 0; i < sizeof(number); ++i) {
+    nonce[i] ^= static_cast<std::uint8_t>(number >> (8 * i));
+  }
+  const std::uint8_t* const key =
+      std::exchange(cipher_->expanded, 0) == id_ ? nullptr : key_.data();
+  require(EVP_CipherInit_ex2(cipher_->context.get(), nullptr, key, nonce.data(), encrypt ? 1 : 0,
+                             nullptr) == 1 &&
+              cipher_->update(header, nullptr) && cipher_->update(in, out),
+          "AES-256-GCM");
+  cipher_->expanded = id_;
+}
 
 void Aead::seal(std::uint64_t number, ByteView header, ByteView plain, std::uint8_t* out) {
-  state_->crypt(true, number, header, plain, out);
-  require(state_->finish() && EVP_CIPHER_CTX_ctrl(state_->cipher.get(), EVP_CTRL_AEAD_GET_TAG,
-                                                  kTagBytes, out + plain.size()) == 1,
+  crypt(true, number, header, plain, out);
+  require(cipher_->finish() && EVP_CIPHER_CTX_ctrl(cipher_->context.get(), EVP_CTRL_AEAD_GET_TAG,
+                                                   kTagBytes, out + plain.size()) == 1,
           "AES-256-GCM");
 }
 
@@ -75,11 +89,11 @@ bool Aead::open(std::uint64_t number, ByteView header, ByteView sealed, std::uin
     return false;
   }
   const std::size_t size = sealed.size() - kTagBytes;
-  state_->crypt(false, number, header, sealed.subview(0, size), out);
-  require(EVP_CIPHER_CTX_ctrl(state_->cipher.get(), EVP_CTRL_AEAD_SET_TAG, kTagBytes,
+  crypt(false, number, header, sealed.subview(0, size), out);
+  require(EVP_CIPHER_CTX_ctrl(cipher_->context.get(), EVP_CTRL_AEAD_SET_TAG, kTagBytes,
                               const_cast<std::uint8_t*>(sealed.data() + size)) == 1,
           "AES-256-GCM");
-  if (!state_->finish()) {
+  if (!cipher_->finish()) {
     std::fill_n(out, size, 0);
     return false;
   }

@@ -124,9 +124,9 @@ Identity Authority::issue(Kind kind, std::string_view subject, Validity validity
   return {certify(kind, subject, validity, std::move(keys.public_key)), std::move(keys.secret_key)};
 }
 
-Identity Authority::reissue(Identity identity, std::string_view subject) const {
+Identity Authority::reissue(Identity identity, std::string_view subject, Validity validity) const {
   Certificate& old = identity.certificate;
-  return {certify(old.kind, subject, old.validity, std::move(old.public_key)),
+  return {certify(old.kind, subject, validity, std::move(old.public_key)),
           std::move(identity.secret_key)};
 }
 

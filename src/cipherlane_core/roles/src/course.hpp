@@ -26,6 +26,13 @@ class Course {
     seen_ = true;
   }
 
+  /// True only if it cannot be in range within so long. It is quicker than `crossing`.
+  bool is_far_from(const Site& site, double seconds) const {
+    const double reach = site.range_m + speed_mps_ * seconds + 1;
+    return std::abs(site.position.x - position_.x) > reach ||
+           std::abs(site.position.y - position_.y) > reach;
+  }
+
   /// Seconds from now, if it keeps its velocity.
   struct Crossing {
     double enters_s = kNeverS;

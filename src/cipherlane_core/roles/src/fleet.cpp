@@ -26,6 +26,9 @@ constexpr double kSeatAheadS = 0.6;
 constexpr Duration kLongestGap = 500ms;
 constexpr double kDrivingMps = 2;
 
+/// The vehicles whose memory is fetched together (see locality.hpp).
+constexpr std::size_t kBatch = 16;
+
 struct Frame {
   Round round;
   std::vector<std::string> ids;
@@ -92,6 +95,9 @@ class Fleet::State {
     for (; now >= frame_due(); frames_.pop_front()) {
       const Frame& frame = frames_.front();
       for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+        if (i % kBatch == 0) {
+          roster_.prefetch_cars(&frame.ids[i], std::min(kBatch, frame.ids.size() - i));
+        }
         see(frame.ids[i], frame.motions[i], frame.round, now);
       }
       roster_.forget_cars(now);
@@ -165,9 +171,12 @@ class Fleet::State {
     const double listens_s = joins_s * (air.transparent ? 1 : kHearingLead);
     const double seat_s = kSeatAheadS + to_seconds(reporting().period);
     for (std::size_t site = 0; site < sites().size(); ++site) {
+      Visit* visit = car.visit_at(site);
+      if (visit == nullptr && car.course.is_far_from(sites()[site], listens_s)) {
+        continue;
+      }
       const bool inside = sites()[site].in_range(motion.position);
       const double enters_s = inside ? 0 : car.course.crossing(sites()[site]).enters_s;
-      Visit* visit = car.visit_at(site);
       if (enters_s <= listens_s) {
         visit = visit != nullptr ? visit : &start_visit(car, site, round, now);
         visit->wanted_at = now;
@@ -238,10 +247,19 @@ class Fleet::State {
     const std::size_t visits = approach.visits.size();
     const std::size_t first =
         visits > reporting().capacity ? sent_.round % visits * reporting().capacity : 0;
-    for (std::size_t i = 0; i < visits; ++i) {
-      if (Visit* visit = approach.visits[(first + i) % visits]; visit->gone_at == kNever) {
-        take_turn(*visit, missed, now);
-      }
+    for (std::size_t batch = 0; batch < visits; batch += kBatch) {
+      const auto each = [&](auto act) {
+        for (std::size_t i = batch; i < std::min(batch + kBatch, visits); ++i) {
+          act(*approach.visits[(first + i) % visits]);
+        }
+      };
+      each([](const Visit& visit) { prefetch(&visit, sizeof visit); });
+      each([](const Visit& visit) { visit.prefetch_rest(); });
+      each([&](Visit& visit) {
+        if (visit.gone_at == kNever) {
+          take_turn(visit, missed, now);
+        }
+      });
     }
     if (sent_.in_range > 0) {
       garage_.output.round_sent(sent_);

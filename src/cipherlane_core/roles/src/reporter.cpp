@@ -156,9 +156,9 @@ link::Transmission Reporter::say(Round round, Time slot, Time now, WorkTimes& ti
     }
   }
   const link::Transmission sent = send(round, message, Use::kReport, slot, now, times);
-  std::deque<Said>& said = link_->said;
+  std::vector<Said>& said = link_->said;
   while (!said.empty() && deadline_of(said.front().round) <= now) {
-    said.pop_front();
+    said.erase(said.begin());
   }
   if (sent.packets == 1 && link_->seat && port_.tuning.repairs()) {
     said.push_back({round, *link_->seat, std::move(message), std::max(now, slot)});

@@ -4,9 +4,9 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "cipherlane/session/dialer.hpp"
 #include "garage.hpp"
@@ -37,6 +37,13 @@ class Reporter {
   bool has_slot(Round round) const { return ready() && slot_in(round); }
   bool seated() const { return link_ && link_->seat; }
   bool connected() const { return dialer_.connected(); }
+
+  void prefetch() const {
+    if (link_ && connected()) {
+      dialer_.endpoint().prefetch();
+      link_->supply.prefetch();
+    }
+  }
 
   // For each round in turn, call one of these three.
 
@@ -77,7 +84,7 @@ class Reporter {
     Slots::Size size{};
     std::uint32_t seating = 0;  ///< The number of the latest.
     std::optional<Waiting> waiting{};
-    std::deque<Said> said{};
+    std::vector<Said> said{};
     Round advised = 0;
     Notices notices{};
     bool joined = false;

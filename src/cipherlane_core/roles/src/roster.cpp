@@ -37,6 +37,14 @@ Visit::Visit(Garage& garage, Car& its_car, std::size_t its_site, std::uint32_t i
       wanted_at(now),
       gate(garage.port, site, garage.config.sites[site].name, session::kEveryPeer - serial, now) {}
 
+void Visit::prefetch_rest() const {
+  prefetch(&car, sizeof car.name);
+  track.prefetch();
+  if (reporter) {
+    reporter->prefetch();
+  }
+}
+
 Roster::Roster(Garage& garage, std::vector<pq::Identity> pseudonyms,
                const std::set<std::uint64_t>& shown, IssuePseudonym issue, Announce announce)
     : garage_(garage),
@@ -68,6 +76,16 @@ Car& Roster::car(const std::string& name) {
     entry->second.name = entry->first;
   }
   return entry->second;
+}
+
+void Roster::prefetch_cars(const std::string* names, std::size_t count) const {
+  for (const std::string* name = names; name != names + count; ++name) {
+    if (const auto found = cars_.find(*name); found != cars_.end()) {
+      for (const Visit* visit : found->second.visits) {
+        prefetch(visit, 400);
+      }
+    }
+  }
 }
 
 void Roster::forget_cars(Time now) {

@@ -39,6 +39,9 @@ struct Visit {
   Visit(Garage& garage, Car& its_car, std::size_t its_site, std::uint32_t its_number,
         std::uint64_t serial, Time now);
 
+  /// What a report needs, beyond the visit itself.
+  void prefetch_rest() const;
+
   Car& car;
   const std::size_t site;
   const std::uint32_t number;
@@ -84,6 +87,8 @@ class Roster {
   const std::vector<Approach>& approaches() const { return approaches_; }
 
   Car& car(const std::string& name);
+  /// What `car` and a look at its visits need, for `count` names in a row.
+  void prefetch_cars(const std::string* names, std::size_t count) const;
   /// Forgets those that have no input and no visit left.
   void forget_cars(Time now);
 

@@ -141,7 +141,7 @@ class Rsu::State final : private session::Listener::Handler {
   bool must_dial() const { return !key_holder_ && tmc_.idle(); }
 
   bool handle_opened(Session session, const pq::Peer& peer, std::uint32_t link) override {
-    members_.emplace(session, Member{peer.serial, link, he::PadStore(key_)});
+    members_.insert(session, Member{peer.serial, link, he::PadStore(key_)});
     return true;
   }
 
@@ -472,7 +472,7 @@ class Rsu::State final : private session::Listener::Handler {
   const Repairs repairs_;
   Screening screening_{reporting_.min_cohort};
   he::SecretRandom random_;
-  std::map<Session, Member> members_;
+  FlatMap<Session, Member> members_;
   std::map<Round, OpenRound> rounds_;
   Round next_round_;
   std::uint64_t reports_counted_ = 0;

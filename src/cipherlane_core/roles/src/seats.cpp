@@ -11,7 +11,7 @@ namespace cipherlane::roles {
 using session::Session;
 
 bool Seats::take(Session session, std::uint32_t link) {
-  const bool is_new = places_.try_emplace(session, Place{link, {}}).second;
+  const bool is_new = places_.insert(session, Place{link, {}});
   if (is_new) {
     unseated_.push_back(session);
     changed_ = true;
@@ -20,17 +20,17 @@ bool Seats::take(Session session, std::uint32_t link) {
 }
 
 void Seats::give_back(Session session) {
-  const auto gone = places_.extract(session);
-  if (gone && gone.mapped().seat) {
-    seated_[*gone.mapped().seat] = kFree;
+  if (const Place* gone = places_.find(session); gone != nullptr && gone->seat) {
+    seated_[*gone->seat] = kFree;
     changed_ = true;
   }
+  places_.erase(session);
   unseated_.erase(std::remove(unseated_.begin(), unseated_.end(), session), unseated_.end());
   news_.erase(session);
 }
 
 void Seats::remind(Session session) {
-  if (const auto found = places_.find(session); found != places_.end() && found->second.seat) {
+  if (const Place* place = places_.find(session); place != nullptr && place->seat) {
     news_[session] = repeats_;
   }
 }

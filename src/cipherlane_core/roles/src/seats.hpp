@@ -49,7 +49,7 @@ class Seats {
 
   int repeats_;
   Slots::Size size_;
-  std::map<session::Session, Place> places_;
+  FlatMap<session::Session, Place> places_;
   std::vector<session::Session> seated_;
   std::vector<session::Session> unseated_;
   std::map<session::Session, int> news_;  ///< How often each is still to be published.

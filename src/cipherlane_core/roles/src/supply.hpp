@@ -27,6 +27,12 @@ class Supply {
     return encryptor_->encrypt(values, times).value();
   }
 
+  void prefetch() const {
+    if (encryptor_) {
+      encryptor_->prefetch();
+    }
+  }
+
   bool runs_low() const { return encryptor_ && encryptor_->wants_pad(); }
   /// Asks for a turn to send the next pad, unless this one outlasts the vehicle's stay.
   void refill(double stays_s, Time now);

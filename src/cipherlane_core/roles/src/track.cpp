@@ -37,7 +37,7 @@ bool Track::expire(Time now) {
 
 const std::optional<Motion>& Track::advance(Round round) {
   std::optional<Motion> motion = live_;
-  for (; !planned_.empty() && planned_.front().first <= round; planned_.pop_front()) {
+  for (; !planned_.empty() && planned_.front().first <= round; planned_.erase(planned_.begin())) {
     if (planned_.front().first == round) {
       motion = std::move(planned_.front().second);
       watch_speed(*motion, reporting_.start_of(round));

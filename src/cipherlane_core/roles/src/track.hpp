@@ -3,11 +3,12 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "braking.hpp"
+#include "cipherlane/base/locality.hpp"
 #include "cipherlane/roles/fleet.hpp"
 
 namespace cipherlane::roles {
@@ -28,6 +29,8 @@ class Track {
   /// Whether it holds a sample for a round to come.
   bool pending() const { return live_ || !planned_.empty(); }
 
+  void prefetch() const { cipherlane::prefetch(planned_.data(), sizeof planned_[0]); }
+
   /// Moves on to `round`. Gives the vehicle's motion in it, if it is in range.
   const std::optional<Motion>& advance(Round round);
 
@@ -45,7 +48,7 @@ class Track {
   void watch_speed(const Motion& motion, Time real_time);
 
   const Reporting& reporting_;
-  std::deque<std::pair<Round, Motion>> planned_;
+  std::vector<std::pair<Round, Motion>> planned_;  ///< Seldom more than one.
   std::optional<Motion> live_;
   Time live_until_;
   std::optional<BrakingDetector> braking_;  ///< Only where it is reported.

@@ -223,7 +223,8 @@ TEST_F(Rounds, AFleetThatCanIssuePseudonymsGivesEveryVisitANewOne) {
   FleetKeys fleet = keys().fleet({1});
   fleet.issue = [&](std::string_view rsu) {
     ++issued;
-    return keys().authority().reissue(keys().fleet({1}).pseudonyms[0], rsu);
+    const pq::Identity spare = keys().fleet({1}).pseudonyms[0];
+    return keys().authority().reissue(spare, rsu, spare.certificate.validity);
   };
   bed.start_fleet(config, std::move(fleet));
   for (int visit = 0; visit < 2; ++visit) {

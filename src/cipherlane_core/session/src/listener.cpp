@@ -31,11 +31,11 @@ void Listener::handle_packet(std::uint64_t peer, ByteView packet, Time now) {
     return;
   }
   if (header->kind == link::Kind::kSealed) {
-    const auto found = by_id_.find(header->link_id);
-    if (found == by_id_.end() || now >= found->second->certified.until) {
+    Link* const* const found = by_id_.find(header->link_id);
+    if (found == nullptr || now >= (*found)->certified.until) {
       port_.drops.count(Drop::kUnknownLink);
     } else {
-      handle_sealed(*found->second, peer, packet, now);
+      handle_sealed(**found, peer, packet, now);
     }
   } else if (const auto message = port_.assemble(peer, packet, now)) {
     handle_open(peer, header->link_id, *message, now);
@@ -51,7 +51,7 @@ void Listener::handle_open(std::uint64_t peer, std::uint32_t link_id, ByteView m
   } else if (type == Type::kRequest) {
     handle_request(peer, link_id, reader.rest(), now);
   } else if (ask) {
-    handler_.handle_ask({link_id, by_id_.count(link_id) > 0, peer}, *ask, now);
+    handler_.handle_ask({link_id, by_id_.find(link_id) != nullptr, peer}, *ask, now);
   } else if (type == Type::kProbe && reader.done() && !broadcasts_) {
     send_beacon(peer, link_id, now);
   } else {
@@ -148,7 +148,7 @@ void Listener::send(Session session, ByteView message, const link::SendOptions& 
 
 void Listener::handle_request(std::uint64_t peer, std::uint32_t link_id, ByteView request,
                               Time now) {
-  if (links_.size() >= port_.tuning.max_links && by_id_.count(link_id) == 0) {
+  if (links_.size() >= port_.tuning.max_links && by_id_.find(link_id) == nullptr) {
     port_.drops.count(Drop::kTooManyLinks);
     return;
   }
@@ -161,8 +161,8 @@ void Listener::handle_request(std::uint64_t peer, std::uint32_t link_id, ByteVie
     }
   } else if (const auto* repeated = std::get_if<pq::Responder::Repeated>(&outcome)) {
     port_.drops.count(name(pq::Refusal::kRepeated));
-    const auto link = by_id_.find(link_id);
-    if (link != by_id_.end() && link->second->reply == repeated->reply) {
+    Link* const* const link = by_id_.find(link_id);
+    if (link != nullptr && (*link)->reply == repeated->reply) {
       reply = repeated->reply;
     }
   } else {
@@ -177,8 +177,8 @@ void Listener::handle_request(std::uint64_t peer, std::uint32_t link_id, ByteVie
 
 bool Listener::open(std::uint64_t peer, std::uint32_t link_id,
                     const pq::Responder::Accepted& accepted, Time now) {
-  const auto holder = by_id_.find(link_id);
-  if (holder != by_id_.end() && holder->second->certified.serial != accepted.peer.serial) {
+  Link* const* const holder = by_id_.find(link_id);
+  if (holder != nullptr && (*holder)->certified.serial != accepted.peer.serial) {
     port_.drops.count(Drop::kLinkInUse);
     return false;
   }
@@ -193,7 +193,7 @@ bool Listener::open(std::uint64_t peer, std::uint32_t link_id,
                    .emplace(session, Link{session, peer, accepted.peer, accepted.reply,
                                           port_.make_endpoint(link_id, accepted.keys), now})
                    .first->second;
-  by_id_[link_id] = &link;
+  by_id_.insert(link_id, &link);
   by_serial_[accepted.peer.serial] = &link;
   alarms_.set(session, link.armed, forget_at(link));
 

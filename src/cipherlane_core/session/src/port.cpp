@@ -108,7 +108,8 @@ link::Transmission Port::send_open(std::uint64_t peer, std::uint32_t link, Type 
 link::Endpoint Port::make_endpoint(std::uint32_t link, const pq::SessionKeys& keys,
                                    std::uint32_t first_number) {
   return {context_, link,
-          keys.encrypted() ? std::make_unique<AeadProtection>(keys.send, keys.receive) : nullptr,
+          keys.encrypted() ? std::make_unique<AeadProtection>(keys.send, keys.receive, cipher_)
+                           : nullptr,
           first_number};
 }
 

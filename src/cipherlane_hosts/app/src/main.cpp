@@ -6,8 +6,11 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <iostream>
+#include <optional>
+#include <thread>
 
 #include "cipherlane/base/error.hpp"
+#include "cipherlane/he/context.hpp"
 #include "cipherlane/process/console.hpp"
 #include "cipherlane/sim/cpu_stopwatch.hpp"
 #include "cipherlane/sim/run.hpp"
@@ -28,6 +31,8 @@ struct Arguments {
   std::string bag;
   std::uint64_t serial = 0;
   bool measure = false;
+  std::optional<std::string> key_pool;
+  std::size_t threads = std::max(1U, std::thread::hardware_concurrency());
 
   Settings settings() const { return stations::load_settings(file); }
 };
@@ -95,7 +100,10 @@ void run_station(const Arguments& arguments) {
 
 void simulate(const Arguments& arguments) {
   process::Waiter waiter;
-  const Settings settings = arguments.settings();
+  Settings settings = arguments.settings();
+  settings.key_pool = arguments.key_pool;
+  settings.threads = arguments.threads;
+  he::make_zeros_ahead(arguments.threads > 1 && !arguments.measure);
   sim::CpuStopwatch clock;
   records::RunInfo info = stations::make_run_info(settings, "sim", "");
   info.properties.push_back({"compute_time", arguments.measure
@@ -140,6 +148,10 @@ void dispatch(int argc, char** argv) {
   command = add("sim", simulate, "Run every station in virtual time, on the traffic on stdin.");
   command->add_option("--bag", given.bag, "The folder to make")->required();
   command->add_flag("--measure", given.measure, "Time the work itself");
+  command->add_option("--key-pool", given.key_pool, "A folder that keeps throwaway keys");
+  command->add_option("--threads", given.threads, "With 1, nothing is made ahead")
+      ->envname("CIPHERLANE_THREADS")
+      ->check(CLI::Range(1, 1024));
 
   try {
     app.parse(argc, argv);

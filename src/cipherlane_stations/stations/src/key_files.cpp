@@ -132,6 +132,14 @@ std::vector<pq::Identity> issue_pseudonyms(const roles::KeyMaker& maker,
   return pseudonyms;
 }
 
+/// In real time, spare keys must not take a core from the stations.
+StockPlan plan_spares(const Settings& settings, std::size_t spare_keys) {
+  if (settings.key_pool) {
+    return {settings.threads - 1, /*least=*/0, /*most=*/settings.threads};
+  }
+  return {/*threads=*/1, spare_keys, spare_keys, /*niceness=*/10};
+}
+
 void create_signals_key(const fs::path& dir, const pq::Authority& authority,
                         pq::Validity validity) {
   const pq::RoleKey key{{authority.issue(pq::Kind::kSignals, roles::kSignalsSubject, validity)},
@@ -172,7 +180,7 @@ roles::FleetKeys load_fleet_keys(const Settings& settings, const StationSettings
   if (const std::optional<std::size_t> spare_keys = settings.roles->spare_keys) {
     const auto issuer = std::make_shared<PseudonymIssuer>(
         load(settings.keys_dir / kAuthorityFile, pq::decode_authority), settings.roles->validity,
-        station.role == Role::kFleet ? *spare_keys : 0);
+        plan_spares(settings, station.role == Role::kFleet ? *spare_keys : 0), settings.key_pool);
     keys.issue = [issuer](std::string_view rsu) { return issuer->issue(rsu); };
   }
   return keys;

@@ -3,59 +3,64 @@
 
 #include "pseudonym_issuer.hpp"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
+#include <string>
 #include <utility>
+
+#include "cipherlane/base/error.hpp"
+#include "cipherlane/pq/key_file.hpp"
+#include "files.hpp"
 
 namespace cipherlane::stations {
 namespace {
 
-constexpr int kNiceness = 10;
+// The pool holds at most 48,000 keys of a scheme: 138 MB under Falcon.
+constexpr std::size_t kKeysInFile = 16;
+constexpr std::size_t kMostFiles = 3000;
 
 }  // namespace
 
 PseudonymIssuer::PseudonymIssuer(pq::Authority authority, pq::Validity validity,
-                                 std::size_t spare_keys)
+                                 const StockPlan& plan, std::optional<std::filesystem::path> pool)
     : authority_(std::move(authority)),
       validity_(validity),
-      wanted_(spare_keys),
-      worker_(std::async(std::launch::async, [this] { keep_spares(); })) {}
-
-PseudonymIssuer::~PseudonymIssuer() {
-  {
-    const std::lock_guard lock(mutex_);
-    closing_ = true;
-  }
-  changed_.notify_one();
-  worker_.wait();
-}
+      pool_(std::move(pool)),
+      batches_([this] { return pool_ ? next_of_pool() : make(1); }, plan) {}
 
 pq::Identity PseudonymIssuer::issue(std::string_view rsu) {
-  std::unique_lock lock(mutex_);
-  if (spares_.empty()) {
-    lock.unlock();
-    return authority_.issue(pq::Kind::kPseudonym, rsu, validity_);
+  while (batch_.empty()) {
+    batch_ = batches_.take();
   }
-  pq::Identity spare = std::move(spares_.back());
-  spares_.pop_back();
-  lock.unlock();
-  changed_.notify_one();
-  return authority_.reissue(std::move(spare), rsu);
+  pq::Identity spare = std::move(batch_.back());
+  batch_.pop_back();
+  return authority_.reissue(std::move(spare), rsu, validity_);
 }
 
-void PseudonymIssuer::keep_spares() {
-  setpriority(PRIO_PROCESS, gettid(), kNiceness);  // On Linux, this is for one thread.
-  std::unique_lock lock(mutex_);
-  for (;;) {
-    changed_.wait(lock, [this] { return closing_ || spares_.size() < wanted_; });
-    if (closing_) {
-      return;
+PseudonymIssuer::Batch PseudonymIssuer::make(std::size_t count) const {
+  Batch batch;
+  while (batch.size() < count) {
+    batch.push_back(authority_.issue(pq::Kind::kPseudonym, "", validity_));
+  }
+  return batch;
+}
+
+/// The pool only saves time, so a file that cannot be read or written is no error.
+PseudonymIssuer::Batch PseudonymIssuer::next_of_pool() {
+  const std::size_t number = batches_begun_++;
+  const std::filesystem::path file =
+      *pool_ / (std::string(authority_.scheme().name) + "." + std::to_string(number) + ".key");
+  pq::RoleKey keys;
+  try {
+    return pq::decode_role_key(read_file(file)).identities;
+  } catch (const ConfigError&) {
+    keys.identities = make(kKeysInFile);
+  }
+  try {
+    if (number < kMostFiles) {
+      replace_file(file, pq::encode_role_key(keys), Access::kPrivate);
     }
-    lock.unlock();
-    pq::Identity spare = authority_.issue(pq::Kind::kPseudonym, "", validity_);
-    lock.lock();
-    spares_.push_back(std::move(spare));
+    return std::move(keys.identities);
+  } catch (const ConfigError&) {
+    return std::move(keys.identities);
   }
 }
 

@@ -1,14 +1,16 @@
 // SPDX-FileCopyrightText: The Cipherlane authors
 // SPDX-License-Identifier: Apache-2.0
+
 #pragma once
 
-#include <condition_variable>
+#include <atomic>
 #include <cstddef>
-#include <future>
-#include <mutex>
+#include <filesystem>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "cipherlane/base/stock.hpp"
 #include "cipherlane/pq/trust.hpp"
 
 namespace cipherlane::stations {
@@ -16,28 +18,29 @@ namespace cipherlane::stations {
 /// Issues pseudonyms while a run goes on.
 ///
 /// Real vehicles get theirs long before they drive, so this work is no part of an experiment. But
-/// a signature key takes milliseconds to make, which would show as latency. So a thread of low
-/// priority keeps some keys ready.
+/// a signature key takes milliseconds to make, which would show as latency, or slow a simulation.
+/// So other threads keep some keys ready.
 class PseudonymIssuer {
  public:
-  PseudonymIssuer(pq::Authority authority, pq::Validity validity, std::size_t spare_keys);
-  PseudonymIssuer(const PseudonymIssuer&) = delete;
-  PseudonymIssuer& operator=(const PseudonymIssuer&) = delete;
-  ~PseudonymIssuer();
+  /// A `pool` is a folder in which the keys are kept, to serve again in the next run. Only a
+  /// simulation may have one, as its keys protect nothing. Within a run no key serves twice.
+  PseudonymIssuer(pq::Authority authority, pq::Validity validity, const StockPlan& plan,
+                  std::optional<std::filesystem::path> pool);
 
   pq::Identity issue(std::string_view rsu);
 
  private:
-  void keep_spares();
+  using Batch = std::vector<pq::Identity>;
+
+  Batch make(std::size_t count) const;
+  Batch next_of_pool();
 
   const pq::Authority authority_;
   const pq::Validity validity_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  const std::size_t wanted_;
-  bool closing_ = false;
-  std::vector<pq::Identity> spares_;
-  std::future<void> worker_;
+  const std::optional<std::filesystem::path> pool_;
+  std::atomic<std::size_t> batches_begun_ = 0;
+  Batch batch_;
+  Stock<Batch> batches_;
 };
 
 }  // namespace cipherlane::stations

@@ -24,6 +24,10 @@ std::string openfhe_version();
 /// The threads that one OpenFHE call may use: 1 unless OpenFHE was built with OpenMP.
 int openfhe_threads();
 
+/// For keys that are loaded from now on, another thread makes the encryptions of zero that pads and
+/// sums need. A stopwatch then misses that work, so this is for simulations with a cost table.
+void make_zeros_ahead(bool on);
+
 struct KeyPair {
   Bytes public_key;
   Bytes secret_key;

@@ -2,11 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "cipherlane/base/bytes.hpp"
 #include "cipherlane/base/drops.hpp"
@@ -33,11 +33,11 @@ class PadStore {
   std::optional<PadId> store(ByteView pad, WorkTimes& times, Drops& drops);
 
   /// Null if it is not kept.
-  const StoredPad* find(PadId id) const;
+  std::shared_ptr<const StoredPad> find(PadId id) const;
 
  private:
   std::shared_ptr<const LoadedKey> key_;
-  std::vector<StoredPad> pads_;  ///< Oldest first.
+  std::array<std::shared_ptr<const StoredPad>, kKept> pads_;  ///< Newest first, then nulls.
 };
 
 struct Added {

@@ -92,6 +92,8 @@ class Endpoint {
   std::size_t queued_bytes() const;
   /// All 2^32 packet numbers are used. Nothing more is sent: the link needs new keys.
   bool exhausted() const;
+  /// See locality.hpp.
+  void prefetch() const;
 
  private:
   class State;

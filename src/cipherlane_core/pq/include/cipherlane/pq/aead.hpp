@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -10,8 +11,12 @@
 
 namespace cipherlane::pq {
 
-/// AES-256-GCM for one direction of one link. The key is expanded once, and a packet allocates
-/// nothing. One thread at a time.
+/// OpenSSL's state for AES-256-GCM, for one thread at a time. Thousands of links may share one: it
+/// takes less time to expand a key again than to fetch a kilobyte for each link from memory.
+struct Cipher;
+std::shared_ptr<Cipher> make_cipher();
+
+/// AES-256-GCM for one direction of one link. A packet allocates nothing.
 ///
 /// **Never seal two different packets under one number.** Refusing a number that was already opened
 /// is the caller's job.
@@ -21,9 +26,10 @@ class Aead {
   static constexpr std::size_t kTagBytes = 16;
 
   /// `key` is `SessionKeys::send` or `SessionKeys::receive`.
-  explicit Aead(ByteView key);
-  Aead(Aead&&) noexcept;
-  Aead& operator=(Aead&&) noexcept;
+  explicit Aead(ByteView key, std::shared_ptr<Cipher> cipher = make_cipher());
+  Aead(Aead&&) noexcept = default;
+  Aead& operator=(Aead&&) = delete;
+  /// Wipes the key, in the cipher too.
   ~Aead();
 
   /// Writes `plain.size() + kTagBytes` bytes to `out`, which is `plain.data()` or does not overlap.
@@ -36,8 +42,11 @@ class Aead {
                           std::uint8_t* out);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  void crypt(bool encrypt, std::uint64_t number, ByteView header, ByteView in, std::uint8_t* out);
+
+  std::shared_ptr<Cipher> cipher_;
+  std::uint64_t id_;  ///< Among the keys of the cipher.
+  std::array<std::uint8_t, kKeyBytes> key_{};
 };
 
 }  // namespace cipherlane::pq

@@ -64,9 +64,9 @@ class Authority {
   /// A fresh key under a random serial. Throws a ConfigError for a subject that is too long or a
   /// validity that is empty. Several threads may call it at once.
   Identity issue(Kind kind, std::string_view subject, Validity validity) const;
-  /// The same key for another subject. Making a key is the slow part of `issue`, so it can be done
-  /// before the subject is known.
-  Identity reissue(Identity identity, std::string_view subject) const;
+  /// The same key under a new certificate. Making a key is the slow part of `issue`, so it can be
+  /// done before the subject is known.
+  Identity reissue(Identity identity, std::string_view subject, Validity validity) const;
 
   /// `key` together with a certificate for it, to be stored or sent as it is.
   Bytes certify_he_key(ByteView key, std::string_view subject, Validity validity) const;

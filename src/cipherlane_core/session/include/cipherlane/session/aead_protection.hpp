@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "cipherlane/link/packet.hpp"
 #include "cipherlane/pq/aead.hpp"
@@ -13,8 +14,9 @@ namespace cipherlane::session {
 /// Seals a link's packets, with a key of `pq::Aead::kKeyBytes` for each direction.
 class AeadProtection final : public link::Protection {
  public:
-  AeadProtection(ByteView send_key, ByteView receive_key)
-      : send_(send_key), receive_(receive_key) {}
+  AeadProtection(ByteView send_key, ByteView receive_key,
+                 const std::shared_ptr<pq::Cipher>& cipher = pq::make_cipher())
+      : send_(send_key, cipher), receive_(receive_key, cipher) {}
 
   std::size_t tag_size() const override { return pq::Aead::kTagBytes; }
   void seal(std::uint64_t number, ByteView header, ByteView plaintext, std::uint8_t* out) override {

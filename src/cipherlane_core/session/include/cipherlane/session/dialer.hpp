@@ -59,6 +59,8 @@ class Dialer {
 
   bool idle() const { return !attempt_ && !link_; }
   bool connected() const { return link_.has_value(); }
+  /// Call only while `connected()`.
+  const link::Endpoint& endpoint() const { return link_->endpoint; }
   std::uint32_t link_id() const { return link_id_; }
   LinkEvent event(LinkEvent::Step step) const;
   std::string other_end() const;

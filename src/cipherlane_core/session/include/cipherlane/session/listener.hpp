@@ -7,6 +7,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "cipherlane/base/locality.hpp"
 #include "cipherlane/pq/responder.hpp"
 #include "cipherlane/session/alarms.hpp"
 #include "cipherlane/session/call.hpp"
@@ -99,7 +100,7 @@ class Listener {
   WorkTimes handshake_times_;
   Session next_session_ = 0;
   std::unordered_map<Session, Link> links_;
-  std::unordered_map<std::uint32_t, Link*> by_id_;
+  FlatMap<std::uint32_t, Link*> by_id_;
   std::unordered_map<std::uint64_t, Link*> by_serial_;
   Alarms alarms_;
   pq::Secret group_key_;

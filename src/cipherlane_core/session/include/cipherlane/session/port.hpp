@@ -11,6 +11,7 @@
 
 #include "cipherlane/link/endpoint.hpp"
 #include "cipherlane/link/open.hpp"
+#include "cipherlane/pq/aead.hpp"
 #include "cipherlane/pq/refusal.hpp"
 #include "cipherlane/pq/session.hpp"
 #include "cipherlane/session/messages.hpp"
@@ -81,6 +82,7 @@ class Port {
   std::vector<Held> held_;
   std::array<Duration, kAirtimeCounters.size()> airtime_{};
   link::Context context_;
+  std::shared_ptr<pq::Cipher> cipher_ = pq::make_cipher();
   link::OpenAssembler assembler_;
   std::mt19937_64 random_;
 };

@@ -1,0 +1,72 @@
+// SPDX-FileCopyrightText: The Cipherlane authors
+// SPDX-License-Identifier: Apache-2.0
+
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+// A round touches the state of each vehicle once, and that of thousands fits no cache. Most of the
+// time for a report is then spent on waiting for memory, one pointer after another. These help.
+
+namespace cipherlane {
+
+/// Starts to load memory that will soon be used. It has no other effect, whatever the address.
+inline void prefetch(const void* start, std::size_t bytes) {
+  constexpr std::size_t kCacheLine = 64;
+  for (std::size_t offset = 0; offset < bytes + kCacheLine - 1; offset += kCacheLine) {
+    __builtin_prefetch(static_cast<const char*>(start) + offset);
+  }
+}
+
+/// A map in one sorted array, for what is looked up with each packet and seldom changes. Adding or
+/// erasing moves the values.
+template <typename Key, typename Value>
+class FlatMap {
+ public:
+  /// Null if the key is not there.
+  Value* find(Key key) {
+    const auto place = place_of(key);
+    return holds(place, key) ? &place->second : nullptr;
+  }
+
+  Value& at(Key key) {
+    Value* const value = find(key);
+    return value != nullptr ? *value : throw std::out_of_range("a map lacks a key");
+  }
+
+  /// False if the key is there already. Its value then stays.
+  bool insert(Key key, Value value) {
+    const auto place = place_of(key);
+    const bool is_new = !holds(place, key);
+    if (is_new) {
+      entries_.emplace(place, key, std::move(value));
+    }
+    return is_new;
+  }
+
+  void erase(Key key) {
+    if (const auto place = place_of(key); holds(place, key)) {
+      entries_.erase(place);
+    }
+  }
+
+ private:
+  using Entries = std::vector<std::pair<Key, Value>>;
+
+  typename Entries::iterator place_of(Key key) {
+    return std::partition_point(entries_.begin(), entries_.end(),
+                                [key](const auto& entry) { return entry.first < key; });
+  }
+
+  bool holds(typename Entries::iterator place, Key key) {
+    return place != entries_.end() && place->first == key;
+  }
+
+  Entries entries_;
+};
+
+}  // namespace cipherlane
