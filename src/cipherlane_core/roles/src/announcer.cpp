@@ -15,7 +15,8 @@ using session::Use;
 /// How far ahead a call gives turns. Where packets collide, each call also takes open time.
 constexpr Duration kHorizon = 25ms;
 constexpr Duration kHorizonWithCollisions = 100ms;
-/// Changes of seats are gathered for so long, as every vehicle has to read them.
+/// Changes of seats are gathered for so long, as every vehicle has to read them. With more than a
+/// thousand vehicles it grows with their number.
 constexpr Duration kBetweenSeatings = 60ms;
 /// Others may be trying to ask too, so calls go on for so long after an ask.
 constexpr Duration kCallsAfterAsk = 2s;
@@ -65,8 +66,9 @@ Time Announcer::seating_due() const {
   if (listener_.size() == 0) {
     return kNever;
   }
-  return seats_.has_news() ? seating_at_ + kBetweenSeatings
-                           : status_at_ + session::kHeartbeatInterval;
+  const Duration gathering =
+      kBetweenSeatings * static_cast<int>(std::max<std::size_t>(listener_.size(), 1000)) / 1000;
+  return seats_.has_news() ? seating_at_ + gathering : status_at_ + session::kHeartbeatInterval;
 }
 
 bool Announcer::calls() const {

@@ -14,6 +14,15 @@
 
 namespace cipherlane::roles {
 
+/// The vehicles share one port, and all that are near an RSU put its beacon together at once.
+inline session::Tuning tune_for_fleet(const Config& config) {
+  session::Tuning tuning = tune(config, Hop::kAir);
+  link::Config& open = tuning.open;
+  open.max_reassemblies = tuning.max_links * config.sites.size();
+  open.reassembly_bytes += open.max_reassemblies * tuning.beacon.bytes;
+  return tuning;
+}
+
 /// What the vehicles of a fleet share: what each was given with its certificates, and the totals.
 struct Garage {
   Garage(const Config& fleet_config, pq::Trust fleet_trust, FleetOutput& fleet_output,
@@ -23,7 +32,7 @@ struct Garage {
         sizes(config.he_parameters()),
         slots(Slots::of(config)),
         output(fleet_output),
-        port(tune(config, Hop::kAir), output, drops, seed) {}
+        port(tune_for_fleet(config), output, drops, seed) {}
 
   const Config config;
   pq::Trust trust;

@@ -30,7 +30,8 @@ void Seats::give_back(Session session) {
 }
 
 void Seats::remind(Session session) {
-  if (const Place* place = places_.find(session); place != nullptr && place->seat) {
+  if (const Place* place = places_.find(session);
+      place != nullptr && place->seat && news_.size() < kMostMoves / 2) {
     news_[session] = repeats_;
   }
 }
@@ -38,7 +39,7 @@ void Seats::remind(Session session) {
 Seating Seats::publish(std::size_t slots) {
   auto newcomer = unseated_.begin();
   trim();
-  for (std::size_t seat = 0; seat < seated_.size(); ++seat) {
+  for (std::size_t seat = 0; seat < seated_.size() && has_room(); ++seat) {
     if (seated_[seat] == kFree && newcomer != unseated_.end()) {
       put(*newcomer++, seat);
     } else if (seated_[seat] == kFree) {
@@ -46,11 +47,12 @@ Seating Seats::publish(std::size_t slots) {
       trim();
     }
   }
-  for (; newcomer != unseated_.end(); ++newcomer) {
+  for (; newcomer != unseated_.end() && has_room(); ++newcomer) {
     seated_.push_back(kFree);
     put(*newcomer, seated_.size() - 1);
   }
-  unseated_.clear();
+  unseated_.erase(unseated_.begin(), newcomer);
+  changed_ = !has_room();
   if (seated_.size() > slots) {
     // Whose turn it is depends on this number. It changes seldom, as a vehicle may miss a change.
     const std::size_t step = slots / 16 + 1;
@@ -65,7 +67,6 @@ Seating Seats::publish(std::size_t slots) {
     seating.moves.push_back({place.link, *place.seat});
     entry = --entry->second > 0 ? std::next(entry) : news_.erase(entry);
   }
-  changed_ = false;
   return seating;
 }
 

@@ -10,6 +10,7 @@
 #include <set>
 #include <string>
 
+#include "archive.hpp"
 #include "cipherlane/base/codec.hpp"
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/bus/frame.hpp"
@@ -28,7 +29,7 @@ Duration warm_up(const stations::Settings& settings) {
 constexpr Duration kWindDown = 1200ms;
 /// Rounds may be missing from the input, but a longer gap is taken for a mistake.
 constexpr std::uint64_t kMaxRoundsSkipped = 100'000;
-/// How often, in real time, a busy simulation looks for a signal.
+/// How often, in real time, a simulation looks for a signal and passes its records on.
 constexpr Duration kSignalInterval = 20ms;
 
 /// Does for a simulation what the conductor and the recorder's loop do in real time.
@@ -37,14 +38,14 @@ class Driver {
   Driver(const stations::Settings& settings, const MakeStation& make, const records::RunInfo& info,
          recording::BagWriter& bag, process::Waiter& waiter, Stopwatch* clock)
       : settings_(settings),
-        bag_(bag),
         waiter_(waiter),
-        recorder_(settings, info, bag, kEpoch),
-        simulation_(settings, make, recorder_, clock),
+        archive_(settings, info, bag, kEpoch),
+        simulation_(
+            settings, make,
+            [this](std::string_view topic, Time time, ByteView cdr) { record(topic, time, cdr); },
+            clock),
         first_round_(((kEpoch + warm_up(settings)).time_since_epoch() + settings.period - 1ns) /
-                     settings.period) {
-    simulation_.watch([this](std::string_view topic, ByteView cdr) { answer(topic, cdr); });
-  }
+                     settings.period) {}
 
   /// Gives what is wrong with the input, if anything is.
   std::optional<std::string> play(int input) {
@@ -52,7 +53,7 @@ class Driver {
     bool ended = false;
     while (!ended && !waiter_.stop_requested()) {
       std::vector<pollfd> interests = {{input, POLLIN, 0}};
-      wait(interests, bag_.next_tick());
+      wait(interests, net::unix_now() + kSignalInterval);
       ended = interests[0].revents != 0 && reader.read_from(input) == bus::FrameReader::Read::kEnd;
       while (const std::optional<bus::Frame> frame = reader.next()) {
         if (std::optional<std::string> fault = handle(*frame, input)) {
@@ -75,6 +76,7 @@ class Driver {
     answers_.clear();
     advance_to(end());
     simulation_.finish();
+    archive_.flush();
   }
 
  private:
@@ -135,12 +137,12 @@ class Driver {
   }
 
   void hand_on(std::string_view topic, ByteView cdr) {
-    recorder_.handle_record(topic, simulation_.now(), cdr);
-    answer(topic, cdr);
+    record(topic, simulation_.now(), cdr);
     simulation_.hand_record(topic, cdr);
   }
 
-  void answer(std::string_view topic, ByteView cdr) {
+  void record(std::string_view topic, Time time, ByteView cdr) {
+    archive_.add(topic, time, cdr);
     if (subscribed_.count(topic) > 0) {
       bus::append_frame(answers_, {topic, simulation_.now(), cdr});
     }
@@ -201,18 +203,17 @@ class Driver {
   void wait(std::vector<pollfd>& interests, Time deadline) {
     waiter_.wait(interests, deadline);
     last_wait_ = net::unix_now();
-    bag_.tick(last_wait_);
+    archive_.tick(last_wait_);
   }
 
   const stations::Settings& settings_;
-  recording::BagWriter& bag_;
   process::Waiter& waiter_;
-  recording::Recorder recorder_;
-  Simulation simulation_;
+  Archive archive_;
+  std::set<std::string, std::less<>> subscribed_;
+  Simulation simulation_;  ///< Its stations may record as they start.
   std::int64_t first_round_;
   std::optional<std::uint64_t> first_given_;
   std::optional<std::uint64_t> last_round_;
-  std::set<std::string, std::less<>> subscribed_;
   Bytes answers_;  ///< The frames that the writer gets with its next turn.
   Time last_wait_{};
   Bytes cdr_;

@@ -105,10 +105,7 @@ class Simulation::Node final : public stations::Host, private Stopwatch {
   }
 
   void record(std::string_view topic, ByteView cdr) override {
-    simulation_.recorder_.handle_record(topic, now(), cdr);
-    if (simulation_.watcher_) {
-      simulation_.watcher_(topic, cdr);
-    }
+    simulation_.sink_(topic, now(), cdr);
   }
 
   void log(stations::Level level, std::string_view text) override { process::log(level, text); }
@@ -167,9 +164,9 @@ class Simulation::Node final : public stations::Host, private Stopwatch {
   std::unique_ptr<stations::Station> station_;
 };
 
-Simulation::Simulation(const stations::Settings& settings, const MakeStation& make,
-                       recording::Recorder& recorder, Stopwatch* clock)
-    : settings_(settings), recorder_(recorder), clock_(clock) {
+Simulation::Simulation(const stations::Settings& settings, const MakeStation& make, Sink sink,
+                       Stopwatch* clock)
+    : settings_(settings), sink_(std::move(sink)), clock_(clock) {
   for (std::size_t work = 0; work < costs_.size(); ++work) {
     const auto cost = settings.costs.find(kWorkNames[work]);
     if (cost == settings.costs.end() || cost->second < Duration::zero()) {

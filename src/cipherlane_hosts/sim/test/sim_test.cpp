@@ -50,7 +50,10 @@ class SimTest : public testing::Test {
 
   void simulate(Stopwatch* clock = nullptr) {
     recording::Recorder recorder(settings, {}, memory, kEpoch);
-    Simulation simulation(settings, make, recorder, clock);
+    const auto sink = [&](std::string_view topic, Time time, ByteView cdr) {
+      recorder.handle_record(topic, time, cdr);
+    };
+    Simulation simulation(settings, make, sink, clock);
     while (simulation.step(kEpoch + 1s)) {
     }
   }

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "cipherlane/recording/recorder.hpp"
 #include "cipherlane/sim/event_queue.hpp"
 #include "cipherlane/stations/settings.hpp"
 #include "cipherlane/stations/station.hpp"
@@ -29,11 +28,14 @@ using MakeStation = std::function<std::unique_ptr<stations::Station>(
 /// it. Packets take no time and are never lost, until a station hands them to its radio.
 class Simulation {
  public:
-  /// `settings` and `recorder` must outlive it. Throws ConfigError if a kind of work has no cost.
+  /// Takes each record that a station writes.
+  using Sink = std::function<void(std::string_view topic, Time time, ByteView cdr)>;
+
+  /// `settings` must outlive it. Throws ConfigError if a kind of work has no cost.
   ///
   /// With a `clock`, work takes as long as that reads instead, so no two runs are quite the same.
-  Simulation(const stations::Settings& settings, const MakeStation& make,
-             recording::Recorder& recorder, Stopwatch* clock = nullptr);
+  Simulation(const stations::Settings& settings, const MakeStation& make, Sink sink,
+             Stopwatch* clock = nullptr);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
   ~Simulation();
@@ -46,10 +48,6 @@ class Simulation {
   /// Gives a record now to the stations that read its topic.
   void hand_record(std::string_view topic, ByteView cdr);
 
-  /// `watcher` sees each record that a station writes, whether or not the bag takes it.
-  using Watcher = std::function<void(std::string_view topic, ByteView cdr)>;
-  void watch(Watcher watcher) { watcher_ = std::move(watcher); }
-
   /// Has every station record its final counters. The last call.
   void finish();
 
@@ -59,9 +57,8 @@ class Simulation {
   void carry(std::size_t sender, Time time, stations::Route route, ByteView packet);
 
   const stations::Settings& settings_;
-  recording::Recorder& recorder_;
+  Sink sink_;
   Stopwatch* clock_;
-  Watcher watcher_;
   std::array<Duration, kWorkNames.size()> costs_{};
   Time now_ = kEpoch;
   EventQueue events_;

@@ -84,9 +84,9 @@ struct Settings {
   bool public_topics = false;  ///< ROS topics reach the network, so ground truth stays off them.
   /// The host's clock goes on from one start to the next, so the TMC notes which rounds it has had.
   bool real_time = false;
-  /// A simulation's folder of throwaway keys for pseudonyms, and how many threads may fill it.
+  /// A simulation's folder of throwaway keys for pseudonyms.
   std::optional<std::filesystem::path> key_pool;
-  std::size_t threads = 1;
+  std::size_t threads = 1;  ///< That a simulation may keep busy.
 
   /// Throws ConfigError, listing the stations there are, if none has this name.
   const StationSettings& station(std::string_view name) const;
