@@ -305,5 +305,33 @@ TEST(WordPoly, RotatesNegacyclicallyAtEveryWidth) {
   }
 }
 
+TEST(PadTotal, SumsStayExactWhileVehiclesComeGoMissRoundsAndChangePads) {
+  for (const bool ahead : {false, true}) {
+    make_zeros_ahead(ahead);
+    Rig rig({Profile::kStream, Scheme::kBfv, 200, 700}, 128);  // A pad lasts 16 reports.
+    make_zeros_ahead(false);
+    std::mt19937_64 random(5);
+    std::vector<Link> links;
+    while (links.size() < 12) {
+      links.push_back(rig.link(links.size()));
+    }
+    for (int round = 0; round < 80; ++round) {
+      links[random() % links.size()] = rig.link(round);
+      Sum sum = rig.sum();
+      Values expected(rig.fields);
+      for (Link& link : links) {
+        const Values values(rig.fields, static_cast<std::int64_t>(random() % 701));
+        // One in ten does not report, and one in ten is lost. Some rounds have nobody.
+        const std::uint64_t fate = round % 30 == 29 ? 0 : random() % 10;
+        if (const Bytes report = fate > 0 ? rig.report(link, values) : Bytes(); fate > 1) {
+          ASSERT_TRUE(rig.add(sum, report, link));
+          add_to(expected, values);
+        }
+      }
+      ASSERT_EQ(rig.decrypt(sum), expected) << "round " << round;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace cipherlane::he

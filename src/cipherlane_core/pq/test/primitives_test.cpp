@@ -319,5 +319,28 @@ TEST(Aead, RefusesTheEmptyKeyOfSuiteNone) {
   EXPECT_THROW(Aead{SessionKeys().send}, std::invalid_argument);
 }
 
+TEST(Aead, KeysThatShareACipherSealAsIfEachHadItsOwn) {
+  const std::shared_ptr<Cipher> cipher = make_cipher();
+  const Bytes plain = counting(40);
+  const auto sealed = [&](Aead& aead, std::uint64_t number) {
+    Bytes packet(plain.size() + Aead::kTagBytes);
+    aead.seal(number, {}, plain, packet.data());
+    return packet;
+  };
+  const Bytes lasting_key = random_bytes(Aead::kKeyBytes);
+  Aead lasting(lasting_key, cipher);
+  Aead lasting_alone(lasting_key);
+  for (std::uint64_t number = 0; number < 6; number += 2) {
+    const Bytes key = random_bytes(Aead::kKeyBytes);
+    Aead passing(key, cipher);  // At the same address each time.
+    Aead alone(key);
+    Bytes out(plain.size());
+    EXPECT_EQ(sealed(passing, number), sealed(alone, number));
+    EXPECT_FALSE(lasting.open(number, {}, sealed(alone, number), out.data()));
+    EXPECT_EQ(sealed(lasting, number), sealed(lasting_alone, number));
+    EXPECT_EQ(sealed(passing, number + 1), sealed(alone, number + 1));
+  }
+}
+
 }  // namespace
 }  // namespace cipherlane::pq

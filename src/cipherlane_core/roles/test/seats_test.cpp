@@ -104,5 +104,56 @@ TEST_F(Queue, ForgetsThoseThatNoLongerAskAndIsBounded) {
   EXPECT_EQ(turns.size(), 0U);
 }
 
+TEST(Seats, ASeatingHasBoundedMovesAndTheRestFollow) {
+  Seats seats(1);
+  const auto settle = [&] {
+    std::size_t moves = 0;
+    while (seats.has_news()) {
+      const std::size_t more = seats.publish(SIZE_MAX).moves.size();
+      EXPECT_LE(more, Seats::kMostMoves);
+      moves += more;
+    }
+    return moves;
+  };
+  for (std::uint32_t i = 1; i <= 2000; ++i) {
+    seats.take(i, i);
+  }
+  EXPECT_EQ(settle(), 2000U);
+
+  for (std::uint32_t i = 1; i <= 1000; ++i) {
+    seats.give_back(i);
+    seats.remind(1000 + i);
+  }
+  EXPECT_GE(settle(), 1000U);
+  Sessions seated = seats.seated();
+  std::sort(seated.begin(), seated.end());
+  EXPECT_EQ(seated.size(), 1000U);
+  EXPECT_EQ(seated.front(), 1001U);
+  EXPECT_EQ(seated.back(), 2000U);
+}
+
+using Crowd = Scene;
+
+TEST_F(Crowd, MoreThanAThousandVehiclesOfOneFleetHearTheSameBeaconAndJoin) {
+  constexpr int kVehicles = 1100;
+  config.profile = he::Profile::kNone;
+  config.reporting.capacity = kVehicles;
+  config.reporting.period = config.reporting.deadline = 1s;
+  start_roadside();
+  FleetKeys fleet = keys().fleet({0});
+  fleet.issue = [&, spare = keys().fleet({1}).pseudonyms[0]](std::string_view rsu) {
+    return keys().authority().reissue(spare, rsu, spare.certificate.validity);
+  };
+  bed.start_fleet(config, std::move(fleet));
+  for (int second = 0; second < 6; ++second) {
+    for (int vehicle = 0; vehicle < kVehicles; ++vehicle) {
+      bed.fleet().handle_sample(std::to_string(vehicle), west(1), bed.fleet_now());
+    }
+    bed.run_for(1s);
+  }
+  EXPECT_EQ(bed.fleet().drops()[link::Drop::kReassemblyEvicted], 0U);
+  EXPECT_EQ(bed.log.results.back().reporters, kVehicles);
+}
+
 }  // namespace
 }  // namespace cipherlane::roles

@@ -17,6 +17,17 @@ namespace {
 constexpr std::size_t kKeysInFile = 16;
 constexpr std::size_t kMostFiles = 3000;
 
+/// The pool only saves time, so a file that cannot be read or written is no error.
+template <typename Use>
+bool succeeds(Use use_file) {
+  try {
+    use_file();
+    return true;
+  } catch (const ConfigError&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 PseudonymIssuer::PseudonymIssuer(pq::Authority authority, pq::Validity validity,
@@ -43,25 +54,18 @@ PseudonymIssuer::Batch PseudonymIssuer::make(std::size_t count) const {
   return batch;
 }
 
-/// The pool only saves time, so a file that cannot be read or written is no error.
 PseudonymIssuer::Batch PseudonymIssuer::next_of_pool() {
   const std::size_t number = batches_begun_++;
   const std::filesystem::path file =
       *pool_ / (std::string(authority_.scheme().name) + "." + std::to_string(number) + ".key");
   pq::RoleKey keys;
-  try {
-    return pq::decode_role_key(read_file(file)).identities;
-  } catch (const ConfigError&) {
+  if (!succeeds([&] { keys = pq::decode_role_key(read_file(file)); })) {
     keys.identities = make(kKeysInFile);
-  }
-  try {
     if (number < kMostFiles) {
-      replace_file(file, pq::encode_role_key(keys), Access::kPrivate);
+      succeeds([&] { replace_file(file, pq::encode_role_key(keys), Access::kPrivate); });
     }
-    return std::move(keys.identities);
-  } catch (const ConfigError&) {
-    return std::move(keys.identities);
   }
+  return std::move(keys.identities);
 }
 
 }  // namespace cipherlane::stations
