@@ -7,7 +7,7 @@ from signal import SIGKILL, SIGTERM
 
 import pytest
 
-TRAFFIC = "-m cipherlane_traffic "
+TRAFFIC = "(conductor)"
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ TRAFFIC = "-m cipherlane_traffic "
         ("sim", TRAFFIC, SIGTERM),
         ("sim", "cipherlane_host sim ", SIGTERM),
         ("ros", "cipherlane_nodes/rsu ", SIGKILL),
-        ("ros", TRAFFIC, SIGTERM),
+        ("ros", "-m cipherlane_traffic ", SIGTERM),
     ],
 )
 def test_a_run_that_a_fault_cuts_short_meets_no_deadline(cli, start, runtime, victim, number):

@@ -195,12 +195,13 @@ class Cli:
         return file
 
     def processes(self):
-        """The command line of all that its commands started and that still runs, by process id."""
+        """The command line and (name) of all that it started and that still runs, by process id."""
         found = {}
         for folder in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):
                 if f"TMPDIR={self.temp}".encode() in (folder / "environ").read_bytes().split(b"\0"):
-                    found[int(folder.name)] = (folder / "cmdline").read_text().replace("\0", " ")
+                    line = (folder / "cmdline").read_text().replace("\0", " ")
+                    found[int(folder.name)] = f"{line}({(folder / 'comm').read_text().strip()})"
         return found
 
     def wait_until_all_have_left(self):

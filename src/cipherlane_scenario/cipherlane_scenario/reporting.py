@@ -13,6 +13,7 @@ from cipherlane_scenario.keys import PRINTABLE, REQUIRED, Rule, Section, Short, 
 if TYPE_CHECKING:
     from cipherlane_scenario.model import Scenario
 
+FIRST_JOIN_LIMIT_S = 10  # the most of a first join that coverage leaves out
 BUILT_IN_FIELDS = ("stopped", "hard_braking")
 """The flags that a vehicle works out itself."""
 MAX_DEADLINE_PERIODS = 64

@@ -4,7 +4,6 @@
 """`run`: a run from Python."""
 
 import json
-import math
 import os
 import signal
 from collections.abc import Callable, Mapping
@@ -12,16 +11,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rich.progress import Progress
-
-from cipherlane_scenario import Resolved
 from cipherlane_tools import analysis, runtimes, terminal
 from cipherlane_tools.control import Controller, OnResult
 from cipherlane_tools.errors import RunError, UserError
 from cipherlane_tools.finish import report
 from cipherlane_tools.prepare import PreparedRun, prepare_run
 from cipherlane_tools.processes import StopRequest
-from cipherlane_tools.progress import progress_bar
 from cipherlane_tools.scenarios import as_yaml
 from cipherlane_traffic import TrafficError
 from cipherlane_traffic.bus import BusOutlet, PipeOutlet
@@ -63,8 +58,8 @@ def run(
         out=None if out is None else Path(out).expanduser(),
     )
     with StopRequest() as stop:
-        with closing(prepared), progress_bar() as bar:
-            attendant = _Attendant(prepared.scenario, on_result, bar)
+        with closing(prepared):
+            attendant = _Attendant(prepared, on_result)
             failure = _carry_out(prepared, runtime, stop, attendant)
         try:
             # Launch has written the outputs of a run on ROS.
@@ -92,21 +87,18 @@ def _said(run: PreparedRun) -> Mapping[str, Any]:
 
 
 class _Attendant:
-    """Follows a run from this process, for the progress bar and for `on_result`."""
+    """Follows a run from this process, for `on_result`."""
 
-    def __init__(self, scenario: Resolved, on_result: OnResult | None, bar: Progress) -> None:
+    def __init__(self, run: PreparedRun, on_result: OnResult | None) -> None:
         self.raised: BaseException | None = None
-        self._scenario = scenario
+        self.is_needed = on_result is not None
+        self._scenario = run.scenario
         self._on_result = on_result
-        self._bar = bar
-        rounds = scenario.duration_s and math.ceil(scenario.duration_s * scenario.reporting.rate_hz)
-        self._task = bar.add_task("Rounds", total=rounds)
 
     def attend(self, outlet: BusOutlet | PipeOutlet, over: Callable[[], bool]) -> Exception | None:
         """Returns when the run is over, or with the failure that is to end it."""
 
         def on_round() -> None:
-            self._bar.advance(self._task)
             if over():
                 raise OutletClosedError
 
@@ -132,14 +124,14 @@ def _carry_out(
 ) -> Exception | None:
     """The stations' lines go to a file, which leaves the screen to the bar and to `on_result`."""
     log_file = run.out / "run.log"
+    attend = attendant.attend if attendant.is_needed else None
     with log_file.open("wb") as log:
         if runtime == "sim":
-            return runtimes.run_sim(
-                run, stop, traffic=lambda _, outlet, over: attendant.attend(outlet, over), log=log
-            )
+            traffic = attend and (lambda _, outlet, over: attendant.attend(outlet, over))
+            return runtimes.run_sim(run, stop, traffic=traffic, log=log)
         if runtime == "udp":
-            return runtimes.run_udp(run, stop, attend=attendant.attend, log=log)
-        status = runtimes.run_ros(run, stop, attend=attendant.attend, log=log)
+            return runtimes.run_udp(run, stop, attend=attend, log=log)
+        status = runtimes.run_ros(run, stop, attend=attend, log=log)
     if status == 0 or stop.signal:
         return None
     errors = [line for line in log_file.read_text(errors="replace").splitlines() if "ERROR" in line]

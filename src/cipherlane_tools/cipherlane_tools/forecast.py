@@ -4,10 +4,7 @@
 
 import math
 import os
-import time
 from collections.abc import Iterator
-
-from rich.markup import escape
 
 from cipherlane_scenario import Scenario, checks, lay_out
 from cipherlane_scenario.errors import show
@@ -16,12 +13,11 @@ from cipherlane_tools.costs import costs_for
 from cipherlane_tools.overload.air import Crowd
 from cipherlane_tools.overload.round_trips import round_trip_warnings
 from cipherlane_tools.overload.rounds import Rounds
-from cipherlane_tools.progress import progress_bar
+from cipherlane_tools.progress import watching
 from cipherlane_tools.resolving import Load, draft
 from cipherlane_traffic.survey import Survey, span, survey
 
 SURVEY_BUDGET_S = 5.0
-_MOMENT_S = 1.0
 
 
 def load_of(scenario: Scenario, survey_budget_s: float | None = SURVEY_BUDGET_S) -> Load:
@@ -43,22 +39,8 @@ def load_of(scenario: Scenario, survey_budget_s: float | None = SURVEY_BUDGET_S)
 
 
 def _survey(scenario: Scenario, budget_s: float) -> Survey:
-    """With a progress bar, once it has taken more than a moment."""
-    bar, show_at = progress_bar(), time.monotonic() + _MOMENT_S
-    bar.live.transient = True
-    task = bar.add_task("", total=100)
-
-    def watch(work: str, share: float) -> None:
-        if not bar.disable and time.monotonic() > show_at:
-            if escape(work) != bar.tasks[0].description:
-                bar.reset(task, description=escape(work), completed=int(100 * share))
-            bar.update(task, completed=100 * share)
-            bar.start()
-
-    try:
+    with watching() as watch:
         return survey(scenario, budget_s, watch)
-    finally:
-        bar.live.stop()
 
 
 def warnings(scenario: Scenario, load: Load, runtime: str) -> Iterator[str]:

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Gets a run ready: its folder, its keys and its resolved scenario. The launch file uses it too."""
 
+import math
 import os
 import shutil
 import tempfile
@@ -18,9 +19,12 @@ from cipherlane_tools.errors import UserError
 from cipherlane_tools.folders import check_free, make_folder
 from cipherlane_tools.handover import inputs, versions
 from cipherlane_tools.handover.earlier import EarlierRun
+from cipherlane_tools.progress import watching
 from cipherlane_tools.refusals import check_run
 from cipherlane_tools.resolving import Load, resolve
 from cipherlane_tools.scenarios import file_of, load_scenario, naming
+from cipherlane_traffic.progress import watched_by
+from cipherlane_traffic.sources import has_live_frames
 from cipherlane_traffic.temporary import temporary_folder
 
 _LONGEST_TEMP_DIR = 70  # the path of a Unix socket has at most 107 bytes
@@ -32,6 +36,8 @@ class PreparedRun:
     scenario: Resolved
     role: str | None
     """The name of the one station that this machine runs, if it runs only one."""
+    rounds: int | None = None
+    """How many the traffic will last, if that is known."""
     _cleanup: ExitStack = field(default_factory=ExitStack)
 
     @property
@@ -88,7 +94,8 @@ def prepare_run(
     process's environment, to which it adds defaults.
     """
     file = file_of(given)
-    scenario = load_scenario(given, overrides, role)
+    with watching() as watch, watched_by(watch):  # RSUs may be placed by the traffic.
+        scenario = load_scenario(given, overrides, role)
     if out is not None:
         check_free(out)
     os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -119,12 +126,20 @@ def prepare_run(
             terminal.say(f"The guests' key files are in {resolved.derived.keys_dir}")
         if runtime == "ros":
             resolved.derived.bus = str(cleanup.enter_context(bus_socket()))
-        _note_origins(resolved, file, plays_traffic=role in (None, "fleet"))
+        with watching() as watch, watched_by(watch):
+            _note_origins(resolved, file, plays_traffic=role in (None, "fleet"))
         folder = make_folder(out, file.stem)
         _write_new(folder / "scenario.yaml", resolved.text())
         if copy_inputs:
             inputs.copy_into(folder, resolved)
-        return PreparedRun(folder, resolved, role, cleanup.pop_all())
+        return PreparedRun(folder, resolved, role, _rounds(scenario, load), cleanup.pop_all())
+
+
+def _rounds(scenario: Scenario, load: Load) -> int | None:
+    if load.survey and load.survey.complete and not has_live_frames(scenario):
+        return load.survey.rounds
+    duration_s = scenario.duration_s
+    return math.ceil(duration_s * scenario.reporting.rate_hz) if duration_s else None
 
 
 def _note_origins(resolved: Resolved, file: Path, *, plays_traffic: bool) -> None:

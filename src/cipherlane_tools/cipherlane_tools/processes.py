@@ -6,6 +6,7 @@ import os
 import selectors
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -13,14 +14,16 @@ from typing import IO, Any
 
 from cipherlane_tools import terminal
 from cipherlane_tools.errors import RunError, UserError
-from cipherlane_traffic.children import start_child
+from cipherlane_traffic.children import Command, start_child
 
 _POLL_S = 0.05
+_SHORTEST_POLL_S = 0.002
+_GATHER_S = 0.02
 _INSIST_AFTER_S = 5.0
 
 
 def spawn(
-    command: Sequence[str | os.PathLike[str]],
+    command: Command,
     *,
     orphan_signal: int = signal.SIGKILL,
     **streams: Any,
@@ -30,7 +33,8 @@ def spawn(
     try:
         return start_child(command, orphan_signal, **streams)
     except OSError as error:
-        raise RunError(f"cannot start {command[0]}: {error.strerror}") from None
+        name = command.__name__ if callable(command) else command[0]
+        raise RunError(f"cannot start {name}: {error.strerror}") from None
 
 
 def ending(status: int) -> str:
@@ -82,7 +86,6 @@ class Child:
         self._ends_itself = ends_itself
         self._sent: list[int] = []
         self._error: str | None = None
-        self._partial_line = b""
 
     def ended(self) -> bool:
         return self.process.poll() is not None
@@ -112,26 +115,65 @@ class Child:
             return RunError(f"{self.name} {ending(status)} before the run was over")
         return (UserError if status == 2 else RunError)(f"{self.name}: {self._error}")
 
-    def take_stderr(self, data: bytes) -> None:
-        """Takes what was read from its standard error; nothing marks the end."""
-        *lines, self._partial_line = (self._partial_line + data).split(b"\n")
-        if not data and self._partial_line:
-            lines.append(self._partial_line)
-        for line in (raw.decode(errors="replace") for raw in lines):
+    def take_errors(self, lines: list[str]) -> None:
+        for line in lines:
             if line.startswith("error: ") and self._error is None:
                 self._error = line.removeprefix("error: ")
             else:
                 terminal.relay(line)
 
 
+def screen_or(log: IO[bytes] | None) -> IO[bytes] | int | None:
+    """Where a child is to print. In a terminal that is a pipe, to keep its lines above the bar."""
+    return log or (subprocess.PIPE if sys.stdout.isatty() else None)
+
+
+def say_lines(lines: list[str]) -> None:
+    terminal.say("\n".join(lines))  # The bar is drawn again after each call.
+
+
+class Pipes:
+    """Hands on the whole lines that come through children's pipes."""
+
+    def __init__(self) -> None:
+        self._selector = selectors.DefaultSelector()
+
+    def add(self, pipe: IO[bytes] | None, take: Callable[[list[str]], None]) -> None:
+        if pipe:
+            self._selector.register(pipe, selectors.EVENT_READ, (pipe, take, bytearray()))
+
+    def relay(self, timeout_s: float) -> bool:
+        """Tells whether anything came."""
+        ready = self._selector.select(timeout_s)
+        for key, _ in ready:
+            pipe, take, partial = key.data
+            data = os.read(key.fd, 65536)
+            *lines, partial[:] = (partial + (data or b"\n" * bool(partial))).split(b"\n")
+            if lines:
+                take([line.decode(errors="replace") for line in lines])
+            if not data:
+                self._selector.unregister(pipe)
+                pipe.close()
+        return bool(ready)
+
+    def drain(self) -> None:
+        while self.relay(0):
+            pass
+
+    def close(self) -> None:
+        for key in self._selector.get_map().values():
+            key.data[0].close()
+        self._selector.close()
+
+
 class Supervisor:
-    """Starts children, relays their standard error, and on leaving kills any that still run."""
+    """Starts children, relays what they print, and on leaving kills any that still run."""
 
     def __init__(self, log: IO[bytes] | None = None) -> None:
         """`log` takes their standard output."""
         self._log = log
         self.children: list[Child] = []
-        self._stderr = selectors.DefaultSelector()
+        self.pipes = Pipes()
 
     def __enter__(self) -> "Supervisor":
         return self
@@ -139,26 +181,24 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         for child in self.children:
             child.kill()
-        for key in list(self._stderr.get_map().values()):
-            self._close_stderr(key.data)
-        self._stderr.close()
+        self.pipes.close()
 
     def start(
         self,
         name: str,
-        command: Sequence[str | os.PathLike[str]],
+        command: Command,
         *,
         ends_itself: bool = False,
         orphan_signal: int = signal.SIGKILL,
         **streams: int | IO[bytes] | None,
     ) -> Child:
         """Unless a child `ends_itself`, any exit before `stop` is a failure."""
-        streams.setdefault("stdout", self._log)
+        streams.setdefault("stdout", screen_or(self._log))
         process = spawn(command, orphan_signal=orphan_signal, stderr=subprocess.PIPE, **streams)
         child = Child(name, process, ends_itself)
         self.children.append(child)
-        assert process.stderr is not None
-        self._stderr.register(process.stderr, selectors.EVENT_READ, child)
+        self.pipes.add(process.stdout, say_lines)
+        self.pipes.add(process.stderr, child.take_errors)
         return child
 
     def any_ended(self) -> bool:
@@ -166,11 +206,13 @@ class Supervisor:
 
     def wait(self, condition: Callable[[], object], timeout_s: float = float("inf")) -> bool:
         """Returns whether the condition came true in time."""
-        deadline = time.monotonic() + timeout_s
+        deadline, poll_s = time.monotonic() + timeout_s, _SHORTEST_POLL_S
         while not condition():
             if time.monotonic() > deadline:
                 return False
-            self.relay(_POLL_S)
+            if self.pipes.relay(poll_s):
+                time.sleep(_GATHER_S)  # for more lines, or for the end of whoever closed a pipe
+            poll_s = min(1.5 * poll_s, _POLL_S)
         return True
 
     def stop(self, children: Sequence[Child], grace_s: float) -> None:
@@ -183,21 +225,5 @@ class Supervisor:
 
     def failure(self) -> UserError | RunError | None:
         """The failure of the child that started first, since later ones depend on earlier ones."""
-        while self.relay(0):
-            pass
+        self.pipes.drain()
         return next(filter(None, (child.failure() for child in self.children)), None)
-
-    def relay(self, timeout_s: float) -> bool:
-        """Passes on what the children have written, and tells whether there was any."""
-        ready = self._stderr.select(timeout_s)
-        for key, _ in ready:
-            data = os.read(key.fd, 65536)
-            key.data.take_stderr(data)
-            if not data:
-                self._close_stderr(key.data)
-        return bool(ready)
-
-    def _close_stderr(self, child: Child) -> None:
-        assert child.process.stderr is not None
-        self._stderr.unregister(child.process.stderr)
-        child.process.stderr.close()

@@ -8,7 +8,6 @@ from cipherlane_scenario import Scenario, ScenarioError, Station, lay_out
 from cipherlane_scenario.errors import show, suggest
 from cipherlane_scenario.sources import Carla, Topics
 from cipherlane_tools.errors import UserError
-from cipherlane_traffic.sources.carla import NEEDS_TICK
 
 
 def check_run(scenario: Scenario, runtime: str, role: str | None) -> None:
@@ -45,6 +44,8 @@ def _check_sources(scenario: Scenario, runtime: str, role: str | None) -> None:
                 "set external: true, and start a node that does",
             )
         if isinstance(source, Carla) and runtime == "sim" and not source.tick:
+            from cipherlane_traffic.sources.carla import NEEDS_TICK  # slow to import
+
             raise ScenarioError(f"{key}.tick", NEEDS_TICK)
 
 

@@ -6,10 +6,10 @@ Each `run_*` returns once its processes have ended. Those of udp and sim return 
 them, if any, so that the outputs can be written before it is raised.
 """
 
+import os
 import shutil
 import signal
 import socket
-import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -19,20 +19,30 @@ from typing import IO
 
 from cipherlane_records.ending import record_end
 from cipherlane_scenario import Resolved, Station
-from cipherlane_tools import host
+from cipherlane_tools import host, terminal
 from cipherlane_tools.errors import RunError
+from cipherlane_tools.gauge import open_gauge
 from cipherlane_tools.locate import prefixes
 from cipherlane_tools.prepare import PreparedRun, bus_socket
-from cipherlane_tools.processes import StopRequest, Supervisor, ending, spawn
+from cipherlane_tools.processes import (
+    Pipes,
+    StopRequest,
+    Supervisor,
+    ending,
+    say_lines,
+    screen_or,
+    spawn,
+)
 from cipherlane_traffic import TrafficError
+from cipherlane_traffic.__main__ import run as run_conductor
 from cipherlane_traffic.bus import BusOutlet, PipeOutlet
 from cipherlane_traffic.conductor import OutletClosedError
+from cipherlane_traffic.progress import GAUGE
 
 RUNTIMES = ("ros", "udp", "sim")
-CONDUCTOR = (sys.executable, "-m", "cipherlane_traffic")
 
 Over = Callable[[], bool]
-"""Tells whether the run is over. Call it often, as it also passes the programs' warnings on."""
+"""Tells whether the run is over. Call it often, as it also shows warnings and progress."""
 Traffic = Callable[[Resolved, BusOutlet | PipeOutlet, Over], Exception | None]
 """Stands in for the conductor, in this process. Its return ends the run, and gives its failure."""
 Attend = Callable[[BusOutlet, Over], Exception | None]
@@ -41,6 +51,8 @@ Attend = Callable[[BusOutlet, Over], Exception | None]
 _RECORDER_START_S = 30.0
 _ROLE_GRACE_S = 3.0
 _BAG_GRACE_S = 10.0
+_ROS_POLL_S = 0.05
+_ROUNDS_AHEAD = 16  # of the simulation
 
 
 def ros_obstacle() -> str | None:
@@ -64,7 +76,7 @@ def run_udp(
 ) -> Exception | None:
     """A process for each role, and a recorder whose socket is the bus between them."""
     program, file = host.program(), run.scenario_file
-    with bus_socket() as bus, Supervisor(log) as supervisor:
+    with bus_socket() as bus, open_gauge(run.rounds) as gauge, Supervisor(log) as supervisor:
         recorder = supervisor.start(
             "recorder",
             [program, "recorder", file, "--bus", bus, "--bag", run.bag],
@@ -72,7 +84,8 @@ def run_udp(
         )
 
         def over() -> bool:
-            supervisor.relay(0)
+            supervisor.pipes.relay(0)
+            gauge.show()
             return stop.signal is not None or supervisor.any_ended()
 
         if not supervisor.wait(lambda: over() or bus.exists(), _RECORDER_START_S):
@@ -85,7 +98,7 @@ def run_udp(
                 attend = partial(traffic, run.scenario)
             elif run.plays_traffic:
                 alone = ["--role", "fleet"] if run.role else []
-                conductor = [*CONDUCTOR, str(file), "--bus", str(bus), *alone]
+                conductor = _conductor(run, "--bus", str(bus), *alone)
                 supervisor.start("traffic", conductor, ends_itself=True)
             if attend is None:
                 supervisor.wait(over)
@@ -94,6 +107,13 @@ def run_udp(
         supervisor.stop(supervisor.children[1:], _ROLE_GRACE_S)
         supervisor.stop([recorder], _BAG_GRACE_S)
         return _end(run, supervisor, stop, failure)
+
+
+def _conductor(run: PreparedRun, *options: str) -> Callable[[], None]:
+    def conductor() -> None:
+        run_conductor([str(run.scenario_file), *options])
+
+    return conductor
 
 
 def _attend(attend: Attend, bus: Path, over: Over) -> Exception | None:
@@ -139,7 +159,7 @@ def run_sim(
     """
     flags = ["--measure"] if measure else []
     ours, theirs = socket.socketpair()
-    with ours, theirs, Supervisor(log) as supervisor:
+    with ours, theirs, open_gauge(run.rounds) as gauge, Supervisor(log) as supervisor:
         sim = supervisor.start(
             "sim",
             [host.program(), "sim", run.scenario_file, "--bag", run.bag, *flags],
@@ -150,18 +170,19 @@ def run_sim(
         theirs.close()
 
         def over() -> bool:
-            supervisor.relay(0)
+            supervisor.pipes.relay(0)
+            gauge.show()
             return stop.signal is not None
 
         failure = None
         with ours, suppress(OutletClosedError):
             if traffic is None:
-                command = [*CONDUCTOR, str(run.scenario_file), "--stdout"]
+                command = _conductor(run, "--stdout", f"--ahead={_ROUNDS_AHEAD}")
                 supervisor.start("traffic", command, ends_itself=True, stdout=ours.fileno())
             else:
                 failure = traffic(run.scenario, PipeOutlet(ours.fileno()), over)
         conductors = supervisor.children[1:]
-        supervisor.wait(lambda: stop.signal or sim.ended() or any(c.failure() for c in conductors))
+        supervisor.wait(lambda: over() or sim.ended() or any(c.failure() for c in conductors))
         if sim.ended() and not sim.failure():
             # It ended at the end of its input: learn why the traffic ended before stopping it.
             supervisor.wait(lambda: all(c.ended() for c in conductors), _ROLE_GRACE_S)
@@ -181,19 +202,32 @@ def run_ros(
     command = ["ros2", "launch", "cipherlane_bringup", "scenario.launch.py"]
     command += [f"prepared:={run.out}", *([f"role:={run.role}"] if run.role else [])]
     bus = Path(str(run.scenario.derived.bus))
-    # Launch stops its nodes in order on SIGINT; on SIGTERM it would leave them running.
-    with spawn(command, orphan_signal=signal.SIGINT, stdout=log, stderr=log) as launch:
+    errors = log or (screen_or(None) if sys.stderr.isatty() else None)
+    with open_gauge(run.rounds) as gauge, closing(Pipes()) as pipes:
+        environment = os.environ | {GAUGE: gauge.file, "PYTHONUNBUFFERED": "1"}
+        # Launch stops its nodes in order on SIGINT; on SIGTERM it would leave them running.
+        with spawn(
+            command,
+            orphan_signal=signal.SIGINT,
+            stdout=screen_or(log),
+            stderr=errors,
+            env=environment,
+        ) as launch:
+            pipes.add(launch.stdout, say_lines)
+            pipes.add(launch.stderr, lambda lines: terminal.relay("\n".join(lines)))
 
-        def over() -> bool:
-            return stop.signal is not None or launch.poll() is not None
+            def over() -> bool:
+                gauge.show()
+                return stop.signal is not None or launch.poll() is not None
 
-        while not over():
-            if attend and bus.exists() and _attend(attend, bus, over):
-                break
-            with suppress(subprocess.TimeoutExpired):
-                launch.wait(0.1)
-        launch.send_signal(signal.SIGINT)
-        status = launch.wait()
+            while not over():
+                if attend and bus.exists() and _attend(attend, bus, over):
+                    break
+                pipes.relay(_ROS_POLL_S)
+            launch.send_signal(signal.SIGINT)
+            while (status := launch.poll()) is None:
+                pipes.relay(_ROS_POLL_S)
+            pipes.drain()
     if status < 0 and stop.signal is None:  # Any other failure, it has explained itself.
         raise RunError(f"ros2 launch {ending(status)} before the run was over")
     return status

@@ -12,11 +12,11 @@ def say(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    _write(sys.stderr, f"warning: {_one_line(text)}")
+    _write(sys.stderr, f"warning: {one_line(text)}")
 
 
 def fail(text: str) -> None:
-    _write(sys.stderr, f"error: {_one_line(text)}")
+    _write(sys.stderr, f"error: {one_line(text)}")
 
 
 def relay(line: str) -> None:
@@ -24,7 +24,7 @@ def relay(line: str) -> None:
     _write(sys.stderr, line)
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 

@@ -20,7 +20,7 @@ from cipherlane_tools.cli import main
 
 # Run here and in child processes. The summary tells which roles had stopped when it was written.
 STAND_INS = """
-import json, os, shutil, types
+import json, os, types
 
 def write_outputs(bags, out):
     events = [json.loads(line) for line in open(os.environ["EVENTS"])]
@@ -34,11 +34,11 @@ def write_outputs(bags, out):
     return summary
 
 analysis = types.SimpleNamespace(write_outputs=write_outputs, headline=lambda _: "The headline")
-conductor = (shutil.which("cipherlane_host"), "traffic")
+conductor = lambda words: os.execlp("cipherlane_host", "cipherlane_host", "traffic", *words)
 """
 DRIVER = f"""{STAND_INS}
 import sys, cipherlane_tools.cli, cipherlane_tools.runtimes
-cipherlane_tools.analysis, cipherlane_tools.runtimes.CONDUCTOR = analysis, conductor
+cipherlane_tools.analysis, cipherlane_tools.runtimes.run_conductor = analysis, conductor
 sys.exit(cipherlane_tools.cli.main())
 """
 RUN = ["run", "s.yaml", "--out", "out"]
@@ -52,7 +52,7 @@ def stand_ins(install, write_scenario, monkeypatch):
     made = {}
     exec(STAND_INS, made)
     monkeypatch.setattr(cipherlane_tools, "analysis", made["analysis"], raising=False)
-    monkeypatch.setattr(runtimes, "CONDUCTOR", made["conductor"])
+    monkeypatch.setattr(runtimes, "run_conductor", made["conductor"])
 
 
 def wait_until(condition):

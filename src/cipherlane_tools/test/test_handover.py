@@ -12,10 +12,11 @@ import pytest
 from command_line import CHECKOUT
 
 from cipherlane_tools.errors import UserError
-from cipherlane_tools.handover import digests, inputs, versions
+from cipherlane_tools.handover import inputs, versions
 from cipherlane_tools.locate import config_dir
 from cipherlane_tools.prepare import prepare_run
 from cipherlane_tools.scenarios import load_scenario
+from cipherlane_traffic import digests
 
 TRACE = "time,id,x,y,speed\n0,a,0,0,0\n1,a,0,0,0\n"
 

@@ -11,7 +11,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 
@@ -38,7 +38,7 @@ def _signal_again(lost: "sys.UnraisableHookArgs") -> None:
         sys.__unraisablehook__(lost)
 
 
-if __name__ == "__main__":
+def run(arguments: Sequence[str]) -> NoReturn:
     _on_stop(lambda number, _: os._exit(_status(number)))  # an import may print an exception
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin
 
@@ -47,6 +47,10 @@ if __name__ == "__main__":
     sys.unraisablehook = _signal_again
     _on_stop(_unwind)
     try:
-        sys.exit(main(sys.argv[1:]))
+        sys.exit(main(arguments))
     finally:
         _on_stop(signal.SIG_IGN)  # Python drops its own handlers as it shuts down
+
+
+if __name__ == "__main__":
+    run(sys.argv[1:])

@@ -59,9 +59,15 @@ def _unpack(inbox: bytearray) -> Iterator[tuple[str, bytes]]:
 
 
 class PipeOutlet:
-    """To a simulation. Unless something is watched, nothing comes back, and it need not wait."""
+    """To a simulation. Unless something is watched, it works ahead of that.
 
-    def __init__(self, descriptor: int) -> None:
+    `most_ahead` limits by how many rounds, so that they show how far the simulation has come.
+    That needs a socket.
+    """
+
+    def __init__(self, descriptor: int, most_ahead: int | None = None) -> None:
+        self._most_ahead = most_ahead
+        self._ahead = 0
         self._descriptor = descriptor
         self._inbox = bytearray()
         self._handlers: dict[str, list[Callable[[bytes], None]]] = {}
@@ -79,10 +85,16 @@ class PipeOutlet:
         self._send("subscribe", TOPICS[record].name.encode())
 
     def play_until(self, round_: int | None) -> None:
-        turn = "paused" if self._handlers else "reached"
-        while turn == "paused":
-            self._send("play", b"" if round_ is None else struct.pack("<Q", round_))
-            turn = self._handle_answers()
+        if not self._handlers and self._most_ahead is None:
+            return
+        until = b"" if round_ is None else struct.pack("<Q", round_)
+        self._send("play", until)
+        self._ahead += 1
+        while self._ahead > (0 if self._handlers or round_ is None else self._most_ahead or 0):
+            if self._handle_answers() == "paused":
+                self._send("play", until)
+            else:
+                self._ahead -= 1
 
     def _handle_answers(self) -> str:
         """Gives the last, which says why the simulation stands still."""

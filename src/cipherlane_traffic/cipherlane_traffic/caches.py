@@ -3,27 +3,34 @@
 
 """The folders for what is slow to work out, and can be worked out again."""
 
+import atexit
 import os
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+from cipherlane_traffic.temporary import temporary_folder
 
 
 def cache_folder(name: str) -> Path:
-    """One that is writable, and has no comma in its path, which SUMO could not open."""
+    """One that is the user's alone, and has no comma in its path, which SUMO could not open."""
     caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     try:
         folder = Path(os.environ.get("CIPHERLANE_CACHE") or f"{caches}/cipherlane", name)
         folder = folder.expanduser().absolute()
-        folder.mkdir(parents=True, exist_ok=True)
-        if os.access(folder, os.W_OK) and "," not in str(folder):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        is_ours = folder.stat().st_uid == os.getuid() and os.access(folder, os.W_OK)
+        if is_ours and "," not in str(folder):
+            folder.chmod(0o700)
             return folder
     except (OSError, RuntimeError):
         pass
-    return Path(_spare(name).name)
+    return _spare(name)
 
 
 @cache
-def _spare(name: str) -> "TemporaryDirectory[str]":
+def _spare(name: str) -> Path:
     """For a user whose cache cannot be used. It lasts as long as the process."""
-    return TemporaryDirectory(prefix=f"cipherlane-{name}-")
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(temporary_folder(f"cipherlane-{name}-"))

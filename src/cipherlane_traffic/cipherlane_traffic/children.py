@@ -4,17 +4,25 @@
 """Starts a program that never outlives this one."""
 
 import ctypes
+import gc
 import os
 import signal
 import subprocess
-from collections.abc import Sequence
-from typing import Any
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
 
 _PR_SET_PDEATHSIG = 1
+_PR_SET_NAME = 15
+
+Command = Sequence[str | os.PathLike[str]] | Callable[[], object]
+"""A program with its arguments, or a function. That runs in a copy of this process, which is named
+after it, and has no modules to import again."""
 
 
 def start_child(
-    command: Sequence[str | os.PathLike[str]], orphan_signal: int = signal.SIGKILL, **options: Any
+    command: Command, orphan_signal: int = signal.SIGKILL, **options: Any
 ) -> "subprocess.Popen[bytes]":
     """It gets `orphan_signal` when the calling thread ends, however it ends. Raises OSError.
 
@@ -31,12 +39,43 @@ def start_child(
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGINT, handler or signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        if callable(command):
+            prctl(_PR_SET_NAME, command.__name__.encode())
+            _become(command)
 
+    program = [sys.executable] if callable(command) else command
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [])
     try:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         return subprocess.Popen(
-            command, start_new_session=True, preexec_fn=bind_to_parent, **options
+            program, start_new_session=True, preexec_fn=bind_to_parent, **options
         )
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _become(function: Callable[[], object]) -> NoReturn:
+    """Does for a forked child what starting a Python program would, and never gets to `exec`."""
+    status = 1
+    try:
+        gc.freeze()  # The parent's objects must not close descriptors whose numbers we use again.
+        gc.enable()
+        signal.set_wakeup_fd(-1)
+        for number in signal.valid_signals():
+            if callable(signal.getsignal(number)):
+                signal.signal(number, signal.SIG_DFL)
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(number, signal.SIG_IGN)
+        inherited = sys.stdout, sys.stderr  # noqa: F841  # kept, or they would be flushed
+        sys.stdout, sys.stderr = (
+            os.fdopen(descriptor, "w", 1, errors="backslashreplace") for descriptor in (1, 2)
+        )
+        os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # With its pipe closed, Popen returns.
+        function()
+        status = 0
+    except SystemExit as end:
+        status = int(end.code or 0)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(status)

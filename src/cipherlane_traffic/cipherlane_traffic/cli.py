@@ -28,7 +28,7 @@ def main(arguments: Sequence[str]) -> int:
     try:
         scenario = read_resolved(options.scenario)
         if options.stdout:
-            pipe = PipeOutlet(sys.stdout.fileno())
+            pipe = PipeOutlet(sys.stdout.fileno(), options.ahead)
             conduct(scenario, pipe, VirtualTime(pipe))
         else:
             typestore()  # slow the first time, so not left until the first frame is due
@@ -57,6 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--bus", metavar="SOCKET", help="to the recorder's socket, in real time")
     parser.add_argument("--ros", action="store_true", help="to ROS 2 topics, in real time")
     parser.add_argument("--stdout", action="store_true", help="to a simulation, at its pace")
+    parser.add_argument("--ahead", type=int, metavar="ROUNDS", help="of it at most, on a socket")
     parser.add_argument("--role", choices=["fleet"], help="wait only for the fleet")
     return parser
 

@@ -16,6 +16,7 @@ from cipherlane_traffic.drivers import Drivers
 from cipherlane_traffic.errors import TrafficError, warn
 from cipherlane_traffic.frame import NS_PER_S, Frame, to_ns
 from cipherlane_traffic.player import Player
+from cipherlane_traffic.progress import telling_the_run
 from cipherlane_traffic.records import FrameRecords, trip_columns
 from cipherlane_traffic.sources import has_live_frames, open_traffic
 from cipherlane_traffic.survey import RangeWatch
@@ -24,6 +25,7 @@ READY_TIMEOUT_S = 60
 
 _POLL_NS = 50_000_000
 _START_MARGIN_NS = 200_000_000
+_JOIN_MARGIN_NS = 50_000_000
 _LIVE_LEAD_NS = 100_000_000
 _LINGER_NS = 1_200_000_000  # two status reports and a commit of the bag
 
@@ -73,7 +75,10 @@ class Pace(Protocol):
 def conduct(scenario: Scenario, outlet: Outlet, pace: Pace) -> None:
     # The sources are open, or have failed, before the stations are waited for.
     with (
-        open_traffic(scenario, lockstep=isinstance(pace, VirtualTime)) as traffic,
+        telling_the_run() as count_round,
+        open_traffic(
+            scenario, lockstep=isinstance(pace, VirtualTime), with_tapes=not _is_steered(scenario)
+        ) as traffic,
         closing(RangeWatch(scenario)) as watch,
     ):
         if any(entry.draw for entry in scenario.sources_of(Carla)):
@@ -84,6 +89,7 @@ def conduct(scenario: Scenario, outlet: Outlet, pace: Pace) -> None:
                 for record, cdr in records.of(number, frame):
                     outlet.publish(record, cdr)
                 watch.see(frame)
+                count_round()
         finally:  # A run that is cut short has its trips too.
             if trips := traffic.end():
                 with suppress(OutletClosedError):
@@ -151,7 +157,7 @@ class RealTime:
         self._deadline_ns = to_ns(scenario.reporting.deadline_ms) // 1000
         self._lead_ns = self._lead(max(self._join_ahead_ns, self._period_ns))
         self._least_lead_ns = min(self._period_ns, _START_MARGIN_NS) // 4
-        self._restart_ns = self._join_ahead_ns + _START_MARGIN_NS
+        self._restart_ns = max(self._join_ahead_ns + _JOIN_MARGIN_NS, _START_MARGIN_NS)
         if has_live_frames(scenario):
             # Nothing is known ahead, and the later a sample is taken the truer it is.
             self._lead_ns = self._restart_ns = min(self._period_ns // 2, _LIVE_LEAD_NS)

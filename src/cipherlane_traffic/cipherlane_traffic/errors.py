@@ -8,12 +8,13 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from contextvars import ContextVar
 
 WARNED = "CIPHERLANE_WARNED"
 """A variable with the checksums of the latest warnings, which child processes inherit."""
 
 _MOST_WARNED = 100
+_NOTED: ContextVar[list[str]] = ContextVar("noted")
 
 
 class TrafficError(Exception):
@@ -54,13 +55,25 @@ def warn(text: str) -> None:
     print(f"warning: {text}", file=sys.stderr)
 
 
-@cache
 def warn_once(message: str) -> None:
     """However often the traffic is read, here or by a conductor that starts later."""
+    if message not in (noted := _NOTED.get([])):
+        noted.append(message)
     given = os.environ.get(WARNED, "").split()
     if (checksum := f"{zlib.crc32(ascii(message).encode()):x}") not in given:
         os.environ[WARNED] = " ".join([*given, checksum][-_MOST_WARNED:])
         warn(message)
+
+
+@contextmanager
+def noting_warnings() -> Iterator[list[str]]:
+    """Collects what `warn_once` is given meanwhile, also if that has been said before."""
+    noted: list[str] = []
+    token = _NOTED.set(noted)
+    try:
+        yield noted
+    finally:
+        _NOTED.reset(token)
 
 
 def quote(value: object) -> str:

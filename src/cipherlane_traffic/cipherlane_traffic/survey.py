@@ -8,7 +8,6 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack
-from contextvars import copy_context
 from dataclasses import dataclass
 from itertools import count, repeat
 
@@ -22,7 +21,7 @@ from cipherlane_scenario.sources import Source
 from cipherlane_traffic.errors import warn
 from cipherlane_traffic.fields import in_steps
 from cipherlane_traffic.frame import Floats, Frame
-from cipherlane_traffic.progress import READING, Watcher, unwatched
+from cipherlane_traffic.progress import Watcher, unwatched, watched_by
 from cipherlane_traffic.sources import has_live_frames, is_guest, open_traffic
 
 Bounds = tuple[float, float, float, float]
@@ -58,10 +57,11 @@ def survey(scenario: Scenario, budget_s: float, watch: Watcher = unwatched) -> S
     top_mps = all_mps = cut_mps = 0.0
     rounds = 0
     complete = True
-    opening = copy_context()
-    opening.run(READING.set, watch)
     with ExitStack() as stack:
-        traffic = opening.run(stack.enter_context, open_traffic(scenario, left_out=_is_live))
+        with watched_by(watch):
+            traffic = stack.enter_context(
+                open_traffic(scenario, with_tapes=True, left_out=_is_live)
+            )
         start = time.monotonic()
         for frame in traffic:
             if rounds:
@@ -81,6 +81,8 @@ def survey(scenario: Scenario, budget_s: float, watch: Watcher = unwatched) -> S
             rush = np.maximum(rush, visits - earlier_visits[0])
             if rounds == 1:
                 at_start = peak
+        if complete:
+            traffic.end()  # which leaves the tapes for the run
     arrivals = rush / (max(min(rounds - 1, rush_rounds), 1) / rate_hz)
     counts = peak.tolist(), visits.tolist(), bounds, at_start.tolist(), arrivals.tolist()
     return Survey(rounds, complete, *counts, top_mps, cut_mps / (all_mps or 1))

@@ -15,7 +15,7 @@ import cipherlane_records as records
 import cipherlane_traffic
 from cipherlane_scenario import Scenario
 from cipherlane_traffic import sources
-from cipherlane_traffic.errors import WARNED, warn_once
+from cipherlane_traffic.errors import WARNED
 from cipherlane_traffic.traces.samples import Block, Samples
 
 CHECKOUT = Path(__file__).resolve().parents[3]
@@ -23,7 +23,6 @@ CHECKOUT = Path(__file__).resolve().parents[3]
 
 @pytest.fixture(autouse=True)
 def forget_warnings(monkeypatch):
-    warn_once.cache_clear()
     monkeypatch.setenv(WARNED, "")
 
 

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 import cipherlane_records as records
 from cipherlane_scenario import Scenario
 from cipherlane_traffic import TrafficError, sources
-from cipherlane_traffic.errors import warn_once
 
 _FRAMES = 12  # a few bytes can ask for a day of them
 
@@ -30,10 +29,7 @@ def feed(targets: Sequence[Target], data: bytes) -> bool:
     if not data:
         return False
     with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
-        try:
-            return targets[data[0] % len(targets)].read(data[1:], Path(folder))
-        finally:
-            warn_once.cache_clear()
+        return targets[data[0] % len(targets)].read(data[1:], Path(folder))
 
 
 def seeds(targets: Sequence[Target]) -> Iterator[bytes]:

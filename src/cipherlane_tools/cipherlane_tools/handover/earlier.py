@@ -16,7 +16,7 @@ from cipherlane_scenario.overrides import Override
 from cipherlane_scenario.resolved import is_resolved
 from cipherlane_scenario.sources import Bag, Source
 from cipherlane_tools.handover import inputs
-from cipherlane_tools.handover.digests import digest_of
+from cipherlane_traffic.digests import digest_of
 from cipherlane_traffic.errors import TrafficError, warn_once
 from cipherlane_traffic.sources import files_of, is_guest
 

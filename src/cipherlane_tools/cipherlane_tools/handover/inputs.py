@@ -11,8 +11,8 @@ from pathlib import Path
 from cipherlane_scenario import Resolved, Scenario
 from cipherlane_scenario.sources import Source
 from cipherlane_tools import terminal
-from cipherlane_tools.handover.digests import digest_of
 from cipherlane_traffic import TrafficError, sources
+from cipherlane_traffic.digests import digest_of
 
 Digests = Mapping[Path, str]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.link import Link
-from cipherlane_tools.analysis.figures.coverage import FIRST_JOIN_LIMIT_NS
+from cipherlane_scenario.reporting import FIRST_JOIN_LIMIT_S
 from cipherlane_tools.host import Air, Description
 
 # These are the roles' own rules, from slots.cpp, announcer.cpp, fleet.cpp and turns.cpp.
@@ -22,7 +22,6 @@ _SMALL_BYTES = 50
 
 _RUSH_S = 10  # over which the survey counts arrivals
 _LONGEST_RUN_S = 3600  # that is assumed, also if the survey did not reach the end
-_LEFT_OUT_S = FIRST_JOIN_LIMIT_NS / 1e9
 _MAY_MISS = 0.004  # of the reports, for each cause
 _LONGEST_LEAD_S = 3  # that is counted on, as traffic may begin just outside the range
 _NOTICE_S = 0.5  # that a join needs
@@ -110,7 +109,7 @@ class AirPlan:
     def first_join_share(self) -> float:
         """The reports that the first join costs a run, as a share of those that it may cost."""
         crowd, step_s = self._crowd, 0.25
-        if not crowd.at_start or not self._join_s() or crowd.duration_s <= _LEFT_OUT_S:
+        if not crowd.at_start or not self._join_s() or crowd.duration_s <= FIRST_JOIN_LIMIT_S:
             return 0
         present = self._margin * (crowd.at_start + crowd.peak) / 2
         waiting = self._margin * crowd.at_start + self._arrivals_per_s * self._lead_s
@@ -124,9 +123,9 @@ class AirPlan:
             waiting -= step_s * free / join_s
             if now_s >= 0:  # Some leave before their turn.
                 waiting += step_s * self._arrivals_per_s * (1 - min(waiting / present, 1))
-            missed_s += step_s * max(waiting, 0) if now_s >= _LEFT_OUT_S else 0
+            missed_s += step_s * max(waiting, 0) if now_s >= FIRST_JOIN_LIMIT_S else 0
             now_s += step_s
-        return missed_s / (_MAY_MISS * present * (end_s - _LEFT_OUT_S))
+        return missed_s / (_MAY_MISS * present * (end_s - FIRST_JOIN_LIMIT_S))
 
     def may_join_late(self) -> bool:
         """Whether vehicles may miss their first round. They look ahead only once a round."""

@@ -4,8 +4,8 @@
 
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.sources import Source
-from cipherlane_tools.handover.digests import sha256
 from cipherlane_traffic import TrafficError, sources
+from cipherlane_traffic.digests import sha256
 from cipherlane_traffic.sources.bag import METADATA
 
 

@@ -96,5 +96,7 @@ def _density(scenario: Scenario, placement: Placement) -> Density:
     """The rate and seed are fixed, so that runs which differ in those get the same RSUs."""
     reporting = scenario.reporting.model_copy(update={"rate_hz": 1.0})
     look = scenario.model_copy(update={"seed": 1, "reporting": reporting})
-    with sources.open_traffic(look, left_out=_shows_no_places) as traffic:
-        return Density(islice((frame for frame in traffic if frame.ids), placement.look_s))
+    with sources.open_traffic(look, with_tapes=True, left_out=_shows_no_places) as traffic:
+        density = Density(islice((frame for frame in traffic if frame.ids), placement.look_s))
+        traffic.end()
+    return density

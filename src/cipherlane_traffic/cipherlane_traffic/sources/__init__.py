@@ -5,21 +5,27 @@
 A module has `play(entry, scenario, lockstep)`, a context manager that gives a `Player`. In
 lockstep time is virtual, so a live source must advance a period at each step. If its entry's class
 has HAS_MAP, the module also has `network(entry)`, and if it reads more than the files that its keys
-name, `files(entry)`. Only the modules in use are ever imported.
+name, `files(entry)`. If its frames depend on more than its keys, its files, the rounds, the fields
+and the stop lines, it has `recipe(entry, scenario)`, which gives the rest, or None if that cannot
+be known. Only the modules in use are ever imported.
 """
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
 from cipherlane_scenario import Scenario, ScenarioError
 from cipherlane_scenario.sources import Source, Synthetic, Topics
+from cipherlane_traffic.digests import digest_of
 from cipherlane_traffic.errors import TrafficError, blame
 from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.merge import Merged
 from cipherlane_traffic.player import Player
+from cipherlane_traffic.signals import stop_lines
+from cipherlane_traffic.tapes import taped
 
 
 def module_of(entry: Source) -> ModuleType:
@@ -48,12 +54,15 @@ def open_traffic(
     scenario: Scenario,
     *,
     lockstep: bool = False,
+    with_tapes: bool = False,
     left_out: Callable[[Source], bool] | None = None,
 ) -> Iterator[Player]:
     """Opens every source of a scenario, so that none is slow to give its first frame.
 
     Guests never end, so they are played only if they are all there is. `left_out` picks other
-    entries to pass over in their place. Raises TrafficError, as do the player's steps.
+    entries to pass over in their place. `with_tapes`, an entry that has been played to its `end`
+    before comes from the cache, and no advice reaches it. Raises TrafficError, as do the player's
+    steps.
     """
     entries = scenario.sources
     playing = [key for key, entry in entries.items() if not (left_out or is_guest)(entry)]
@@ -69,8 +78,33 @@ def open_traffic(
             except ScenarioError as error:
                 raise TrafficError(error.problem, f"{key}.{error.key}") from None
             with blame(key):
-                players[key] = stack.enter_context(module_of(entry).play(entry, scenario, lockstep))
+                players[key] = stack.enter_context(_play(entry, scenario, lockstep, with_tapes))
         yield Merged(players, scenario)
+
+
+def _play(
+    entry: Source, scenario: Scenario, lockstep: bool, with_tapes: bool
+) -> AbstractContextManager[Player]:
+    """A run without ground truth is meant to leave nobody's positions behind."""
+    source = partial(module_of(entry).play, entry, scenario, lockstep)
+    is_fixed = any(entry.paths()) and not entry.LIVE
+    if not (with_tapes and is_fixed and scenario.record.truth):
+        return source()
+    recipe = partial(_recipe, entry, scenario)
+    return taped(source, recipe, scenario.reporting.rate_hz, scenario.duration_s)
+
+
+def _recipe(entry: Source, scenario: Scenario) -> object:
+    try:
+        rest = getattr(module_of(entry), "recipe", lambda *_: ())(entry, scenario)
+        if rest is None:
+            return None
+        digests = {file: digest_of(file) for file in files_of(entry) if file.is_file()}
+    except (OSError, TrafficError):
+        return None  # Playing it will tell.
+    keys = {name: value for name, value in entry if name != "equipped"}
+    fields = scenario.reporting.own_fields, bool(scenario.keys.guests)
+    return keys, digests, fields, stop_lines(scenario), rest
 
 
 def frames(scenario: Scenario) -> Generator[Frame, None, None]:

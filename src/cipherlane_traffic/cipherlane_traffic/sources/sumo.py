@@ -12,6 +12,7 @@ from pathlib import Path
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.sources import CONFIG_ENDINGS, MAX_SUMO_STEP_S, RANDOM_CARS_STEP_S, Sumo
 from cipherlane_traffic import fields, signals
+from cipherlane_traffic.digests import digest_of
 from cipherlane_traffic.errors import TrafficError
 from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.maps.demand import write_demand
@@ -28,14 +29,18 @@ _GENERATED_DURATION_S = 60.0
 def files(entry: Sumo) -> list[Path]:
     if not entry.ends_in(CONFIG_ENDINGS):
         return [entry.path, *entry.routes]
-    with temporary_folder("cipherlane-sumo-") as folder:
-        config = Config(entry, folder)
-    return [entry.path, *config.inputs()]
+    return [entry.path, *Config(entry).inputs()]
+
+
+def recipe(entry: Sumo, scenario: Scenario) -> object:
+    config = Config(entry)
+    if config.may_read_more():
+        return None
+    return config.options, [*map(digest_of, config.inputs())], scenario.seed
 
 
 def network(entry: Sumo) -> Network:
-    with temporary_folder("cipherlane-sumo-") as folder:
-        return Config(entry, folder).network
+    return Config(entry).network
 
 
 @contextmanager
@@ -78,7 +83,7 @@ class _Player(Player):
 
 
 def _job(entry: Sumo, scenario: Scenario, folder: Path) -> job.Job:
-    config = Config(entry, folder)
+    config = Config(entry)
     options = config.options | {
         "seed": str(scenario.seed),
         # SUMO puts the prefix before the last part of every output's path. Climbing to the root

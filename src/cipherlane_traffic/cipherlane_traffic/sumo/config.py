@@ -7,17 +7,19 @@ import mmap
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os.path import expanduser, expandvars
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from cipherlane_scenario.sources import CONFIG_ENDINGS, OPENDRIVE_ENDINGS, Sumo
-from cipherlane_traffic.errors import FileError
+from cipherlane_traffic.digests import digest_of
+from cipherlane_traffic.errors import FileError, unreadable
 from cipherlane_traffic.maps.network import Network, read_network
 from cipherlane_traffic.sumo.netconvert import convert, read_opendrive
 from cipherlane_traffic.sumo.process import run_sumo
+from cipherlane_traffic.temporary import temporary_folder
 from cipherlane_traffic.xml_guard import GuardedXml
 
 _OUR_SECTIONS = ("output", "report", "fcd_device", "traci_server", "random_number", "gui_only")
@@ -29,12 +31,12 @@ _INPUTS = (
 
 
 class Config:
-    """`options` are for SUMO's command line. `folder` is a temporary one, where SUMO may write."""
+    """`options` are for SUMO's command line."""
 
-    def __init__(self, entry: Sumo, folder: Path) -> None:
+    def __init__(self, entry: Sumo) -> None:
         self._name = str(entry.path)
         if entry.ends_in(CONFIG_ENDINGS):
-            self.options = _read_options(entry.path, folder)
+            self.options = _read_options(entry.path)
         elif entry.ends_in(OPENDRIVE_ENDINGS):
             self.options = {"net-file": str(convert(read_opendrive(entry.path), self._name))}
         else:
@@ -60,6 +62,18 @@ class Config:
                     including.append(included)
         return [file for file in files if not file.is_dir()]
 
+    def may_read_more(self) -> bool:
+        """Whether SUMO may read a file that is not among the `inputs`, as a rerouter can."""
+        others = self.options.keys() - {"net-file", "route-files", "additional-files"}
+        if any(name in _INPUTS or "/" in self.options[name] for name in others):
+            return True
+        networks = [*map(_plain, self.files("net-file"))]
+        return any(
+            file.suffix.lower() == ".gz" or _find(rb"""[fF]ile(?:\s*=|["'])""", file)
+            for file in self.inputs()
+            if file not in networks
+        )
+
     @cached_property
     def network(self) -> Network:
         files = self.files("net-file")
@@ -75,12 +89,17 @@ def _plain(file: Path) -> Path:
     return short if short.resolve() == file.resolve() else file.resolve()
 
 
+def _find(pattern: bytes, file: Path) -> list[bytes]:
+    if not (file.is_file() and file.stat().st_size):
+        return []
+    with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as xml:
+        return re.findall(pattern, xml)
+
+
 def _included(file: Path) -> Iterator[Path]:
-    if file.is_file() and file.stat().st_size:
-        with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as xml:
-            names = re.findall(rb"""<include\s+href\s*=\s*["']([^"'\0]{1,255})""", xml)
-        named = (_plain(file.parent / os.fsdecode(name)) for name in names)
-        yield from filter(Path.is_file, named)  # One in a comment need not exist.
+    names = _find(rb"""<include\s+href\s*=\s*["']([^"'\0]{1,255})""", file)
+    named = (_plain(file.parent / os.fsdecode(name)) for name in names)
+    return filter(Path.is_file, named)  # One in a comment need not exist.
 
 
 def _check_limits(packed: Path) -> None:
@@ -94,27 +113,36 @@ def _check_limits(packed: Path) -> None:
             raise FileError(f"{packed}: {error}") from None
 
 
-def _read_options(config: Path, folder: Path) -> dict[str, str]:
-    """SUMO itself makes a copy, which resolves synonyms and sorts the options into sections."""
-    copy = folder / "copy.sumocfg"
-    arguments = ["--configuration-file", str(config), "--save-configuration", str(copy)]
-    # A config's own logs would be opened even for this.
-    arguments += [f"--{log}={os.devnull}" for log in ("log", "message-log", "error-log")]
-    run_sumo([*arguments, "--xml-validation=never"], folder, str(config))
+def _read_options(config: Path) -> dict[str, str]:
     try:
-        sections = ElementTree.parse(copy).getroot()
-    except (OSError, ElementTree.ParseError):
-        raise FileError(f"SUMO finds no simulation in {config}") from None
-    options = {
+        options = dict(_saved_options(config, digest_of(config)))
+    except OSError as error:
+        raise unreadable(config, error) from None
+    for name in options.keys() & _INPUTS:
+        files = (_file(item, config.parent) for item in options[name].split(","))
+        options[name] = ",".join(filter(None, files))
+    return {name: value for name, value in options.items() if value}
+
+
+@lru_cache
+def _saved_options(config: Path, _digest: str) -> dict[str, str]:
+    """SUMO itself makes a copy, which resolves synonyms and sorts the options into sections."""
+    with temporary_folder("cipherlane-sumo-") as folder:
+        copy = folder / "copy.sumocfg"
+        arguments = ["--configuration-file", str(config), "--save-configuration", str(copy)]
+        # A config's own logs would be opened even for this.
+        arguments += [f"--{log}={os.devnull}" for log in ("log", "message-log", "error-log")]
+        run_sumo([*arguments, "--xml-validation=never"], folder, str(config))
+        try:
+            sections = ElementTree.parse(copy).getroot()
+        except (OSError, ElementTree.ParseError):
+            raise FileError(f"SUMO finds no simulation in {config}") from None
+    return {
         option.tag: option.get("value", "")
         for section in sections
         for option in section
         if section.tag not in _OUR_SECTIONS and not option.tag.endswith(".output")
     }
-    for name in options.keys() & _INPUTS:
-        files = (_file(item, config.parent) for item in options[name].split(","))
-        options[name] = ",".join(filter(None, files))
-    return {name: value for name, value in options.items() if value}
 
 
 def _file(saved: str, folder: Path) -> str:

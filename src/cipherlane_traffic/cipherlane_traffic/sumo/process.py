@@ -66,9 +66,15 @@ class Program:
             raise self._failure()
 
     def end(self) -> None:
-        """Ends a worker's input, and gives it time to leave. A step may be too long to wait for."""
+        """Ends a worker's input, and gives it time to leave. A step may be too long to wait for.
+
+        Raises TrafficError if it fails only now.
+        """
         with suppress(subprocess.TimeoutExpired):
             self._process.communicate(timeout=_INTERRUPTED_S if self._asked else _CLOSING_S)
+        if not self._asked:
+            self._process.kill()
+            self.wait()
 
     def _failure(self) -> TrafficError:
         """In SUMO's own words, if it had any."""

@@ -13,6 +13,7 @@ from typing import IO
 import numpy as np
 
 from cipherlane_traffic.errors import FileError
+from cipherlane_traffic.progress import READING
 from cipherlane_traffic.traces.samples import BATCH, Samples, join
 
 _RUN = 16 * BATCH  # samples that are sorted at once
@@ -25,6 +26,7 @@ def sort_samples(batches: Iterable[Samples]) -> Iterator[Samples]:
     try:
         with ExitStack() as stack:
             runs: list[IO[bytes]] = []
+            size = given = 0
 
             def keep(run: Iterable[Samples]) -> None:
                 # The file has no name, so it vanishes even if we are killed.
@@ -33,12 +35,16 @@ def sort_samples(batches: Iterable[Samples]) -> Iterator[Samples]:
 
             for number, run in enumerate(_runs(batches), start=1):
                 keep([run])
+                size += len(run)
                 length = _WAYS
                 while number % length == 0:
                     runs, short = runs[:-_WAYS], runs[-_WAYS:]
                     keep(_merge(short))
                     length *= _WAYS
-            yield from _merge(runs)
+            for samples in _merge(runs):
+                given += len(samples)
+                READING.get()("Putting the traffic in order", given / (size or 1))
+                yield samples
     except OSError as error:
         raise FileError(
             f"cannot sort the traffic by time in a temporary file: {error.strerror or error}; "

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cipherlane_scenario.reporting import FIRST_JOIN_LIMIT_S
 from cipherlane_tools.analysis.reading.run import COUNT, DISTANCE_BINS, Round, Run
 from cipherlane_tools.analysis.stats import positions, ratio
 
-FIRST_JOIN_LIMIT_NS = 10_000_000_000  # the most of a first join that coverage leaves out
+FIRST_JOIN_LIMIT_NS = FIRST_JOIN_LIMIT_S * 1_000_000_000
 _RECORDING_DELAY_NS = 100_000_000  # allowed between a deadline and its RsuRound reaching the bag
 
 

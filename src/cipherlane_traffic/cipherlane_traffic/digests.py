@@ -9,12 +9,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from cipherlane_tools import terminal
 from cipherlane_traffic.caches import cache_folder
+from cipherlane_traffic.progress import READING
 
 _BLOCK_BYTES = 1 << 20
 _REMEMBER_FROM_BYTES = 16 << 20
-_TELL_FROM_BYTES = 1 << 30
 
 
 def sha256(files: Iterable[Path]) -> str:
@@ -24,6 +23,9 @@ def sha256(files: Iterable[Path]) -> str:
         with file.open("rb") as stream:
             for block in iter(partial(stream.read, _BLOCK_BYTES), b""):
                 digest.update(block)
+                if len(block) == _BLOCK_BYTES:
+                    share = stream.tell() / (file.stat().st_size or 1)
+                    READING.get()(f"Taking the digest of {file.name}", share)
     return digest.hexdigest()
 
 
@@ -38,8 +40,6 @@ def digest_of(file: Path) -> str:
     with suppress(OSError, ValueError):
         if len(digest := note.read_text(encoding="ascii")) == 64:
             return digest
-    if found.st_size >= _TELL_FROM_BYTES:
-        terminal.say(f"Reading {file} for its digest, once")
     digest = sha256([file])
     with suppress(OSError):
         note.write_text(digest, encoding="ascii")
