@@ -1,7 +1,13 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
+import gc
+import os
 import sys
 
-from cipherlane_tools.cli import main
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin
+gc.set_threshold(50_000)  # Imports and traces make many objects, and hardly any garbage.
 
-sys.exit(main())
+from cipherlane_tools.cli import main  # noqa: E402
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -5,11 +5,14 @@
 
 import atexit
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
 from cipherlane_traffic.temporary import temporary_folder
+
+_MOST_BYTES = 1 << 30
+_MOST_FILES = 100
 
 
 def cache_folder(name: str) -> Path:
@@ -26,6 +29,18 @@ def cache_folder(name: str) -> Path:
     except (OSError, RuntimeError):
         pass
     return _spare(name)
+
+
+def make_room(folder: Path, size: int = 0) -> None:
+    """For one more file of that size, by removing those that were touched longest ago."""
+    found = []
+    for file in folder.iterdir():
+        with suppress(FileNotFoundError):
+            found.append((file.stat().st_mtime_ns, file.stat().st_size, file))
+    left = _MOST_BYTES - size
+    for count, (_, taken, file) in enumerate(sorted(found, reverse=True), start=1):
+        if (left := left - taken) < 0 or count >= _MOST_FILES:
+            file.unlink(missing_ok=True)
 
 
 @cache

@@ -106,5 +106,6 @@ def offset_ns(index: int, rate_hz: float) -> int:
 
 
 @cache
-def _period_ns(rate_hz: float) -> Fraction:
-    return NS_PER_S / Fraction(str(rate_hz))
+def _period_ns(rate_hz: float) -> Fraction | int:
+    period = NS_PER_S / Fraction(str(rate_hz))
+    return period.numerator if period.denominator == 1 else period  # which is far faster

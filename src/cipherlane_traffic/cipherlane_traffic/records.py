@@ -54,14 +54,14 @@ class FrameRecords:
         yield "TrafficFrame", _with_motion(clock, frame)
 
     def _with_fields(self, clock: bytes, frame: Frame) -> bytes:
-        names = _strings([field.name for field in self._scenario.reporting.own_fields])
+        names = _strings(tuple(field.name for field in self._scenario.reporting.own_fields))
         values = fields.in_steps(self._scenario, frame).astype("<u4")
         return _with_motion(clock, frame) + names + _COUNT.pack(values.size) + values.tobytes()
 
 
 def _with_motion(clock: bytes, frame: Frame) -> bytes:
     """Frames are packed here, as `encode` takes ten times as long over thousands of ids."""
-    cdr = bytearray(clock + _strings(frame.ids))
+    cdr = bytearray(clock + _strings(tuple(frame.ids)))
     for column in (frame.x, frame.y, frame.speed):
         cdr += _COUNT.pack(len(column))
         if len(column):
@@ -69,7 +69,8 @@ def _with_motion(clock: bytes, frame: Frame) -> bytes:
     return bytes(cdr)
 
 
-def _strings(texts: Sequence[str]) -> bytes:
+@lru_cache(maxsize=3)  # A round often has the ids of the one before.
+def _strings(texts: tuple[str, ...]) -> bytes:
     return _COUNT.pack(len(texts)) + b"".join(map(_string, texts))
 
 

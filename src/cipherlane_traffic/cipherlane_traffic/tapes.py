@@ -22,7 +22,7 @@ from shutil import disk_usage
 from tempfile import NamedTemporaryFile
 from typing import IO
 
-from cipherlane_traffic.caches import cache_folder
+from cipherlane_traffic.caches import cache_folder, make_room
 from cipherlane_traffic.digests import sha256
 from cipherlane_traffic.errors import noting_warnings, warn_once
 from cipherlane_traffic.frame import Frame, offset_ns, to_ns
@@ -30,8 +30,6 @@ from cipherlane_traffic.player import Player, Trip
 from cipherlane_traffic.progress import READING
 
 _MOST_BYTES = 256 << 20  # of one tape
-_ALL_BYTES = 1 << 30
-_MOST_TAPES = 100
 _CHECKSUM_BYTES = 4
 _PACKAGES = ("cipherlane_records", "cipherlane_scenario", "cipherlane_traffic")
 
@@ -167,7 +165,7 @@ class _Writer:
         self._checksum = self._size = self._room = 0
         stack.callback(self._give_up)
         with suppress(OSError):
-            _make_room(tape.parent)
+            make_room(tape.parent, _MOST_BYTES)
             self._room = min(_MOST_BYTES, disk_usage(tape.parent).free // 10)
             self._file = NamedTemporaryFile(dir=tape.parent, suffix=".part")  # noqa: SIM115
 
@@ -201,15 +199,3 @@ class _Writer:
         if file:
             with suppress(OSError):
                 file.close()
-
-
-def _make_room(folder: Path) -> None:
-    """For one more. Those that were played last stay. What a killed run left goes the same way."""
-    found = []
-    for file in folder.iterdir():
-        with suppress(FileNotFoundError):
-            found.append((file.stat().st_mtime_ns, file.stat().st_size, file))
-    left = _ALL_BYTES - _MOST_BYTES
-    for count, (_, size, file) in enumerate(sorted(found, reverse=True), start=1):
-        if (left := left - size) < 0 or count >= _MOST_TAPES:
-            file.unlink(missing_ok=True)

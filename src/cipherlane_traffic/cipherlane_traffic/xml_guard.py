@@ -3,12 +3,12 @@
 """Reads XML as it comes, within limits that keep a small file from exhausting memory."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, NoReturn
 from xml.parsers import expat
 
 MAX_DEPTH = 64
-_CHUNK = 32 * 1024
+_CHUNK = 64 * 1024
 _MAX_ELEMENT = 16 << 20
 
 
@@ -46,13 +46,19 @@ class GuardedXml:
     def line(self) -> int:
         return self._parser.CurrentLineNumber
 
-    def chunks(self, stream: IO[Any]) -> Iterator[None]:
-        """Pauses after each piece. Raises ValueError, whose cause is at `line`."""
+    def chunks(
+        self, stream: IO[Any], pieces: Callable[[Any], Iterable[Any]] = lambda chunk: [chunk]
+    ) -> Iterator[None]:
+        """Pauses after each chunk. Raises ValueError, whose cause is at `line`.
+
+        `pieces` gives what is to be parsed for a chunk. Each is parsed before the next is taken.
+        """
         since_element, size = 0, _CHUNK
         while size:
             chunk, elements = stream.read(size), self._elements
             try:
-                self._parser.Parse(chunk, not chunk)
+                for piece in pieces(chunk):
+                    self._parser.Parse(piece, not chunk)
             except expat.ExpatError as error:
                 if not chunk:
                     raise CutShortError("broken XML: the file ends too early") from None

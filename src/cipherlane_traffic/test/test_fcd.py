@@ -36,6 +36,54 @@ def test_a_vehicle_is_not_interpolated_across_a_timestep_without_it(play_file, c
     }
 
 
+def crowd(seconds=2, cars=30):
+    """As SUMO writes it. Car n of second t is in line 3 + 32 t + n."""
+    row = '    <vehicle id="v{1}" x="{2}" y="{1}" angle="90" type="car" speed="10" lane="e_0"/>\n'
+    steps = (
+        f'  <timestep time="{t}">\n{"".join(row.format(t, n, 10 * t) for n in range(cars))}'
+        "  </timestep>\n"
+        for t in range(seconds)
+    )
+    return f"<fcd-export>\n{''.join(steps)}</fcd-export>\n"
+
+
+V7 = '<vehicle id="v7" x="10" y="7" angle="90" type="car" speed="10" lane="e_0"/>'
+
+
+@pytest.mark.parametrize(
+    ("new", "v7"),
+    [
+        (V7, (10, 7, 10)),
+        (V7.replace('"', "'"), (10, 7, 10)),
+        (V7.replace("v7", "v&#55;"), (10, 7, 10)),
+        (V7.replace('x="10" y="7"', 'y="7" x="10"'), (10, 7, 10)),
+        (V7.replace("/>", "></vehicle>"), (10, 7, 10)),
+        (V7.replace('"car"', '"bike"'), None),
+        (f"<!-- {V7} -->", None),
+        (f"<![CDATA[{V7}]]>", None),
+    ],
+)
+def test_one_vehicle_of_a_crowd_may_be_written_otherwise(play_file, new, v7):
+    vehicles = play_file(crowd().replace(V7, new))[1]
+    assert vehicles.pop("v7", None) == v7
+    assert vehicles == {f"v{n}": (10, n, 10) for n in range(30) if n != 7}
+
+
+def test_a_crowd_in_a_comment_is_not_played(play_file):
+    xml = crowd(3).replace('<timestep time="1">', '<timestep time="1"><!--')
+    xml = xml.replace('</timestep>\n  <timestep time="2">', '--></timestep><timestep time="2">')
+    assert [len(each) for each in play_file(xml, rate_hz=1).values()] == [30, 0, 30]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [('x="10"', 'x="far"', "x 'far'"), ('x="10"', "", "<vehicle> has no"), ("90", "<", "broken")],
+)
+def test_a_fault_in_a_crowd_has_its_line(play_file, old, new, cause):
+    with pytest.raises(TrafficError, match=f"line 42: {cause}"):
+        play_file(crowd().replace(V7, V7.replace(old, new)))
+
+
 def test_clock_times_may_count_days(play_file):
     assert list(play_file(FCD.replace('e="', 'e="1:02:03:0'), rate_hz=1)) == [93780, 93781, 93782]
 

@@ -3,22 +3,25 @@
 
 """The options of a SUMO scenario: the user's traffic, without how they run and observe it."""
 
+import hashlib
 import mmap
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from contextlib import suppress
+from functools import cached_property
 from os.path import expanduser, expandvars
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from cipherlane_scenario.sources import CONFIG_ENDINGS, OPENDRIVE_ENDINGS, Sumo
+from cipherlane_traffic.caches import cache_folder, make_room
 from cipherlane_traffic.digests import digest_of
 from cipherlane_traffic.errors import FileError, unreadable
 from cipherlane_traffic.maps.network import Network, read_network
 from cipherlane_traffic.sumo.netconvert import convert, read_opendrive
-from cipherlane_traffic.sumo.process import run_sumo
+from cipherlane_traffic.sumo.process import run_sumo, version_of
 from cipherlane_traffic.temporary import temporary_folder
 from cipherlane_traffic.xml_guard import GuardedXml
 
@@ -115,31 +118,41 @@ def _check_limits(packed: Path) -> None:
 
 def _read_options(config: Path) -> dict[str, str]:
     try:
-        options = dict(_saved_options(config, digest_of(config)))
+        options = _saved_options(config)
     except OSError as error:
         raise unreadable(config, error) from None
+    except ElementTree.ParseError:
+        raise FileError(f"SUMO finds no simulation in {config}") from None
     for name in options.keys() & _INPUTS:
         files = (_file(item, config.parent) for item in options[name].split(","))
         options[name] = ",".join(filter(None, files))
     return {name: value for name, value in options.items() if value}
 
 
-@lru_cache
-def _saved_options(config: Path, _digest: str) -> dict[str, str]:
+def _saved_options(config: Path) -> dict[str, str]:
     """SUMO itself makes a copy, which resolves synonyms and sorts the options into sections."""
+    recipe = ascii((config, digest_of(config), version_of("sumo"))).encode()
+    kept = cache_folder("configs") / hashlib.sha256(recipe).hexdigest()[:32]
+    with suppress(OSError, ElementTree.ParseError):  # Another run may be writing it.
+        return _options_in(kept.read_bytes())
     with temporary_folder("cipherlane-sumo-") as folder:
         copy = folder / "copy.sumocfg"
+        copy.touch()
         arguments = ["--configuration-file", str(config), "--save-configuration", str(copy)]
         # A config's own logs would be opened even for this.
         arguments += [f"--{log}={os.devnull}" for log in ("log", "message-log", "error-log")]
         run_sumo([*arguments, "--xml-validation=never"], folder, str(config))
-        try:
-            sections = ElementTree.parse(copy).getroot()
-        except (OSError, ElementTree.ParseError):
-            raise FileError(f"SUMO finds no simulation in {config}") from None
+        xml = copy.read_bytes()
+    with suppress(OSError):
+        make_room(kept.parent)
+        kept.write_bytes(xml)
+    return _options_in(xml)
+
+
+def _options_in(xml: bytes) -> dict[str, str]:
     return {
         option.tag: option.get("value", "")
-        for section in sections
+        for section in ElementTree.fromstring(xml)
         for option in section
         if section.tag not in _OUR_SECTIONS and not option.tag.endswith(".output")
     }

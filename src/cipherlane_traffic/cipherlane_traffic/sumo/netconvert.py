@@ -17,7 +17,7 @@ from cipherlane_traffic.caches import cache_folder
 from cipherlane_traffic.errors import FileError, unreadable
 from cipherlane_traffic.maps.opendrive import Rewritten, rewrite
 from cipherlane_traffic.packed import FREE_BYTES, MOST_GROWTH, check_growth
-from cipherlane_traffic.sumo.process import find_sumo, run_sumo
+from cipherlane_traffic.sumo.process import run_sumo, version_of
 
 MAX_BYTES = 512 * 2**20
 
@@ -49,8 +49,7 @@ def read_opendrive(file: Path) -> bytes:
 
 def convert(xml: bytes, name: str) -> Path:
     """The map's network, in the cache. `name` is for messages."""
-    program = find_sumo("netconvert")[0].stat()
-    recipe = repr((_OPTIONS, program.st_size, program.st_mtime_ns)).encode()
+    recipe = repr((_OPTIONS, *version_of("netconvert"))).encode()
     network = cache_folder("maps") / f"{hashlib.sha256(recipe + xml).hexdigest()[:32]}.net.xml"
     if network.exists():
         return network

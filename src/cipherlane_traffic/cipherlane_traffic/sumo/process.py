@@ -37,6 +37,12 @@ def find_sumo(tool: str = "sumo") -> tuple[Path, dict[str, str]]:
     raise TrafficError(f"SUMO is not installed: {_INSTALL}, or set SUMO_HOME", "traffic.source")
 
 
+def version_of(tool: str) -> tuple[int, int]:
+    """Changes when the program does."""
+    program = find_sumo(tool)[0].stat()
+    return program.st_size, program.st_mtime_ns
+
+
 class Program:
     """A running program of SUMO, or a worker."""
 

@@ -27,13 +27,13 @@ class Column(NamedTuple):
     cells: Texts
 
     def only(self, chosen: Flags) -> "Column":
-        return Column(self.lines[chosen], self.cells[chosen])
+        return self if chosen.all() else Column(self.lines[chosen], self.cells[chosen])
 
     def having(self, test: Callable[[str], object]) -> Flags:
         texts = self.cells.tolist()
-        found = set(filter(test, set(texts)))
-        if not found:
-            return np.zeros(len(texts), np.bool_)
+        found = set(filter(test, different := set(texts)))
+        if len(found) in (0, len(different)):
+            return np.full(len(texts), bool(found))
         return np.fromiter(map(found.__contains__, texts), np.bool_, len(texts))
 
     def read(self, rule: Callable[[str, int], Any], kind: type) -> NDArray[Any]:
@@ -52,9 +52,10 @@ class Column(NamedTuple):
     ) -> Floats:
         """The rule is asked about every cell that `values.parse_number` would not take."""
         values = np.full(len(self.cells), np.nan)
-        if "_" not in "".join(self.cells.tolist()):
+        if "_" not in "".join(texts := self.cells.tolist()):
+            cells = self.cells if all(texts) else np.where(self.cells == "", "nan", self.cells)
             with suppress(ValueError), np.errstate(over="ignore"):
-                values = self.cells.astype(np.float64) * unit
+                values = cells.astype(np.float64) * unit
         if (odd := ~((low <= values) & (values <= high))).any():
             values[odd] = self.only(odd).read(rule, float)
         return values

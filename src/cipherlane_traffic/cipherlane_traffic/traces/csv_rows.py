@@ -21,7 +21,9 @@ from cipherlane_traffic.traces.samples import BATCH, Ints
 from cipherlane_traffic.traces.step import MAX_EMPTY_ROWS, fault
 
 _MAX_LINE = 64 * 1024
-_CHUNK = _MAX_LINE // 2
+_USUAL_LINE = 64
+_NEED_CLEANING = "\0\ufeff\x1a"
+_BLANKS = " \t\x0b\x0c\x1c\x1d\x1e\x1f"
 HEADER_WITHIN = 100
 _DELIMITERS = ",;\t| "
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*(?:e[-+]?\d+)?|nan", re.IGNORECASE)
@@ -33,10 +35,10 @@ class Csv:
     def __init__(self, text: TextIO, name: str, layout: Layout) -> None:
         self._name = name
         self._layout = layout
-        self._line = 0
+        self._line = 0  # the latest that was read
         self._cut_line = 0  # the last, if it has no end
-        self._lines = chain.from_iterable(self._read_lines(text))
-        self._first_row: list[str] = []  # if it was read in the search for a header
+        self._text = text
+        self._first_row = ""  # if it was read in the search for a header
         self._delimiter = ","
         names = {*layout.columns.values()} - {ABSENT}
         by_number = layout.is_complete and all(name.isdecimal() for name in names)
@@ -48,79 +50,92 @@ class Csv:
         return Table(self._name, self._header, self._cells(), self._delimiter)
 
     def _cells(self) -> Iterator[Lines]:
-        lines = chain(self._first_row, self._lines)
-        reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
-        first = self._line + 1 - len(self._first_row)
-        line = filled_line = first
-        while True:
-            rows: list[list[str]] = []
-            try:
-                rows.extend(islice(reader, BATCH))
-            except csv.Error as error:
-                raise fault(self._name, line + sum(map(_height, rows)), error) from None
-            if not rows:
-                return
-            numbers = line + np.arange(len(rows))
-            if first + reader.line_num > line + len(rows):
-                numbers = line + np.cumsum([0, *map(_height, rows[:-1])])
-            line = first + reader.line_num
-            if len((fitted := self._fitted(numbers, rows)).numbers):
-                filled_line = fitted.numbers[-1]
-                yield fitted
-            elif line - 1 - filled_line > MAX_EMPTY_ROWS:
+        text, chunk = self._text, self._first_row
+        self._line -= bool(chunk)
+        filled_line = self._line + 1
+        while chunk := chunk + text.read(BATCH * _USUAL_LINE) + text.readline(_MAX_LINE + 1):
+            lines = self._without_filling(self._split_plain(chunk) or self._parse(chunk))
+            if len(lines.numbers):
+                filled_line = lines.numbers[-1]
+                yield lines
+            elif self._line - filled_line > MAX_EMPTY_ROWS:
                 cause = f"more than {MAX_EMPTY_ROWS:,} lines in a row have no sample"
                 raise fault(self._name, filled_line + MAX_EMPTY_ROWS + 1, cause)
+            chunk = ""
+
+    def _split_plain(self, chunk: str) -> Lines | None:
+        """What `_parse` would give, sooner, if each line has just its cells and no quotes."""
+        mark, height, width = self._delimiter, chunk.count("\n"), len(self._header.cells)
+        if mark == " " or '"' in chunk or not chunk.endswith("\n") or not _is_clean(chunk):
+            return None
+        cells = chunk.replace("\n", f"{mark}\n{mark}").split(mark)
+        if len(cells) != height * (width + 1) + 1 or cells[width :: width + 1] != ["\n"] * height:
+            return None
+        has_blanks = not chunk.isascii() or any(each in chunk for each in _BLANKS if each != mark)
+        table = np.fromiter(map(str.strip, cells) if has_blanks else cells, object, len(cells) - 1)
+        self._line += height
+        return Lines(self._line + np.arange(1 - height, 1), table.reshape(height, -1)[:, :width])
+
+    def _parse(self, chunk: str) -> Lines:
+        """It reads on to the end of a cell in quotes."""
+        first, lines = self._line + 1, io.StringIO(chunk, newline="\n").readlines()
+        self._line += len(lines)
+        if not (_is_clean(chunk) and chunk.endswith("\n")):
+            lines = [self._clean(*each) for each in enumerate(lines, start=first)]
+        reader = csv.reader(
+            chain(lines, self._lines()), delimiter=self._delimiter, skipinitialspace=True
+        )
+        rows, starts = [], [0]
+        try:
+            for row in reader:
+                rows.append(row)
+                starts.append(reader.line_num)
+                if starts[-1] >= len(lines):
+                    break
+        except csv.Error as error:
+            raise fault(self._name, first + starts[-1], error) from None
+        return self._fitted(first + np.array(starts[:-1]), rows)
 
     def _fitted(self, numbers: Ints, rows: list[list[str]]) -> Lines:
-        headings = self._header.cells
-        blank = [""] * len(headings)
-        if {*map(len, rows)} != {len(headings)}:
+        width = len(self._header.cells)
+        if {*map(len, rows)} != {width}:
             rows = [
-                row if len(row) == len(headings) else self._fit(row, line) or blank
+                row if len(row) == width else self._fit(row, line) or [""] * width
                 for row, line in zip(rows, numbers.tolist(), strict=True)
             ]
-        cells = np.fromiter(
-            map(str.strip, chain.from_iterable(rows)), object, len(rows) * len(blank)
-        )
-        lines = Lines(numbers, cells.reshape(len(rows), -1))
+        cells = np.fromiter(map(str.strip, chain.from_iterable(rows)), object, len(rows) * width)
+        return Lines(numbers, cells.reshape(len(rows), -1))
+
+    def _without_filling(self, lines: Lines) -> Lines:
+        """Leaves out empty rows, and the header where it is repeated."""
+        headings = self._header.cells
         skipped = lines.column(0).having(("", headings[0]).__contains__)
         skipped[skipped.copy()] = [
-            row in (blank, headings) for row in lines.cells[skipped].tolist()
+            row == headings or not any(row) for row in lines.cells[skipped].tolist()
         ]
         return lines.only(~skipped)
 
-    def _read_lines(self, text: TextIO) -> Iterator[list[str]]:
-        read = 0
-        while chunk := text.read(_CHUNK) + text.readline(_MAX_LINE + 1):
-            lines = io.StringIO(chunk, newline="\n").readlines()
-            if not chunk.endswith("\n"):
-                self._cut_line = read + len(lines)
-            # Only the last line can be longer than a chunk.
-            if len(lines[-1]) <= _MAX_LINE and not any(mark in chunk for mark in "\0\ufeff\x1a"):
-                yield lines
-            else:
-                yield from ([self._clean(*each)] for each in enumerate(lines, start=read + 1))
-            read += len(lines)
+    def _lines(self) -> Iterator[str]:
+        while line := self._text.readline(_MAX_LINE + 1):
+            self._line += 1
+            yield self._clean(self._line, line)
 
     def _clean(self, number: int, line: str) -> str:
         if "\0" in line:
             raise fault(self._name, number, "a NUL byte; the file is damaged or not text")
         if len(line) > _MAX_LINE:
             raise fault(self._name, number, f"longer than {_MAX_LINE} characters")
+        if not line.endswith("\n"):
+            self._cut_line = number
         return line.strip("\ufeff\x1a")  # left by joining files, and by DOS
-
-    def _top_lines(self) -> Iterator[str]:
-        for line in islice(self._lines, HEADER_WITHIN):
-            self._line += 1
-            yield line
 
     def _find_header(self) -> Header:
         nearest: tuple[int, Header] | None = None
-        for line in self._top_lines():
+        for line in islice(self._lines(), HEADER_WITHIN):
             for self._delimiter in _delimiters(line):
                 cells = _split(line.lstrip("#"), self._delimiter)
                 if headings := _ngsim_headings(cells):
-                    self._first_row = [line]
+                    self._first_row = line
                     return read_header(headings, self._layout)
                 header = read_header(cells, self._layout)
                 if not header.missing:
@@ -137,10 +152,10 @@ class Csv:
     def _find_first_row(self) -> Header:
         """Passes over a title and a header, which have no numbers where the position is."""
         above = ""
-        for line in self._top_lines():
+        for line in islice(self._lines(), HEADER_WITHIN):
             numbers, self._delimiter = max((self._coordinates(line, d), d) for d in _DELIMITERS)
             if numbers and not line.startswith("# "):
-                self._first_row = [line]
+                self._first_row = line
                 cells = _split(line, self._delimiter)
                 headings = _split(above.lstrip("#"), self._delimiter)
                 if len(headings) != len(cells):
@@ -188,9 +203,11 @@ class Csv:
         return padded[:width]
 
 
-def _height(row: list[str]) -> int:
-    """A cell in quotes may have several lines."""
-    return 1 + sum(cell.count("\n") for cell in row)
+def _is_clean(chunk: str) -> bool:
+    """Whether surely no line is too long, or has a character that is no text."""
+    step = _MAX_LINE // 2
+    ends = (chunk.find("\n", at, at + step) for at in range(0, len(chunk), step))
+    return -1 not in ends and not any(mark in chunk for mark in _NEED_CLEANING)
 
 
 def _delimiters(line: str) -> str:

@@ -35,9 +35,13 @@ from cipherlane_traffic.traces.values import (
     parse_number,
     parse_time,
 )
+from cipherlane_traffic.traces.xml_runs import Run, read_run
 from cipherlane_traffic.xml_guard import CutShortError, GuardedXml
 
 _ROOTS = ("fcd-export", "emission-export")
+_ATTRIBUTES = ("id", "x", "y", "speed", "type", "lane", "pos")
+_LACKING = "\0"  # which no value can be
+_SHORTEST_RUN = 800  # characters
 _GEO_OPTION = re.compile(r'<(fcd|emission)-output\.geo value="(true|1|yes|on)"', re.IGNORECASE)
 
 
@@ -52,8 +56,8 @@ def read_fcd(text: TextIO, name: str, layout: Layout) -> Iterator[Block]:
 def _whole_timesteps(document: "_Document", text: TextIO, name: str) -> Iterator[Samples]:
     try:
         try:
-            for _ in document.xml.chunks(text):
-                if len(document.elements) + len(document.steps) >= BATCH:
+            for _ in document.xml.chunks(text, document.pieces):
+                if len(document.lines) + len(document.steps) >= BATCH:
                     yield from document.take()
         except (EOFError, CutShortError):
             if document.closed_ns is None:
@@ -74,8 +78,9 @@ class _Document:
         self.degrees = False
         self.skipped = 0
         self.closed_ns: int | None = None  # the latest whole timestep
-        self.elements: list[dict[str, str]] = []  # the attributes of each road user
-        self._lines: list[int] = []
+        self._elements: list[dict[str, str]] = []  # the attributes of road users, not yet in:
+        self._columns: dict[str, list[str]] = {name: [] for name in (*_ATTRIBUTES, *layout.fields)}
+        self.lines: list[int] = []
         self._times: list[int] = []
         self.steps: list[Row] = []
         self._unclosed: list[Samples] = []
@@ -85,10 +90,44 @@ class _Document:
         self._root = ""
         self._open_ns: int | None = None
 
+    def pieces(self, chunk: str) -> Iterator[str]:
+        """Of a timestep's vehicles, expat gets the first, the last, and the others' line ends."""
+        given = stop = 0
+        while (start := chunk.find("<vehicle ", stop)) >= 0:
+            if (stop := chunk.find("</timestep", start)) < 0:
+                stop = len(chunk)
+            end = chunk.rfind("<vehicle ", start, stop)
+            is_long = end - start >= _SHORTEST_RUN
+            if not (is_long and (run := read_run(chunk[start:end], tuple(self._columns)))):
+                continue
+            yield chunk[given:start]
+            known, given = len(self.lines), start + len(run.first)
+            yield run.first
+            if len(self.lines) != known + 1:  # as in a comment
+                break
+            yield "\n" * self._add(run)
+            given = end
+        yield chunk[given:]
+
+    def _add(self, run: Run) -> int:
+        """Gives the lines that it takes."""
+        self._take_elements()
+        for name, texts in self._columns.items():
+            texts.extend(run.values.get(name) or repeat(_LACKING, run.size))
+        height = run.first.count("\n")
+        self.lines += (self.lines[-1] + height * np.arange(1, run.size + 1)).tolist()
+        self._times += self._times[-1:] * run.size
+        return height * run.size
+
+    def _take_elements(self) -> None:
+        for name, texts in self._columns.items():
+            texts.extend(map(dict.get, self._elements, repeat(name), repeat(_LACKING)))
+        self._elements = []
+
     def take(self) -> Iterator[Samples]:
         """The samples of the timesteps that have been closed since the last call."""
         self._unclosed += [*from_rows(self.steps), self._samples()]
-        self.elements, self._lines, self._times = [], [], []
+        self.lines, self._times = [], []
         if self.steps:
             samples, closed_ns = join(self._unclosed), self.steps[-1].time_ns
             self.steps = []
@@ -103,9 +142,11 @@ class _Document:
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "vehicle" and self._open_ns is not None:
-            self.elements.append(attributes)
-            self._lines.append(self.xml.line)
+            self._elements.append(attributes)
+            self.lines.append(self.xml.line)
             self._times.append(self._open_ns)
+            if self._fields is None and kind_of(attributes.get("type", "")) in self._layout.kinds:
+                self._fields = self._layout.supplied(attributes)
             return
         self._root = self._root or tag
         if self._root not in _ROOTS:
@@ -139,40 +180,42 @@ class _Document:
 
     def _samples(self) -> Samples:
         layout, far = self._layout, MAX_COORDINATE_M
-        elements = Column(np.array(self._lines, np.int64), np.fromiter(self.elements, object))
-        wanted = _attribute(elements, "type", "").having(lambda it: kind_of(it) in layout.kinds)
-        elements = elements.only(wanted)
-        ids, who = distinct(_attribute(elements, "id").cells.tolist())
-        check_ids(ids, who, elements.lines)
+        self._take_elements()
+        lines, columns = np.array(self.lines, np.int64), self._columns
+        self._columns = {name: [] for name in columns}
+        kept = np.ones(len(lines), np.bool_)
+
+        def attribute(name: str, is_needed: bool = False) -> Column:
+            column = Column(lines, np.fromiter(columns[name], object, len(lines))).only(kept)
+            if (
+                _LACKING in "".join(columns[name])
+                and (lacks := column.having(_LACKING.__eq__)).any()
+            ):
+                if is_needed:
+                    raise CellError(column.lines[lacks][0], f"<vehicle> has no attribute {name!r}")
+                column.cells[lacks] = ""
+            return column
+
+        kept = attribute("type").having(lambda label: kind_of(label) in layout.kinds)
+        ids, who = distinct(attribute("id", is_needed=True).cells.tolist())
+        check_ids(ids, who, lines[kept])
         unit = layout.factor("position")
-        x, y = (_numbers(axis, _attribute(elements, axis), -far, far, unit) for axis in "xy")
+        x, y = (_numbers(axis, attribute(axis, is_needed=True), -far, far, unit) for axis in "xy")
         placed = ~np.isnan(x + y)
         self.skipped += int((~placed).sum())
-        elements, who = elements.only(placed), who[placed]
-        if self._fields is None and len(who):
-            self._fields = layout.supplied(elements.cells[0])
-        limits = 0.0, MAX_SPEED_MPS, layout.factor("speed")
-        speed = _numbers("speed", _attribute(elements, "speed", ""), *limits)
+        kept[kept.copy()], who = placed, who[placed]
+        speed = _numbers("speed", attribute("speed"), 0.0, MAX_SPEED_MPS, layout.factor("speed"))
+        speed = np.nan_to_num(speed, nan=UNKNOWN_SPEED)
+        supplied = self._fields or ()
         fields = (
-            _field(name, _attribute(elements, name)) if name in (self._fields or ()) else 0 * who
+            _field(name, attribute(name, is_needed=True)) if name in supplied else 0 * who
             for name in layout.fields
         )
-        speed = np.nan_to_num(speed, nan=UNKNOWN_SPEED)
         state = np.column_stack([x[placed], y[placed], speed, *fields])
-        time_ns, vehicles = (
-            np.array(self._times, np.int64)[wanted][placed],
-            np.array(ids, object)[who],
-        )
-        lanes, along = _attribute(elements, "lane", "").cells, _attribute(elements, "pos", "")
-        parked = self._parking.are_parked(time_ns, vehicles, state, lanes, _field("pos", along))
-        return Samples.of(ids, who, time_ns, state, elements.lines)[~parked]
-
-
-def _attribute(elements: Column, name: str, default: str | None = None) -> Column:
-    texts = list(map(dict.get, elements.cells.tolist(), repeat(name), repeat(default)))
-    if default is None and not all(texts) and None in texts:
-        raise CellError(elements.lines[texts.index(None)], f"<vehicle> has no attribute {name!r}")
-    return Column(elements.lines, np.fromiter(texts, object, len(texts)))
+        time_ns = np.array(self._times, np.int64)[kept]
+        seen = np.array(ids, object)[who], state, attribute("lane").cells
+        parked = self._parking.are_parked(time_ns, *seen, _field("pos", attribute("pos")))
+        return Samples.of(ids, who, time_ns, state, lines[kept])[~parked]
 
 
 def _numbers(what: str, column: Column, low: float, high: float, unit: float) -> Floats:

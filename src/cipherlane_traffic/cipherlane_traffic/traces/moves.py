@@ -85,9 +85,12 @@ class _Mender:
         _note_moves(ways, self._gap_s)
         at = np.flatnonzero((ways.notes[:, 3] <= _AFTERMATH) & (places >= 0))
         at = at[places[at].argsort()]
-        pairs = zip(_each(ways[at - 1], block), _each(ways[at], block), strict=True)
-        for (_, before, _, pace_mps, calm), (vehicle, sample, counted, _, _) in pairs:
-            if calm > _AFTERMATH:
+        was_calm = ways.notes[at - 1, 3] > _AFTERMATH
+        befores = _each(ways[at[was_calm] - 1], block)
+        rows = zip(was_calm.tolist(), _each(ways[at], block), strict=True)
+        for is_first, (vehicle, sample, counted, _) in rows:
+            if is_first:
+                _, before, _, pace_mps = next(befores)
                 jumps = self._tracks[vehicle].jumps if vehicle in self._tracks else 0
                 pace = None if math.isnan(pace_mps) else pace_mps
                 self._tracks[vehicle] = _Track(before, pace_mps=pace, jumps=jumps)
@@ -212,8 +215,8 @@ def _note_moves(ways: Samples, gap_s: float) -> None:
         column[:] = column[start] + rows - start
 
 
-def _each(ways: Samples, block: Block) -> Iterator[tuple[str, _Sample, float, float, float]]:
-    numbers, *notes = ways.notes.T.tolist()
+def _each(ways: Samples, block: Block) -> Iterator[tuple[str, _Sample, float, float]]:
+    numbers, *notes = ways.notes.T[:3].tolist()
     states = zip(*ways.state.T[:3].tolist(), strict=True)
     columns = map(int, numbers), ways.time_ns.tolist(), states, repeat(block.complete)
     vehicles = map(ways.ids.__getitem__, ways.who.tolist())
