@@ -65,8 +65,8 @@ def run(scenario, outlet, fleet_only=False):
 def test_frames_go_out_in_mid_period_ahead_of_their_rounds(make_scenario, all_ready):
     outlet = VirtualOutlet(all_ready)
     published = run(make_scenario(SYNTHETIC, duration_s=0.3), outlet)
-    assert published == [(100_250, 1013, 0), (100_350, 1014, 0.1), (100_450, 1015, 0.2)]
-    assert outlet.now == (101_500 + 80 + 1200) * MS
+    assert published == [(100_050, 1011, 0), (100_150, 1012, 0.1), (100_250, 1013, 0.2)]
+    assert outlet.now == (101_300 + 80 + 1200) * MS
 
 
 def test_a_frame_is_at_least_a_period_ahead(make_scenario, all_ready):
@@ -77,14 +77,14 @@ def test_a_frame_is_at_least_a_period_ahead(make_scenario, all_ready):
 
 def test_a_short_stall_is_made_up_for(make_scenario, all_ready, capsys):
     published = run(make_scenario(SYNTHETIC, duration_s=0.3), VirtualOutlet(all_ready, [900]))
-    assert published == [(100_250, 1013, 0), (101_150, 1014, 0.1), (101_150, 1015, 0.2)]
+    assert published == [(100_050, 1011, 0), (100_950, 1012, 0.1), (100_950, 1013, 0.2)]
     assert capsys.readouterr().err == ""
 
 
 def test_long_stalls_move_frames_to_later_rounds_with_one_warning(make_scenario, all_ready, capsys):
     outlet = VirtualOutlet(all_ready, [2000, 2000])
     published = run(make_scenario(SYNTHETIC, duration_s=0.3), outlet)
-    assert published == [(100_250, 1013, 0), (102_450, 1035, 0.1), (104_650, 1057, 0.2)]
+    assert published == [(100_050, 1011, 0), (102_050, 1031, 0.1), (104_050, 1051, 0.2)]
     assert capsys.readouterr().err.count("fell behind real time") == 1
 
 
@@ -109,7 +109,7 @@ def test_only_the_stations_that_the_run_has_are_waited_for(make_scenario, keys):
 def test_a_lone_fleet_waits_only_for_itself_and_its_subscribers(make_scenario, status):
     outlet = VirtualOutlet([status("fleet", "fleet")], matched_at_ms=105_000)
     published = run(make_scenario(SYNTHETIC, duration_s=0.1), outlet, fleet_only=True)
-    assert published == [(105_250, 1063, 0)]
+    assert published == [(105_050, 1061, 0)]
 
 
 def test_a_bad_source_fails_before_the_roles_are_waited_for(make_scenario, tmp_path):
@@ -148,7 +148,7 @@ def test_a_live_sample_is_taken_shortly_before_its_round(make_scenario, all_read
 def test_a_guest_leaves_recorded_traffic_its_lead_and_its_end(make_scenario, all_ready, tmp_path):
     (tmp_path / "a.csv").write_text("time,id,x,y,speed\n7,a,0,0,1\n7.1,a,0.1,0,1\n")
     scenario = make_scenario([{"source": "topics"}, {"source": "file", "path": "a.csv"}])
-    assert run(scenario, VirtualOutlet(all_ready)) == [(100_250, 1013, 7), (100_350, 1014, 7.1)]
+    assert run(scenario, VirtualOutlet(all_ready)) == [(100_050, 1011, 7), (100_150, 1012, 7.1)]
 
 
 def test_live_traffic_out_of_range_is_told_after_10_s(make_scenario, all_ready, live, capsys):
