@@ -37,6 +37,12 @@ def find_sumo(tool: str = "sumo") -> tuple[Path, dict[str, str]]:
     raise TrafficError(f"SUMO is not installed: {_INSTALL}, or set SUMO_HOME", "traffic.source")
 
 
+def version_of(tool: str) -> tuple[int, int]:
+    """Changes when the program does."""
+    program = find_sumo(tool)[0].stat()
+    return program.st_size, program.st_mtime_ns
+
+
 class Program:
     """A running program of SUMO, or a worker."""
 
@@ -66,9 +72,15 @@ class Program:
             raise self._failure()
 
     def end(self) -> None:
-        """Ends a worker's input, and gives it time to leave. A step may be too long to wait for."""
+        """Ends a worker's input, and gives it time to leave. A step may be too long to wait for.
+
+        Raises TrafficError if it fails only now.
+        """
         with suppress(subprocess.TimeoutExpired):
             self._process.communicate(timeout=_INTERRUPTED_S if self._asked else _CLOSING_S)
+        if not self._asked:
+            self._process.kill()
+            self.wait()
 
     def _failure(self) -> TrafficError:
         """In SUMO's own words, if it had any."""

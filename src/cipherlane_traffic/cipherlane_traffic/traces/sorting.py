@@ -13,10 +13,11 @@ from typing import IO
 import numpy as np
 
 from cipherlane_traffic.errors import FileError
+from cipherlane_traffic.progress import READING
 from cipherlane_traffic.traces.samples import BATCH, Samples, join
 
 _RUN = 16 * BATCH  # samples that are sorted at once
-_PIECE = BATCH // 2  # one of each run is in memory while they are merged
+_PIECE = 2 * BATCH  # one of each run is in memory while they are merged
 _WAYS = 32  # so many runs of one length are merged into a longer one
 
 
@@ -25,20 +26,25 @@ def sort_samples(batches: Iterable[Samples]) -> Iterator[Samples]:
     try:
         with ExitStack() as stack:
             runs: list[IO[bytes]] = []
+            size = given = 0
 
             def keep(run: Iterable[Samples]) -> None:
                 # The file has no name, so it vanishes even if we are killed.
-                runs.append(stack.enter_context(SpooledTemporaryFile(max_size=64 * _PIECE)))
+                runs.append(stack.enter_context(SpooledTemporaryFile(max_size=16 * _PIECE)))
                 _write(run, runs[-1])
 
             for number, run in enumerate(_runs(batches), start=1):
                 keep([run])
+                size += len(run)
                 length = _WAYS
                 while number % length == 0:
                     runs, short = runs[:-_WAYS], runs[-_WAYS:]
                     keep(_merge(short))
                     length *= _WAYS
-            yield from _merge(runs)
+            for samples in _merge(runs):
+                given += len(samples)
+                READING.get()("Putting the traffic in order", given / (size or 1))
+                yield samples
     except OSError as error:
         raise FileError(
             f"cannot sort the traffic by time in a temporary file: {error.strerror or error}; "
