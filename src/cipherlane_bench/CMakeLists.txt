@@ -11,7 +11,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 cipherlane_defaults()
 
 add_executable(cipherlane_kernels
-  src/kernels.cpp src/he_kernels.cpp src/link_kernels.cpp src/stock_kernels.cpp)
+  src/kernels.cpp src/he_kernels.cpp src/link_kernels.cpp src/socket_kernels.cpp
+  src/stock_kernels.cpp)
 target_link_libraries(cipherlane_kernels PRIVATE
   benchmark::benchmark cipherlane::he cipherlane::link cipherlane::net cipherlane::pq
   openfhe_vendor::openfhe)

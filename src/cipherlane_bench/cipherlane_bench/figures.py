@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 _RELATIONS = {"under": operator.lt, "at most": operator.le, "at least": operator.ge}
 
@@ -55,3 +56,17 @@ class Figure:
     none: Cell
     paper: Cell
     target: Target | None = None
+    first: Cell = Cell()
+    """This and the next two are for whole commands, of which `ours` is the second run."""
+    release: Cell = Cell()
+    limit: Cell = Cell()
+
+    @staticmethod
+    def from_json(values: Mapping[str, Any]) -> "Figure":
+        """Undoes `asdict`."""
+        nested: dict[str, Any] = {
+            name: (Target if name == "target" else Cell)(**each)
+            for name, each in values.items()
+            if isinstance(each, dict)
+        }
+        return Figure(**{**values, **nested})

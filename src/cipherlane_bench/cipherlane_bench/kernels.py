@@ -14,6 +14,8 @@ from cipherlane_tools import host
 PROGRAM = "cipherlane_kernels"
 VARIANTS = ("stream", "compact", "none", "paper", "paper_rebuilding")
 FINISH = "finish a sum"
+PSEUDONYM = "make a pseudonym"
+RECEIVE = "receive a datagram"
 RSU_REPORT = "RSU work for a report"
 STOCK_REPORT = "RSU work for a report, stock OpenFHE"
 
@@ -23,12 +25,13 @@ Kernels = Mapping[str, Mapping[str, float]]
 _SUITES = {"stream": "default", "compact": "default", "none": "none", "paper": "kyber-saber"}
 
 
-def measure(*, quick: bool) -> Kernels:
+def measure(*, quick: bool, only_default: bool) -> Kernels:
     seconds, repetitions = (0.005, 1) if quick else (0.2, 3)
     output = host.call(
         "--benchmark_format=json",
         f"--benchmark_min_time={seconds}",
         f"--benchmark_repetitions={repetitions}",
+        f"--benchmark_filter={'/(stream|default|any)' if only_default else '.'}",
         name=PROGRAM,
     )
     return tabulate(json.loads(output)["benchmarks"])
@@ -45,7 +48,7 @@ def tabulate(benchmarks: Sequence[Mapping[str, Any]]) -> Kernels:
         def read(kernel: str, field: str = "cpu_time") -> float:
             # Rebuilding tables changes only the kernels that read ciphertexts.
             plain = variant.removesuffix("_rebuilding")
-            names = [_SUITES[plain]] if kernel == "handshake" else [variant, plain]
+            names = [_SUITES[plain]] if kernel == "handshake" else [variant, plain, "any"]
             found = next(filter(None, (repetitions[f"{kernel}/{name}"] for name in names)), [])
             return float(median(entry[field] for entry in found)) if found else math.nan
 
@@ -65,6 +68,8 @@ def tabulate(benchmarks: Sequence[Mapping[str, Any]]) -> Kernels:
             "FEC encode": read("fec_encode"),
             "FEC repair": read("fec_repair"),
             "handshake": read("handshake"),
+            PSEUDONYM: read("pseudonym"),
+            RECEIVE: read("receive") / read("receive", "datagrams"),
             RSU_REPORT: read("open")
             + (read("sum") - read("sum", "finish_sum")) / reports
             + (0 if math.isnan(pad_share) else pad_share),

@@ -71,9 +71,6 @@ class Load:
             "burst_length": self.burst_length,
             "recovery": self.recovery,
         }
-        if self.profile == "paper" and self.preset == "ideal":
-            # On a radio the default is its bit rate, which holds nothing back.
-            link["pace_mbps"] = 0
         scenario = {
             "duration_s": self.duration_s,
             "traffic": {"source": "synthetic", "vehicles": self.vehicles},

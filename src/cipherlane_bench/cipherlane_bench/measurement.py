@@ -5,13 +5,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from cipherlane_bench.memory import BYTES_PER_MB, Memory, memory_by_role
-from cipherlane_bench.timeline import Second, Timeline, share, timeline_of
-from cipherlane_bench.usage import Sample, Usage
+from cipherlane_bench.memory import Memory, memory_by_role
+from cipherlane_bench.timeline import Second, Timeline, timeline_of
+from cipherlane_bench.usage import Usage
 from cipherlane_tools.experiments.runs import Outcome
 
 
@@ -33,11 +33,6 @@ class Measurement:
     packets_per_report: float = math.nan
     handshakes: float = math.nan
     handshake_success: float = math.nan
-    wall_per_second: float = math.nan
-    sim_mb: float = math.nan
-    rsu_cores: float = math.nan
-    rsu_us_per_report: float = math.nan
-    rsu_mb: float = math.nan
     pads: float = math.nan
     memory: Mapping[str, Memory] = field(default_factory=dict)
     """By role."""
@@ -78,35 +73,8 @@ class Measurement:
             "packets_per_report": summary["uplink"]["packets_per_report"],
             "handshakes": handshakes["attempts"],
             "handshake_success": handshakes["success_rate"],
-            "wall_per_second": share(outcome.wall_s, summary["duration_s"]),
-            **{
-                f"{role}_mb": max(sample.peak_rss_bytes for sample in samples) / BYTES_PER_MB
-                for role, samples in usage.items()
-                if role in ("sim", "rsu")
-            },
             "pads": summary["uplink"]["pads_sent"],
             "memory": memory_by_role(usage),
             "timeline": timeline_of(outcome.analysis),
-            **_rsu_cpu(outcome, usage.get("rsu", [])),
         }
         return Measurement(**{name: value for name, value in values.items() if value is not None})
-
-
-def _rsu_cpu(outcome: Outcome, samples: Sequence[Sample]) -> Mapping[str, float]:
-    """From the end of the first join to the end of the last round."""
-    run, first = outcome.analysis.run, outcome.analysis.measured_from
-    rounds = [each for each in run.rounds() if each.number >= first and each.sent]
-    if not rounds:
-        return {}
-    # In real time, round r starts at Unix time r * period.
-    period_s = run.period_ns / 1e9
-    start_s, end_s = rounds[0].number * period_s, (rounds[-1].number + 1) * period_s
-    before = [sample for sample in samples if sample.unix_s <= start_s]
-    after = [sample for sample in samples if sample.unix_s >= end_s]
-    if not before or not after:
-        return {}
-    cpu_s = after[0].cpu_s - before[-1].cpu_s
-    return {
-        "rsu_cores": cpu_s / (end_s - start_s),
-        "rsu_us_per_report": share(cpu_s * 1e6, sum(each.counted for each in rounds)),
-    }

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The targets for traffic on a road, on each radio."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -15,7 +15,7 @@ from cipherlane_scenario import ScenarioError
 from cipherlane_tools import ns3, runtimes
 from cipherlane_tools.errors import RunError
 
-Row = Callable[[Session], Iterator[Figure]]
+Row = Callable[[Session], Iterable[Figure]]
 
 _NEARLY_ALL = Target("at least", 0.995)
 _IN_TIME = Target("under", 100)

@@ -9,7 +9,9 @@ from dataclasses import asdict
 
 from cipherlane_bench.figures import Cell, Figure
 from cipherlane_bench.kernels import VARIANTS
+from cipherlane_bench.products import RELEASE
 from cipherlane_bench.session import Session
+from cipherlane_bench.speed_rows import SPEED_ROWS
 from cipherlane_tools import terminal
 from cipherlane_tools.analysis import wording
 from cipherlane_tools.experiments import outputs
@@ -17,6 +19,7 @@ from cipherlane_tools.experiments import outputs
 FORMAT = 1
 
 _SEEDS_NOTE = "A figure with a mean is the worst of {} seeds, and its target is judged on that."
+_JUDGEMENT = ("Target", "Verdict")
 _MACHINE = ("cpu", "system", "compiler", "build_type", "openfhe", "liboqs", "openssl", "rmw")
 
 
@@ -57,20 +60,30 @@ def write_results(
         },
     )
 
-    heading = ["Figure", "Cipherlane", "`none`", "`paper`", "Target", "Verdict"]
+    whole = [
+        _line(each, (each.first, each.release, each.limit), ok, absent="")
+        for name, each, ok in figures
+        if name in SPEED_ROWS
+    ]
+    others = [
+        _line(each, (each.none, each.paper), ok)
+        for name, each, ok in figures
+        if name not in SPEED_ROWS
+    ]
     facts = (f"{key.replace('_', ' ')} {value}" for key, value in machine.items())
     parts = [
         ", ".join([f"{cores} cores", *facts]) + ".",
         "Quick mode: small, short runs that judge no target." if session.quick else "",
         "" if complete else "The benchmark was cut short.",
-        f"Kept from earlier: {session.reused} of the runs." if session.reused else "",
+        f"Kept from earlier: {session.reused} of the runs and rows." if session.reused else "",
         f"The runs are from {len(builds)} builds of Cipherlane." if len(builds) > 1 else "",
         _SEEDS_NOTE.format(len(session.seeds))
         if any(each.ours.mean is not None for _, each, _ in figures)
         else "",
         *(f"Left out: {text}." for text in session.omissions),
         *(f"Fault: {text}." for text in session.faults),
-        _table(heading, [_line(each, ok) for _, each, ok in figures]),
+        _table(["Figure", "Cipherlane", "First run", RELEASE, "Limit", *_JUDGEMENT], whole),
+        _table(["Figure", "Cipherlane", "`none`", "`paper`", *_JUDGEMENT], others),
     ]
     if session.runs:
         runs = [[f"[{number}]", str(load)] for number, load in ended]
@@ -97,7 +110,8 @@ def write_results(
 
 
 def _table(heading: Sequence[str], body: Sequence[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *body))
+    rows = (heading, ["---"] * len(heading), *body) if body else ()
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _memory_lines(session: Session, runs: Container[int | None]) -> Iterator[list[str]]:
@@ -108,11 +122,14 @@ def _memory_lines(session: Session, runs: Container[int | None]) -> Iterator[lis
             yield [f"`{load.runtime}`: {role} [{number}]", *(f"{size:.2f}" for size in sizes)]
 
 
-def _line(figure: Figure, met: bool | None) -> list[str]:
+def _line(
+    figure: Figure, cells: Sequence[Cell], met: bool | None, absent: str = wording.MISSING
+) -> list[str]:
     target = figure.target
     return [
         figure.label,
-        *(_cell(cell, figure.unit) for cell in (figure.ours, figure.none, figure.paper)),
+        _cell(figure.ours, figure.unit),
+        *(_cell(cell, figure.unit).replace(wording.MISSING, absent) for cell in cells),
         f"{target.relation} {_value(target.limit, figure.unit)}" if target else "",
         {True: "met", False: "**missed**", None: ""}[met],
     ]

@@ -97,8 +97,8 @@ class RoadLoad:
 
     def _link(self) -> dict[str, Any]:
         link: dict[str, Any] = {"radio": self.radio}
-        if self.radio == "queue":
-            link |= {"preset": self.preset, "loss": self.loss, "burst_length": self.burst_length}
+        if self.radio == "queue":  # the default, and a key that the first release does not know
+            link = {"preset": self.preset, "loss": self.loss, "burst_length": self.burst_length}
         if self.radio == "sidelink":
             link["sidelink"] = {"resources": self.resources}
         if self.cams:

@@ -64,10 +64,10 @@ def thinned(vehicles: Sequence[Vehicle], share: float, time_s: int) -> list[Vehi
     ]
 
 
-def samples(vehicles: Sequence[Vehicle], duration_s: int) -> Iterator[Point]:
-    """One a second. The ids have equal lengths, so as text too they sort in the list's order."""
+def samples(vehicles: Sequence[Vehicle], duration_s: int, rate_hz: int = 1) -> Iterator[Point]:
+    """The ids have equal lengths, so as text too they sort in the list's order."""
     first_id = 10 ** len(str(len(vehicles)))
-    for time in range(duration_s + 1):
+    for time in (step / rate_hz for step in range(duration_s * rate_hz + 1)):
         for number, each in zip(count(first_id), vehicles):
             x = each.x + each.velocity * time
             if abs(x) <= _END_M and time <= each.leaves_s:

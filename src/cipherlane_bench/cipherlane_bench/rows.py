@@ -12,6 +12,7 @@ from cipherlane_bench.kernels import FINISH, RSU_REPORT, STOCK_REPORT
 from cipherlane_bench.loads import Load
 from cipherlane_bench.radio_rows import RADIO_ROWS, Row
 from cipherlane_bench.session import Session
+from cipherlane_bench.speed_rows import SPEED_ROWS
 from cipherlane_tools import runtimes
 from cipherlane_tools.experiments.estimates import rate
 
@@ -96,11 +97,6 @@ def compact(session: Session) -> Iterator[Figure]:
     yield _figure(label, "%", cells, COVERAGE)
 
 
-def _rsu_loads() -> list[Load]:
-    ours = Load(1000, 40, "udp", preset="ideal", loss=0)
-    return _with_baselines(ours, paper_vehicles=100, paper_s=15, none_s=20)
-
-
 def _times_less(name: str, cells: Sequence[Cell], target: Target | None = None) -> Figure:
     return _figure(name, "times", [_ratio(cells[2], cell) for cell in cells], target)
 
@@ -127,19 +123,6 @@ def kernels(session: Session) -> Iterator[Figure]:
             yield _times_less(f"{name}, with our finish shared by {reports:,}", [*cells, stock])
 
 
-def rsu(session: Session) -> Iterator[Figure]:
-    loads, name = _rsu_loads(), "Busy RSU"
-    cells = _read(session, loads, "rsu_us_per_report")
-    yield _figure("RSU CPU a report, whole process, at unequal loads", "µs", cells)
-    yield _figure(
-        f"{name}: CPU", "cores", _read(session, loads, "rsu_cores"), Target("under", 0.25)
-    )
-    yield _figure(
-        f"{name}: peak memory", "MB", _read(session, loads, "rsu_mb"), Target("under", 100)
-    )
-    yield _figure(f"{name}: coverage", "%", _read(session, loads, "coverage"), COVERAGE)
-
-
 def handshakes(session: Session) -> Iterator[Figure]:
     # With 4,000 handshakes and no failure, the 95% interval lies above 99.9%.
     loads = _with_baselines(
@@ -156,22 +139,6 @@ def handshakes(session: Session) -> Iterator[Figure]:
     ]
     yield _figure(f"{name}: lower bound at 95%", "%", bounds)
     yield _figure(f"{name}: attempts", "", made)
-
-
-def city(session: Session) -> Iterator[Figure]:
-    ours = Load(200, 60, preset="ideal", loss=0, traffic="circling", rsus=20)
-    large = _with_baselines(ours, paper_vehicles=20, paper_s=10, none_s=20)
-    small = [replace(load, rsus=2) for load in large]
-    name = "City in sim"
-    time, memory = (_read(session, large, field) for field in ("wall_per_second", "sim_mb"))
-    yield _figure(f"{name}: time for a simulated second", "s", time, Target("at most", 1))
-    yield _figure(f"{name}: peak memory", "MB", memory)
-    yield _figure(f"{name}: coverage", "%", _read(session, large, "coverage"), COVERAGE)
-    for what, field, cells in (("time", "wall_per_second", time), ("memory", "sim_mb", memory)):
-        growth = list(map(_ratio, cells, _read(session, small, field)))
-        yield _figure(
-            f"{name}: {what} over that of a tenth", "times", growth, Target("at most", 12)
-        )
 
 
 def _memory(session: Session, runtime: str) -> Iterator[Figure]:
@@ -199,10 +166,9 @@ def _on_each_runtime(name: str, row: Callable[[Session, str], Iterator[Figure]])
 
 
 ROWS: Mapping[str, Row] = {
+    **SPEED_ROWS,
     **RADIO_ROWS,
     **_on_each_runtime("deadline", _deadline),
-    **{
-        row.__name__: row for row in (burst, uplink, sizes, compact, kernels, rsu, handshakes, city)
-    },
+    **{row.__name__: row for row in (burst, uplink, sizes, compact, kernels, handshakes)},
     **_on_each_runtime("memory", _memory),
 }

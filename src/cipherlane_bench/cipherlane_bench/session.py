@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from cipherlane_bench import kernels, worker
 from cipherlane_bench.kept import Kept
+from cipherlane_bench.kernels import Kernels
 from cipherlane_bench.loads import Load
 from cipherlane_bench.measurement import Measurement
+from cipherlane_bench.products import Product
 from cipherlane_bench.road import RoadLoad
 from cipherlane_tools import forecast, host, terminal
 from cipherlane_tools.errors import RunError
@@ -45,11 +47,13 @@ class Session:
         """The `folder` and the `build` of each run that succeeded."""
         self.reused = 0
         """How many runs an earlier benchmark had kept."""
-        self.kernels: kernels.Kernels | None = None
+        self.release: Product | None = None
+        """The first release, if a row is to be compared with it."""
         self.properties: dict[str, str] = {}
         self.faults: list[str] = []
         """Failed runs and wrong sums. The benchmark goes on, and ends with status 1."""
         self.omissions: list[str] = []
+        self._kernels: dict[bool, Kernels] = {}
         self._jobs = jobs
         self._runs_folder = out / "runs"
         self._runs_folder.mkdir()  # Of two that were given the same folder, one stops here.
@@ -84,14 +88,22 @@ class Session:
             [RoadRun(self.numbers[load], load, self.runs[load]) for load in each] for each in seeded
         ]
 
-    def measure_kernels(self) -> kernels.Kernels:
-        """All NaN without Google Benchmark."""
-        if self.kernels is None and shutil.which(kernels.PROGRAM):
-            terminal.say("Kernels")
-            self.kernels = kernels.measure(quick=self.quick)
-        if self.kernels is None:
+    def measure_kernels(self, *, only_default: bool = False) -> Kernels:
+        """All NaN without Google Benchmark. With `only_default`, so are other profiles' times."""
+        if not shutil.which(kernels.PROGRAM):
             self.omit("the kernels: install Google Benchmark (libbenchmark-dev) and build again")
-        return self.kernels or kernels.tabulate([])
+            return kernels.tabulate([])
+        if only_default not in self._kernels:
+            terminal.say("Kernels")
+            self._kernels[only_default] = kernels.measure(
+                quick=self.quick, only_default=only_default
+            )
+        return self._kernels[only_default]
+
+    @property
+    def kernels(self) -> Kernels | None:
+        """Of all profiles, if they have been measured."""
+        return self._kernels.get(False)
 
     def describe(self, profile: str, scheme: str) -> host.Description:
         file = self._runs_folder / "sizes.yaml"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The CPU time and memory of the processes that a run starts, read from /proc."""
 
+import math
 import os
 import re
 import threading
@@ -9,11 +10,13 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-_INTERVAL_S = 0.2
+_INTERVAL_S = 0.1
+_ENDING_S = 2
 _ROLES = {
     **{role: role for role in ("sim", "fleet", "rsu", "tmc", "recorder", "launch")},
     "cipherlane_traffic": "traffic",
@@ -25,6 +28,7 @@ class Sample(NamedTuple):
     cpu_s: float
     """User and system time of all threads so far."""
     peak_rss_bytes: int
+    rss_bytes: int
     data_bytes: int
     """Resident now, without the pages of files, which the kernel takes back as it likes."""
 
@@ -33,10 +37,17 @@ Usage = Mapping[str, Sequence[Sample]]
 """By role. A run must have only one process of each."""
 
 
+@dataclass
+class Seen:
+    by_role: dict[str, list[Sample]] = field(default_factory=lambda: defaultdict(list))
+    peak_bytes: int = 0
+    """Resident in all the processes together. A page that they share counts in each."""
+
+
 @contextmanager
-def monitored() -> Iterator[Usage]:
-    """While entered, samples the processes of a run among this process's descendants."""
-    samples: dict[str, list[Sample]] = defaultdict(list)
+def monitored() -> Iterator[Seen]:
+    """While entered, samples this process's descendants."""
+    seen = Seen()
     parent_of = cache(lambda pid: int(_stat(pid)[1]))
     done = threading.Event()
 
@@ -47,18 +58,32 @@ def monitored() -> Iterator[Usage]:
 
     def watch() -> None:
         while not done.wait(_INTERVAL_S):
+            now = []
             for pid in (int(entry.name) for entry in Path("/proc").glob("[0-9]*")):
                 with suppress(OSError):  # It may have ended, or be another user's.
-                    if is_ours(pid) and (role := _role(pid)):
-                        samples[role].append(read_sample(pid))
+                    if pid != os.getpid() and is_ours(pid):
+                        now.append(read_sample(pid))
+                        if role := _role(pid):
+                            seen.by_role[role].append(now[-1])
+            peaks = (each.peak_rss_bytes for each in now)  # which may lie between two samples
+            seen.peak_bytes = max(seen.peak_bytes, sum(each.rss_bytes for each in now), *peaks)
 
     thread = threading.Thread(target=watch)
     thread.start()
     try:
-        yield samples
+        yield seen
     finally:
         done.set()
         thread.join()
+
+
+def steady_cores(samples: Sequence[Sample], last_s: float) -> float:
+    """The cores that a process used in its last seconds, but for those in which it was ending."""
+    end_s = samples[-1].unix_s if samples else 0
+    steady = [each for each in samples if _ENDING_S <= end_s - each.unix_s <= last_s]
+    if len(steady) < 2:
+        return math.nan
+    return (steady[-1].cpu_s - steady[0].cpu_s) / (steady[-1].unix_s - steady[0].unix_s)
 
 
 def read_sample(pid: int) -> Sample:
@@ -69,7 +94,9 @@ def read_sample(pid: int) -> Sample:
     if b"VmHWM" not in size:
         raise ProcessLookupError(pid)
     data = size[b"RssAnon"] + size[b"RssShmem"]
-    return Sample(time.time(), ticks / os.sysconf("SC_CLK_TCK"), size[b"VmHWM"], data)
+    return Sample(
+        time.time(), ticks / os.sysconf("SC_CLK_TCK"), size[b"VmHWM"], size[b"VmRSS"], data
+    )
 
 
 def _stat(pid: int) -> list[bytes]:

@@ -33,13 +33,13 @@ _POLL_S = 0.1
 def perform(folder: Path, runtime: str) -> Record:
     """The scenario lies beside the folder, under the same name. Raises RunError."""
     build = hashlib.sha256(Path(host.program()).read_bytes()).hexdigest()[:12]
-    with monitored() as usage:
+    with monitored() as seen:
         outcome = execute(folder.with_suffix(".yaml"), [], runtime, folder)
     outputs.write_json(folder / "summary.json", outcome.summary)
     if not outcome.summary["rounds"]["wrong"]:
         shutil.rmtree(folder / "bag")  # Together they would take a gigabyte.
     return {
-        "measurement": asdict(Measurement.of(outcome, usage)),
+        "measurement": asdict(Measurement.of(outcome, seen.by_role)),
         "properties": dict(outcome.summary["properties"]),
         "build": build,
         "folder": str(folder),

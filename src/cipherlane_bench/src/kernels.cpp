@@ -23,6 +23,14 @@ void handshake(benchmark::State& state, const pq::Suite* suite) {
   }
 }
 
+/// A key pair, and the authority's signature on it.
+void pseudonym(benchmark::State& state) {
+  const pq::HandshakePair pair(pq::find_suite("default"), pq::find_signature("falcon-512"));
+  for ([[maybe_unused]] auto iteration : state) {
+    pair.issue_pseudonym();
+  }
+}
+
 }  // namespace
 }  // namespace cipherlane::bench
 
@@ -42,6 +50,8 @@ int main(int argc, char** argv) {
     for (const std::string name : {"default", "none", "kyber-saber"}) {
       bench::add_kernel("handshake/" + name, bench::handshake, &pq::find_suite(name));
     }
+    bench::add_kernel("pseudonym/any", bench::pseudonym);
+    bench::add_socket_kernels();
     benchmark::RunSpecifiedBenchmarks();
     return 0;
   } catch (const std::exception& error) {

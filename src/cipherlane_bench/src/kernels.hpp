@@ -9,7 +9,7 @@
 
 #include "cipherlane/he/spec.hpp"
 
-/// The kernels, named KERNEL/VARIANT. A variant is a profile under BFV, or a handshake suite.
+/// The kernels, named KERNEL/VARIANT. A variant is a profile under BFV, a handshake suite or `any`.
 namespace cipherlane::bench {
 
 /// One RSU with four zones.
@@ -32,6 +32,7 @@ void add_kernel(const std::string& name, Kernel kernel, Arguments... arguments) 
 
 void add_he_kernels(he::Profile profile);
 void add_link_kernels(he::Profile profile);
+void add_socket_kernels();
 void add_stock_kernels();
 
 }  // namespace cipherlane::bench

@@ -12,8 +12,10 @@ from tempfile import TemporaryDirectory
 def cache_folder(name: str) -> Path:
     """One that is writable, and has no comma in its path, which SUMO could not open."""
     caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    # The benchmark sets the first, to empty these caches and leave the build where it is.
+    chosen = os.environ.get("CIPHERLANE_RUN_CACHE") or os.environ.get("CIPHERLANE_CACHE")
     try:
-        folder = Path(os.environ.get("CIPHERLANE_CACHE") or f"{caches}/cipherlane", name)
+        folder = Path(chosen or f"{caches}/cipherlane", name)
         folder = folder.expanduser().absolute()
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK) and "," not in str(folder):

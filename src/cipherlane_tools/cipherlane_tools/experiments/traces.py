@@ -3,11 +3,8 @@
 """Traffic that is simulated or made up once, and then replayed in many runs."""
 
 from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
-
-from cipherlane_tools.analysis.export import write_csv
 
 
 class Point(NamedTuple):
@@ -21,5 +18,9 @@ class Point(NamedTuple):
 
 
 def write_trace(file: Path, points: Iterable[Point]) -> None:
-    rows = ([round(value, 3) for value in point] for point in points)
-    write_csv(file, chain([Point._fields], rows))
+    with file.open("w", encoding="utf-8") as stream:
+        stream.write(",".join(Point._fields) + "\n")
+        stream.writelines(
+            f"{time:.3f},{number},{x:.3f},{y:.3f},{speed:.3f}\n"
+            for time, number, x, y, speed in points
+        )

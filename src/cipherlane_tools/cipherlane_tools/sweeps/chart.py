@@ -91,6 +91,7 @@ class Chart:
             figure.suptitle(note, fontsize=_FONT_PT)
         figure.set_figheight(height + _height(note))
         figure.draw_without_rendering()
+        figure.set_layout_engine("none")  # or each file would be laid out anew
         _thin(plots[0].xaxis, evenly=not self._axis(0).numbers)
         return figure
 

@@ -1,24 +1,22 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-"""Hands runs to Dask: to its threads on this machine, or to a cluster's scheduler."""
+"""Hands runs to workers on this machine, or to the scheduler of a Dask cluster."""
 
 import logging
 import threading
+import uuid
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import dask
-import distributed
-from dask.callbacks import Callback
-
 from cipherlane_tools import terminal
 from cipherlane_tools.errors import RunError, UserError
 from cipherlane_tools.sweeps.grid import Run
-from cipherlane_tools.sweeps.worker import Result, perform
+from cipherlane_tools.sweeps.worker import Result, Worker, perform_on_cluster
 
 Work = Mapping[Run, Path | None]
 """Each run in order, with the folder in which to keep its bag."""
@@ -28,29 +26,34 @@ _CONNECT_S = 10
 
 
 def run_here(work: Work, jobs: int, finished: Finished) -> None:
-    """Each thread only waits for a process. Unlike a local cluster, this opens no port."""
+    """Each thread only waits for a process."""
     stop = threading.Event()
-    waiting = iter(work.items())
-    lock = threading.Lock()
+    workers: dict[int, Worker] = defaultdict(Worker)
 
-    def perform_next(_: int) -> Result:
-        with lock:  # Dask takes independent tasks in an order of its own
-            run, keep_in = next(waiting)
-        return perform(run, keep_in, stop)
+    def perform(run: Run) -> Result:
+        return workers[threading.get_ident()].perform(run, work[run], stop)
 
-    def after(_key: object, result: Result, *_: object) -> None:
-        finished(result)
-
-    graph = {f"run-{index}": (perform_next, index) for index in range(len(work))}
-    with ThreadPoolExecutor(jobs) as pool, Callback(posttask=after):
-        try:
-            dask.threaded.get(graph, list(graph), pool=pool)
-        finally:
-            stop.set()
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        for future in as_completed([pool.submit(perform, run) for run in work]):
+            finished(future.result())
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        stop.set()
+        pool.shutdown()
+        for worker in workers.values():
+            worker.close()
 
 
 @contextmanager
 def connect(address: str) -> Iterator[Any]:
+    try:
+        import distributed
+    except ImportError:
+        raise UserError(
+            "--scheduler needs Dask, which is an extra: pip install 'cipherlane[dask]'. "
+            "Without --scheduler, a sweep uses all the cores of this machine"
+        ) from None
     # It logs a traceback for a lost scheduler, which the runs' futures tell of as well.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
@@ -64,8 +67,11 @@ def connect(address: str) -> Iterator[Any]:
 
 
 def run_on_cluster(work: Work, client: Any, finished: Finished) -> None:
+    import distributed
+
+    sweep = uuid.uuid4().hex
     futures = [
-        client.submit(perform, run, keep_in, pure=False, priority=-index)
+        client.submit(perform_on_cluster, run, keep_in, sweep, pure=False, priority=-index)
         for index, (run, keep_in) in enumerate(work.items())
     ]
     try:
@@ -75,8 +81,8 @@ def run_on_cluster(work: Work, client: Any, finished: Finished) -> None:
         raise RunError(f"the cluster gave up a run: {_first_line(error)}") from None
     except (ImportError, RuntimeError) as error:
         raise RunError(
-            "the cluster cannot run Cipherlane; start its scheduler and its workers after "
-            f'`source "$(./cipherlane env)"`. It said: {_first_line(error)}'
+            "the cluster cannot run Cipherlane; start its scheduler and its workers where it is "
+            f'installed, or after `source "$(./cipherlane env)"`. It said: {_first_line(error)}'
         ) from None
 
 

@@ -5,9 +5,11 @@
 
 import os
 import re
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,6 @@ from cipherlane_tools.progress import progress_bar
 from cipherlane_tools.runtimes import ros_obstacle
 from cipherlane_tools.sweeps import dispatch
 from cipherlane_tools.sweeps.grid import Sweep, describe
-from cipherlane_tools.sweeps.results import write_results
 from cipherlane_tools.sweeps.store import Store, open_store
 from cipherlane_tools.sweeps.worker import Result
 
@@ -76,6 +77,7 @@ def run_sweep(sweep: Sweep, options: Options, tell: Callable[[Outcome], None]) -
         if outdated := sum(map(store.is_outdated, work)):
             terminal.say(f"{outdated} are done again, since their traffic files have changed")
         tally = Tally(sweep, store, len(runs) - len(work))
+        (importing := threading.Thread(target=_import_charts)).start()
         try:
             with tally.bar:
                 if client:
@@ -84,6 +86,7 @@ def run_sweep(sweep: Sweep, options: Options, tell: Callable[[Outcome], None]) -
                     cores = len(os.sched_getaffinity(0)) if sweep.is_parallel() else 1
                     dispatch.run_here(work, options.jobs or cores, tally.take)
         finally:
+            importing.join()
             tell(outcome := _conclude(sweep, store, quiet=options.quiet))
     return outcome
 
@@ -132,7 +135,15 @@ def _check_options(sweep: Sweep, options: Options) -> None:
         raise UserError(f"{sweep.file}: runtime: {obstacle}; udp and sim need no ROS")
 
 
+def _import_charts() -> None:
+    """That takes a second, which can pass while the runs go."""
+    for name in (f"{__package__}.results", "matplotlib.backends.backend_pdf", "scipy.special"):
+        import_module(name)
+
+
 def _conclude(sweep: Sweep, store: Store, *, quiet: bool) -> Outcome:
+    from cipherlane_tools.sweeps.results import write_results
+
     runs = sweep.runs()
     summaries = {run.name: found for run in runs if (found := store.summary(run)) is not None}
     if summaries:

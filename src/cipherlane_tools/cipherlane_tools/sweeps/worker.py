@@ -1,28 +1,25 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-"""One run of a sweep, in a process of its own, on whichever machine it was sent to."""
+"""Does the runs of a sweep on whichever machine they were sent to."""
 
 import json
 import os
+import select
 import shutil
 import signal
-import subprocess
 import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import Any, NamedTuple
 
-from cipherlane_tools.commands import status_of
-from cipherlane_tools.experiments.outputs import write_json
-from cipherlane_tools.experiments.runs import execute
 from cipherlane_tools.processes import ending, spawn
 from cipherlane_tools.sweeps.grid import Run
 from cipherlane_traffic.temporary import temporary_folder
 
 _POLL_S = 0.1
-_SUMMARY = "summary.json"
 
 
 class Result(NamedTuple):
@@ -32,29 +29,66 @@ class Result(NamedTuple):
     log: str
 
 
-def perform(run: Run, keep_in: Path | None, stop: threading.Event | None = None) -> Result:
-    """Any thread may call it. With `keep_in`, the run's folder and bag are left there."""
-    with temporary_folder("cipherlane-sweep-") as scratch:
-        (scratch / "scenario.yaml").write_text(run.scenario, encoding="utf-8")
-        command = [sys.executable, "-m", __name__, run.runtime, str(scratch)]
-        with (
-            (scratch / "run.err").open("wb") as errors,
-            spawn(command, orphan_signal=signal.SIGTERM, stdout=errors, stderr=errors) as process,
-        ):
-            while process.poll() is None:
-                if stop is not None and stop.is_set():
-                    process.terminate()
-                    process.wait()
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_POLL_S)
-        logs = (file for file in (scratch / "run.log", scratch / "run.err") if file.exists())
-        log = "".join(file.read_text(encoding="utf-8", errors="replace") for file in logs)
-        if process.returncode != 0:
-            told = process.returncode in (1, 2)
-            return Result(run, None, log if told else f"{log}it {ending(process.returncode)}\n")
-        if keep_in is not None:
-            _keep(scratch / "run", keep_in)
-        return Result(run, json.loads((scratch / _SUMMARY).read_bytes()), log)
+class Worker:
+    """Does one run at a time, in a `runner` that ends with the thread which first used it."""
+
+    def __init__(self) -> None:
+        self._runner: Popen[bytes] | None = None
+
+    def perform(
+        self, run: Run, keep_in: Path | None, stop: threading.Event | None = None
+    ) -> Result:
+        """With `keep_in`, the run's folder and bag are left there."""
+        with temporary_folder("cipherlane-sweep-") as scratch:
+            (scratch / "scenario.yaml").write_text(run.scenario, encoding="utf-8")
+            status = self._ask([run.runtime, str(scratch)], stop)
+            logs = (file for file in (scratch / "run.log", scratch / "run.err") if file.exists())
+            log = "".join(file.read_text(encoding="utf-8", errors="replace") for file in logs)
+            if status != 0:
+                told = log and status in (1, 2)
+                return Result(run, None, log if told else f"{log}it {ending(status)}\n")
+            if keep_in is not None:
+                _keep(scratch / "run", keep_in)
+            return Result(run, json.loads((scratch / "summary.json").read_bytes()), log)
+
+    def close(self) -> None:
+        if self._runner is not None:
+            with self._runner:
+                self._runner.terminate()
+
+    def _ask(self, request: list[str], stop: threading.Event | None) -> int:
+        if self._runner is None or self._runner.poll() is not None:
+            self.close()
+            self._runner = spawn(
+                [sys.executable, "-m", f"{__package__}.runner"],
+                orphan_signal=signal.SIGTERM,
+                stdin=PIPE,
+                stdout=PIPE,
+                bufsize=0,
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # numpy's idle threads spin
+            )
+        requests, answers = self._runner.stdin, self._runner.stdout
+        assert requests is not None
+        assert answers is not None
+        with suppress(BrokenPipeError):
+            requests.write(f"{json.dumps(request)}\n".encode())
+        while not select.select([answers], [], [], _POLL_S)[0]:
+            if stop is not None and stop.is_set():
+                self._runner.terminate()
+                break
+        return int(answers.readline() or self._runner.wait())
+
+
+_thread = threading.local()
+
+
+def perform_on_cluster(run: Run, keep_in: Path | None, sweep: str) -> Result:
+    """Each sweep gets a new worker in each of Dask's threads, and so the code as it is now."""
+    known: dict[str, Worker] = vars(_thread)
+    if sweep not in known:
+        while known:
+            known.popitem()[1].close()
+    return known.setdefault(sweep, Worker()).perform(run, keep_in)
 
 
 def _keep(folder: Path, target: Path) -> None:
@@ -64,18 +98,3 @@ def _keep(folder: Path, target: Path) -> None:
         shutil.rmtree(stale, ignore_errors=True)
     shutil.move(folder, part)
     part.rename(target)
-
-
-def _run_here(runtime: str, scratch: Path) -> int:
-    caller = os.getppid()
-    try:
-        outcome = execute(scratch / "scenario.yaml", [], runtime, scratch / "run")
-        write_json(scratch / _SUMMARY, outcome.summary)
-    finally:
-        if os.getppid() != caller:  # it was killed, and the bag may hold real vehicles' tracks
-            shutil.rmtree(scratch, ignore_errors=True)
-    return 0
-
-
-if __name__ == "__main__":
-    sys.exit(status_of(lambda: _run_here(sys.argv[1], Path(sys.argv[2]))))
