@@ -147,7 +147,9 @@ def trace(trial: Trial) -> Iterator[Figure]:
     def read(name: str, product: Product | None) -> Timed:
         if product is None:
             return Timed()
-        scenario = trial.folder / ("ours" if product is trial.ours else name) / "scenario.yaml"
+        scenario = (
+            trial.folder / ("tiny" if product is trial.ours else "tiny-release") / "scenario.yaml"
+        )
         command = [product.python, "-m", "cipherlane_traffic", str(scenario), "--stdout"]
         timed, frames = trial.time(name, command, product), trial.folder / f"{name}.log"
         if timed.wall_s > 0:
@@ -158,7 +160,7 @@ def trace(trial: Trial) -> Iterator[Figure]:
         return timed
 
     write(10)  # for a run, which leaves the resolved scenario that a conductor needs
-    for name, product in (("ours", trial.ours), ("release", trial.session.release)):
+    for name, product in (("tiny", trial.ours), ("tiny-release", trial.session.release)):
         path = f"traffic.path={json.dumps(str(file))}"
         trial.cipherlane(name, product, "run", "trace", "--runtime", "sim", "--set", path)
     write(rows)

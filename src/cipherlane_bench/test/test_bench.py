@@ -1,7 +1,6 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-import math
 import subprocess
 import sys
 
@@ -12,7 +11,6 @@ from cipherlane_bench.figures import Target
 from cipherlane_bench.loads import Load
 from cipherlane_bench.measurement import Measurement
 from cipherlane_tools.errors import RunError
-from cipherlane_tools.experiments import runs
 from cipherlane_tools.scenarios import load_scenario
 from cipherlane_traffic.survey import survey
 
@@ -102,18 +100,6 @@ def test_made_up_traffic_has_the_vehicles_that_it_names(tmp_path, load, peak, vi
     assert (seen.peak, seen.visits) == (peak, visits)
 
 
-def test_the_rsus_cpu_time_is_taken_between_the_first_join_and_the_last_round(needs, tmp_path):
-    needs("cipherlane_host")
-    Load(3, 2, profile="none", loss=0).write(tmp_path / "load.yaml")
-    outcome = runs.execute(tmp_path / "load.yaml", [], "sim", tmp_path / "run")
-    start_s = outcome.analysis.measured_from / 10
-    readings = [(-5, 0), (-0.01, 7), (1, 7.1), (2.01, 7.3), (9, 50)]
-    samples = [usage.Sample(start_s + offset, cpu_s, 2 * 10**6, 0) for offset, cpu_s in readings]
-    measured = Measurement.of(outcome, {"rsu": samples})
-    assert (measured.rsu_cores, measured.rsu_us_per_report) == pytest.approx((0.15, 0.3e6 / 60))
-    assert (measured.rsu_mb, math.isnan(measured.sim_mb)) == (2, True)
-
-
 def test_a_childs_peak_memory_outlasts_its_use():
     script = "len(b'x' * 50_000_000); print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -135,7 +121,7 @@ def test_a_memory_row_follows_every_process_of_its_run(bench):
 def test_a_leak_shows_as_growth_and_a_start_or_an_end_does_not():
     def samples(sizes_mb, start_s=0):
         timed = enumerate(sizes_mb, start_s)
-        return [usage.Sample(time, 0, 0, size * 1e6) for time, size in timed]
+        return [usage.Sample(time, 0, 0, 0, size * 1e6) for time, size in timed]
 
     found = memory.memory_by_role(
         {

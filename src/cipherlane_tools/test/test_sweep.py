@@ -11,7 +11,7 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +26,7 @@ from cipherlane_tools.sweeps.grid import load_sweep
 from cipherlane_tools.sweeps.results import write_results
 from cipherlane_tools.sweeps.session import Tally
 from cipherlane_tools.sweeps.store import Store
-from cipherlane_tools.sweeps.worker import Result
+from cipherlane_tools.sweeps.worker import Result, Worker
 
 LIGHT = """
 scenario: profiles
@@ -56,6 +56,17 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < give_up
         time.sleep(0.05)
+
+
+def runners_with(temp):
+    """Those that have this TMPDIR, and their forks."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            is_runner = b"sweeps.runner" in (process / "cmdline").read_bytes()
+            if is_runner and f"TMPDIR={temp}\0".encode() in (process / "environ").read_bytes():
+                found.append(int(process.name))
+    return found
 
 
 def reports_sent(out):
@@ -347,13 +358,35 @@ def test_a_killed_sweeps_run_stops_and_leaves_no_bag(
             wait_until(lambda: any(temp.glob("*/run/bag")))
             if with_its_run:
                 sweep.send_signal(signal.SIGSTOP)
-                for each in Path("/proc").glob("[0-9]*/cmdline"):
-                    with suppress(OSError):
-                        if f"worker\0udp\0{temp}".encode() in each.read_bytes():
-                            os.kill(int(each.parent.name), signal.SIGKILL)
+                for pid in runners_with(temp):
+                    os.kill(pid, signal.SIGKILL)
         finally:
             sweep.kill()
-    wait_until(lambda: not any(temp.iterdir()))
+    wait_until(lambda: not any(temp.iterdir()) and not runners_with(temp))
+
+
+def test_a_worker_goes_on_after_its_runner_was_killed(needs, sweep_file, tmp_path, monkeypatch):
+    needs("cipherlane_host")
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    first, second = load_sweep(str(sweep_file(LIGHT))).runs()[:2]
+    with closing(Worker()) as worker:
+        assert worker.perform(first, None).summary["uplink"]["reports_sent"] == 6
+        (runner,) = runners_with(tmp_path)
+        os.kill(runner, signal.SIGKILL)
+        os.waitid(os.P_PID, runner, os.WEXITED | os.WNOWAIT)
+        assert worker.perform(second, None).summary["uplink"]["reports_sent"] == 10
+    assert not runners_with(tmp_path)
+
+
+def test_only_a_scheduler_needs_dask(cipherlane, needs, sweep_file, tmp_path, monkeypatch, capsys):
+    needs("cipherlane_host")
+    for name in ("dask", "distributed"):
+        monkeypatch.setitem(sys.modules, name, None)
+    file, out = sweep_file(LIGHT), tmp_path / "out"
+    assert cipherlane("sweep", file, "--scheduler", "tcp://127.0.0.1:1", "--out", out) == 2
+    assert "pip install 'cipherlane[dask]'" in capsys.readouterr().err
+    assert cipherlane("sweep", file, "--out", out) == 0
+    assert reports_sent(out) == ALL_SENT
 
 
 def test_a_run_that_fails_leaves_the_others(cipherlane, needs, sweep_file, tmp_path, capsys):

@@ -4,7 +4,6 @@
 
 import os
 import sys
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
@@ -23,17 +22,15 @@ from cipherlane_tools.processes import StopRequest
 class Outcome:
     analysis: Analysis
     summary: Mapping[str, Any]
-    wall_s: float
-    """Without making the keys, and without reading the bag."""
 
 
 def execute(
     scenario: Path, overrides: Sequence[str], runtime: str, out: Path, **options: Any
 ) -> Outcome:
     """Records a run, with the options of `record`, and reads its bag."""
-    wall_s = record(scenario, overrides, runtime, out, **options)
+    record(scenario, overrides, runtime, out, **options)
     analysis = analyse(read_run([out / "bag"]))
-    return Outcome(analysis, summarize(analysis), wall_s)
+    return Outcome(analysis, summarize(analysis))
 
 
 def record(
@@ -45,8 +42,8 @@ def record(
     measure: bool = False,
     traffic: runtimes.Traffic | None = None,
     only: str | None = None,
-) -> float:
-    """Makes the folder `out` and the log beside it, and returns an Outcome's `wall_s`.
+) -> None:
+    """Makes the folder `out` and the log beside it.
 
     The options are those of `runtimes.run_sim`. On udp, `only` starts one station with keys that
     no other machine has, which is enough for the suite `none`.
@@ -58,7 +55,6 @@ def record(
             str(scenario), runtime=runtime, overrides=overrides, out=out, copy_inputs=False
         )
         with closing(run), StopRequest() as stop:
-            start = time.monotonic()
             if runtime == "sim":
                 failure = runtimes.run_sim(run, stop, measure=measure, traffic=traffic)
             elif runtime == "udp":
@@ -66,12 +62,10 @@ def record(
             else:
                 failed = runtimes.run_ros(run, stop) != 0
                 failure = RunError(f"ros2 launch failed; see {log}") if failed else None
-    wall_s = time.monotonic() - start
     if stop.signal is not None:
         raise SystemExit(128 + stop.signal)
     if failure is not None:
         raise failure
-    return wall_s
 
 
 @contextmanager
