@@ -4,6 +4,8 @@
 """`cipherlane sweep`."""
 
 import argparse
+import atexit
+import gc
 import shlex
 
 from cipherlane_tools import terminal
@@ -42,6 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
             again += ["--bags"] if arguments.bags else []
             terminal.say(f"{outcome.missing}. To go on: {shlex.join(again)}")
 
+    atexit.register(gc.freeze)  # or Python would take every chart apart as it exits
     options = Options(arguments.out, arguments.jobs, arguments.scheduler, arguments.bags)
     outcome = run_sweep(load_sweep(arguments.sweep), options, tell)
     return 1 if outcome.wrong or outcome.missing else 0

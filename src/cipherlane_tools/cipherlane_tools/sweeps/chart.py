@@ -91,7 +91,7 @@ class Chart:
             figure.suptitle(note, fontsize=_FONT_PT)
         figure.set_figheight(height + _height(note))
         figure.draw_without_rendering()
-        figure.set_layout_engine("none")  # or each file would be laid out anew
+        figure.set_layout_engine(None)  # or each file would be laid out anew, and drawn twice
         _thin(plots[0].xaxis, evenly=not self._axis(0).numbers)
         return figure
 
