@@ -32,6 +32,13 @@ Runs = Mapping[str, Timed]
 
 _PLAINTEXT = ("--set", "encryption.profile=none", "--set", "handshake.suite=none")
 _RESULT_LINE = rb"^\w+ +\| "
+_QUICK_SWEEP = "{scenario: trace, repeats: 2}"
+_LONG_SWEEP = """
+scenario: synthetic
+set: {duration_s: 120, link.preset: cv2x}
+grid: {link.loss: [0.05, 0.1]}
+repeats: 4
+"""
 _BYTES_A_VEHICLE = 12  # fewer than its place and speed take in a frame
 
 
@@ -201,22 +208,30 @@ def rsu(trial: Trial) -> Iterator[Figure]:
 
 
 def sweep(trial: Trial) -> Iterator[Figure]:
+    return _on_dask(trial, "Short sweep", "loss")
+
+
+def long_sweep(trial: Trial) -> Iterator[Figure]:
+    (file := trial.folder / "long.yaml").write_text(_LONG_SWEEP, encoding="utf-8")
+    return _on_dask(trial, "Long sweep", file)
+
+
+def _on_dask(trial: Trial, label: str, given: str | Path) -> Iterator[Figure]:
     if find_spec("distributed") is None:
-        trial.session.omit("sweep: it needs Dask (pip install distributed)")
+        trial.session.omit("the sweeps: they need Dask (pip install distributed)")
         return
-    given = "loss"
     if trial.session.quick:
-        given = str(trial.folder / "quick.yaml")
-        Path(given).write_text("scenario: trace\nrepeats: 2", encoding="utf-8")
+        (given := trial.folder / "quick.yaml").write_text(_QUICK_SWEEP, encoding="utf-8")
     runs = {}
     for workers, names in ((2, ["first", "second"]), (1, ["one-worker"])):
         with cluster(workers, trial.ours, trial.folder) as address:
             for name in names:
-                words = "sweep", given, "--scheduler", address
-                runs[name] = trial.cipherlane(name, trial.ours, *words)
-    yield _figure("Sweep on two Dask workers", "s", _times(runs))
+                runs[name] = trial.cipherlane(
+                    name, trial.ours, "sweep", given, "--scheduler", address
+                )
+    yield _figure(f"{label} on two Dask workers", "s", _times(runs))
     ratio = {"second": runs["one-worker"].wall_s / runs["second"].wall_s}
-    yield _figure("Sweep: as fast as on one", "times", ratio, Target("at least", 1.8), 2)
+    yield _figure(f"{label}: as fast as on one", "times", ratio, Target("at least", 1.8), 2)
 
 
 def _row(name: str, figures: Callable[[Trial], Iterator[Figure]], session: Session) -> list[Figure]:
@@ -238,5 +253,5 @@ def _row(name: str, figures: Callable[[Trial], Iterator[Figure]], session: Sessi
 BESIDE_RELEASE = ("city", "motorway", "demo", "trace")
 SPEED_ROWS: Mapping[str, Row] = {
     (name := each.__name__.replace("_", "-")): partial(_row, name, each)
-    for each in (city, large_city, motorway, demo, trace, report, rsu, sweep)
+    for each in (city, large_city, motorway, demo, trace, report, rsu, sweep, long_sweep)
 }
