@@ -51,7 +51,7 @@ def test_an_overload_is_warned_about_with_a_rate_that_fits(cli):
         settings = {"encryption.profile": "paper", "traffic.vehicles": 100, "link.preset": "wifi"}
         # So many pseudonyms take minutes to make, so the run itself never begins.
         settings |= {"reporting.rate_hz": rate_hz, "keys.pseudonyms": 200_000}
-        run = cli.start_run("profiles", settings)
+        run = cli.start_run("profiles", settings, runtime="udp")
         run.wait_until(lambda: "Making keys" in run.stdout).press_ctrl_c().wait(status=130)
         return [line for line in run.stderr.splitlines() if line.startswith("warning: ")]
 

@@ -71,3 +71,28 @@ def test_stored_keys_that_are_too_few_end_the_run(cli, late_rush):
     assert run.process.wait() != 0
     assert "keys.dir has too few pseudonyms for RSU 'r'" in run.stderr
     assert run.summary["deadline"]["met"] is False
+
+
+def test_sim_keeps_its_throwaway_keys_and_makes_damaged_ones_again(cli, late_rush):
+    cli.env |= {"CIPHERLANE_CACHE": str(cli.folder / "cache"), "CIPHERLANE_THREADS": "1"}
+
+    def pool_after_a_run():
+        assert counts(cli.run(late_rush))[-1] == RUSH
+        return {file: file.read_bytes() for file in cli.folder.glob("cache/throwaway-keys/*")}
+
+    first = pool_after_a_run()
+    assert len(first) == 3
+    assert {file.stat().st_mode & 0o777 for file in first} == {0o600}
+    assert pool_after_a_run() == first
+
+    damaged = min(first)
+    damaged.write_bytes(first[damaged][:5000])
+    again = pool_after_a_run()
+    assert [file for file in first if again[file] != first[file]] == [damaged]
+    assert len(again[damaged]) == len(first[damaged])
+
+
+def test_a_run_in_real_time_has_no_throwaway_keys(cli):
+    cli.env["CIPHERLANE_CACHE"] = str(cli.folder / "cache")
+    cli.run("synthetic", {"traffic.vehicles": 5, "duration_s": 1}, runtime="udp")
+    assert not (cli.folder / "cache/throwaway-keys").exists()

@@ -70,7 +70,8 @@ class Keys(Section):
     )
     pseudonyms: int | None = key(
         None,
-        "The fleet's pseudonyms for each RSU. Without it they are counted from the traffic.",
+        "The fleet's pseudonyms for each RSU that are made before a run. Without it they are "
+        "counted from the traffic. `sim` makes each when it is needed.",
         ge=1,
         le=MAX_PSEUDONYMS,
     )

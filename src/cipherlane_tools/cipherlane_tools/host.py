@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,12 @@ from cipherlane_scenario import Resolved, ScenarioError
 from cipherlane_tools import terminal
 from cipherlane_tools.errors import RunError, UserError
 from cipherlane_tools.processes import ending, spawn
+from cipherlane_tools.progress import watching
 from cipherlane_traffic.temporary import temporary_folder
 
 PROGRAM = "cipherlane_host"
 
-_PROGRESS_EVERY_S = 5
-_PSEUDONYMS_PER_S = 100  # roughly, with Falcon; only used to tell the user what to expect
+_PROGRESS_EVERY_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,9 @@ def program(name: str = PROGRAM) -> str:
 
 
 def call(
-    *arguments: str | Path, name: str = PROGRAM, progress: Callable[[int], None] | None = None
+    *arguments: str | Path, name: str = PROGRAM, progress: Callable[[float], None] | None = None
 ) -> str:
-    """Returns the output of the program `name`. While it works, `progress` gets its seconds."""
+    """Returns the output of the program `name`. If that is shares, `progress` gets the latest."""
     command = [program(name), *arguments]
     with spawn(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
@@ -89,7 +90,7 @@ def check_ending(command: str, status: int, stderr: bytes) -> None:
 def call_with(
     command: str,
     scenario: Resolved,
-    progress: Callable[[int], None] | None = None,
+    progress: Callable[[float], None] | None = None,
 ) -> str:
     """Calls a command that takes a resolved scenario. A refusal is a ScenarioError."""
     program()
@@ -115,21 +116,18 @@ def describe(scenario: Resolved) -> Description:
 def make_keys(scenario: Resolved) -> None:
     """Fills `derived.keys_dir`, which exists and is private."""
     pseudonyms = sum(scenario.derived.pseudonyms)
-    expected_s = pseudonyms // _PSEUDONYMS_PER_S
-    expected = f", which takes about {expected_s} s" if expected_s >= 5 else ""
-    more = f" and {pseudonyms} pseudonyms{expected}" if scenario.station_with("fleet") else ""
-    terminal.say(f"Making keys{more}")
-    call_with("keys", scenario, lambda seconds: terminal.say(f"  still at it after {seconds} s"))
+    many = scenario.station_with("fleet") and pseudonyms > len(scenario.rsus)
+    terminal.say("Making keys" + (f" and {pseudonyms} pseudonyms" if many else ""))
+    with watching() as watch:
+        call_with("keys", scenario, partial(watch, "Making pseudonyms"))
 
 
 def _communicate(
-    process: "subprocess.Popen[bytes]", progress: Callable[[int], None] | None
+    process: "subprocess.Popen[bytes]", progress: Callable[[float], None] | None
 ) -> tuple[bytes, bytes]:
-    waited_s = 0
     while True:
         try:
             return process.communicate(timeout=_PROGRESS_EVERY_S)
-        except subprocess.TimeoutExpired:
-            waited_s += _PROGRESS_EVERY_S
-            if progress:
-                progress(waited_s)
+        except subprocess.TimeoutExpired as waiting:
+            if progress and (shares := (waiting.stdout or b"").split(b"\n")[:-1]):
+                progress(float(shares[-1]))

@@ -158,25 +158,31 @@ def test_an_overload_is_warned_about_with_a_rate_that_fits(write_scenario, insta
     install.play({"describe": {"packets": 100, "bytes": 137_500}})
     prepare("traffic.vehicles=100")
     assert capsys.readouterr().err == (
-        "warning: 100 vehicles at 10 Hz send 1100 Mbit/s and need 200% of the 50000 packets a "
+        "warning: 100 vehicles at 10 Hz send 1100 Mbit/s and need 133% of the 75000 packets a "
         "second that UDP carries on one machine, so reports will be lost or late; this fits: "
         "--set reporting.rate_hz=2\n"
     )
 
 
 @pytest.mark.parametrize(
-    ("source", "complete", "visits", "expected"),
+    ("source", "complete", "visits", "per_s", "expected"),
     [
-        ("sumo", True, 100, ([118], 0)),
-        ("synthetic", False, 100, ([118], 0)),
-        ("sumo", False, 100, ([118], 1000)),
-        ("sumo", True, 1_000_000, ([10_000], 1000)),
+        ("sumo", True, 9, 0, ([17], 0)),
+        ("synthetic", False, 9, 0, ([17], 0)),
+        ("sumo", True, 100, 2, ([37], 20)),
+        ("sumo", False, 100, 2, ([118], 1000)),
+        ("sumo", True, 1000, 50, ([1108], 0)),
+        ("sumo", True, 1_000_000, 200, ([10_000], 1000)),
     ],
 )
-def test_spare_keys_are_kept_unless_every_visit_has_a_pseudonym(source, complete, visits, expected):
+def test_pseudonyms_are_made_ahead_unless_a_run_can_keep_up(
+    source, complete, visits, per_s, expected
+):
     scenario = load_scenario("synthetic")
     scenario.traffic = SOURCES[source].model_construct(source=source)
-    assert for_one_run(scenario, Survey(100, complete, [9], [visits], None, [9], [0])) == expected
+    survey = Survey(100, complete, [9], [visits], None, [9], [per_s])
+    assert for_one_run(scenario, survey) == expected
+    assert for_one_run(scenario, survey, virtual_time=True) == ([1], 0)
 
 
 HOSTS = "hosts={tmc: '127.0.0.1:4000', main: '127.0.0.1:4001'}"

@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 #include <optional>
 #include <thread>
@@ -32,7 +33,6 @@ struct Arguments {
   std::uint64_t serial = 0;
   bool measure = false;
   std::optional<std::string> key_pool;
-  std::size_t threads = std::max(1U, std::thread::hardware_concurrency());
 
   Settings settings() const { return stations::load_settings(file); }
 };
@@ -51,7 +51,9 @@ void costs(const Arguments& arguments) {
   print(stations::measure_costs(arguments.settings(), stopwatch));
 }
 
-void keys(const Arguments& arguments) { stations::make_keys(arguments.settings()); }
+void keys(const Arguments& arguments) {
+  stations::make_keys(arguments.settings(), [](double share) { print(std::to_string(share)); });
+}
 
 void add_signals(const Arguments& arguments) { stations::add_signals_key(arguments.file); }
 
@@ -98,12 +100,26 @@ void run_station(const Arguments& arguments) {
   throw_if_stopped(waiter);
 }
 
+std::size_t threads_allowed() {
+  const char* const given = std::getenv("CIPHERLANE_THREADS");
+  if (given == nullptr) {
+    return std::max(1U, std::thread::hardware_concurrency());
+  }
+  char* end = nullptr;
+  const std::size_t threads = std::strtoul(given, &end, 10);
+  if (*end != '\0' || threads < 1 || threads > 1024) {
+    throw ConfigError("CIPHERLANE_THREADS is '" + std::string(given) +
+                      "'; it must be a whole number from 1 to 1024");
+  }
+  return threads;
+}
+
 void simulate(const Arguments& arguments) {
   process::Waiter waiter;
   Settings settings = arguments.settings();
   settings.key_pool = arguments.key_pool;
-  settings.threads = arguments.threads;
-  he::make_zeros_ahead(arguments.threads > 1 && !arguments.measure);
+  settings.threads = threads_allowed();
+  he::make_zeros_ahead(settings.threads > 1 && !arguments.measure);
   sim::CpuStopwatch clock;
   records::RunInfo info = stations::make_run_info(settings, "sim", "");
   info.properties.push_back({"compute_time", arguments.measure
@@ -131,7 +147,8 @@ void dispatch(int argc, char** argv) {
   };
   add("describe", describe, "Print the encryption parameters and packet counts.");
   add("costs", costs, "Time each kind of work, and print the table that sim takes.");
-  add("keys", keys, "Make the authority and every station's key file.");
+  add("keys", keys,
+      "Make the authority and every station's key file. Print the share that is done.");
   add("add-signals", add_signals, "Add the key for signal phases to a folder.", "KEYS_DIR");
   add("inspect", inspect, "Say what a key file holds, without its secrets.", "KEYFILE");
   CLI::App* command = add("revoke", revoke, "Revoke a certificate.", "KEYS_DIR");
@@ -149,9 +166,6 @@ void dispatch(int argc, char** argv) {
   command->add_option("--bag", given.bag, "The folder to make")->required();
   command->add_flag("--measure", given.measure, "Time the work itself");
   command->add_option("--key-pool", given.key_pool, "A folder that keeps throwaway keys");
-  command->add_option("--threads", given.threads, "With 1, nothing is made ahead")
-      ->envname("CIPHERLANE_THREADS")
-      ->check(CLI::Range(1, 1024));
 
   try {
     app.parse(argc, argv);

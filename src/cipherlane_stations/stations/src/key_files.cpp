@@ -8,9 +8,8 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
-#include <future>
-#include <iterator>
 #include <memory>
+#include <numeric>
 #include <string>
 #include <thread>
 #include <utility>
@@ -111,23 +110,22 @@ void check_fleet_key_size(const Settings& settings, const roles::KeyMaker& maker
   }
 }
 
-/// Signature keys take milliseconds each, so every core makes a share.
-std::vector<pq::Identity> issue_pseudonyms(const roles::KeyMaker& maker,
-                                           const std::vector<std::size_t>& counts) {
-  const std::size_t workers = std::max(1U, std::thread::hardware_concurrency());
-  std::vector<std::future<roles::FleetKeys>> shares;
-  for (std::size_t worker = 0; worker < workers; ++worker) {
-    std::vector<std::size_t> share = counts;
-    for (std::size_t& count : share) {
-      count = (count + worker) / workers;
-    }
-    shares.push_back(
-        std::async(std::launch::async, [&maker, share] { return maker.fleet(share); }));
-  }
+/// Signature keys take milliseconds each, so every core makes some.
+std::vector<pq::Identity> issue_pseudonyms(const Settings& settings, const roles::KeyMaker& maker,
+                                           const std::vector<std::size_t>& counts,
+                                           const Progress& progress) {
+  const std::size_t total = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
+  const std::size_t threads = std::max(1U, std::thread::hardware_concurrency());
+  PseudonymIssuer issuer(maker.authority(), settings.roles->validity,
+                         {std::min(threads - 1, total / 2), /*least=*/2, /*most=*/4 * threads}, {});
   std::vector<pq::Identity> pseudonyms;
-  for (auto& share : shares) {
-    roles::FleetKeys keys = share.get();
-    std::move(keys.pseudonyms.begin(), keys.pseudonyms.end(), std::back_inserter(pseudonyms));
+  for (std::size_t rsu = 0; rsu < counts.size(); ++rsu) {
+    for (std::size_t i = 0; i < counts[rsu]; ++i) {
+      pseudonyms.push_back(issuer.issue(settings.rsus.at(rsu).name));
+      if (progress && pseudonyms.size() % (total / 1000 + 1) == 0) {
+        progress(static_cast<double>(pseudonyms.size()) / static_cast<double>(total));
+      }
+    }
   }
   return pseudonyms;
 }
@@ -225,7 +223,7 @@ Bytes load_he_key(const Settings& settings, const StationSettings& rsu, Host& ho
   throw ConfigError(file.string() + ": has no key for RSU '" + rsu.name + "'");
 }
 
-void make_keys(const Settings& settings) {
+void make_keys(const Settings& settings, const Progress& progress) {
   const fs::path& dir = settings.keys_dir;
   const roles::KeyMaker maker(settings.roles->config, settings.roles->validity);
   const auto identities = [&](const StationSettings& station) -> std::vector<pq::Identity> {
@@ -236,9 +234,10 @@ void make_keys(const Settings& settings) {
       case Role::kReceiver:
         return {maker.rsu(settings.rsu_index(station.name)).identity};
       case Role::kFleet:
-        return issue_pseudonyms(maker, settings.roles->pseudonyms);
+        return issue_pseudonyms(settings, maker, settings.roles->pseudonyms, progress);
       case Role::kVehicle:
-        return issue_pseudonyms(maker, std::vector(settings.rsus.size(), kGuestPseudonyms));
+        return issue_pseudonyms(settings, maker,
+                                std::vector(settings.rsus.size(), kGuestPseudonyms), {});
       case Role::kSender:
         break;
     }

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from cipherlane_tools.host import Description
 
-PACKETS_PER_S = {"udp": 50_000, "dds": 10_000}
+PACKETS_PER_S = {"udp": 75_000, "dds": 10_000}
 """What one machine is assumed to pass between its processes. Round figures, not measurements."""
 
 

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -31,9 +32,12 @@ std::unique_ptr<Station> make_tmc(const Settings& settings, Host& host);
 std::unique_ptr<Station> make_radio(const Settings& settings, std::size_t index, Host& host);
 std::unique_ptr<Station> make_bare_rsu(const Settings& settings, std::size_t index, Host& host);
 
+/// Takes the share of some work that is done.
+using Progress = std::function<void(double share)>;
+
 /// Makes a certificate authority and every role's key file in `settings.keys_dir`.
 /// Never overwrites a file.
-void make_keys(const Settings& settings);
+void make_keys(const Settings& settings, const Progress& progress = {});
 
 /// Makes the key for signal phases in a folder that has the authority's key, and lacks that one.
 void add_signals_key(const std::filesystem::path& keys_dir);
