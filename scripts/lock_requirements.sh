@@ -2,7 +2,8 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-# Pins requirements/*.in by version and hash, for every supported Python and processor.
+# Pins the dependencies in pyproject.toml and requirements/*.in by version and hash, for every
+# supported Python and processor.
 # Needs uv. Arguments go to `uv pip compile`, as in: scripts/lock_requirements.sh --upgrade
 set -euo pipefail
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../requirements"
@@ -12,7 +13,7 @@ compile() {
     --generate-hashes --no-emit-package empy --no-annotate \
     --custom-compile-command scripts/lock_requirements.sh "$@"
 }
-compile run.in --output-file run.txt "$@"
+compile ../pyproject.toml run.in --output-file run.txt "$@"
 compile test.in --constraint run.txt --output-file test.txt "$@"
 compile carla.in --output-file carla.txt "$@"
 compile fuzz.in --output-file fuzz.txt "$@"

@@ -18,6 +18,10 @@ on:
         description: The words after `./cipherlane test`
         type: string
         default: ""
+      keep-wheel:
+        description: Whether to keep what the stage `wheel` has built
+        type: boolean
+        default: false
       minutes:
         type: number
         default: 60
@@ -74,6 +78,11 @@ jobs:
         run: |
           read -ra stages <<<"$STAGES"
           ./cipherlane test "${stages[@]}"
+
+      - name: Keep the wheel
+        if: inputs.keep-wheel
+        uses: actions/upload-artifact@v7
+        with: {name: wheel, path: dist/*.whl, if-no-files-found: error}
 
       - name: Keep the logs, and the inputs that broke a fuzzer
         if: failure()

@@ -28,3 +28,8 @@ jobs:
   ubuntu-without-ros:
     uses: ./.github/workflows/stages.yaml
     with: {name: ubuntu, image: "ubuntu:24.04"}
+
+  # A wheel runs where the C library is at least as new as its builder's, so this is the oldest.
+  wheel:
+    uses: ./.github/workflows/stages.yaml
+    with: {name: wheel, image: "ubuntu:22.04", stages: wheel, keep-wheel: true}

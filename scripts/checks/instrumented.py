@@ -12,11 +12,10 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from project import CHECKOUT, JOBS, run_installed
+from project import CHECKOUT, JOBS, run_logged
 
 # Before Clang 18, a sanitizer may crash at its start if the kernel randomises addresses widely.
 FIXED_ADDRESSES = ("setarch", platform.machine(), "--addr-no-randomize")
-_LOG_LINES = 40
 
 
 def find_clang() -> str | None:
@@ -59,17 +58,12 @@ class Build:
         source = CHECKOUT / "src" / f"cipherlane_{package}"
         configure = ["cmake", "-G", "Ninja", "--no-warn-unused-cli", "-S", str(source), "-B"]
         defines = [*(f"-D{key}={value}" for key, value in settings.items()), *options]
-        return self._logged(package, *configure, str(folder), *defines) and self._logged(
-            package, "ninja", "-C", str(folder), f"-j{JOBS}", *targets
+        steps = (
+            [*configure, str(folder), *defines],
+            ["ninja", "-C", str(folder), f"-j{JOBS}", *targets],
         )
-
-    def _logged(self, package: str, *command: str) -> bool:
         log = self.workspace / "log" / f"{self.name}-{package}-build.log"
-        if run_installed(self.workspace, "bash", "-c", '"$@" >"$0" 2>&1', log, *command):
-            return True
-        print(*log.read_text(errors="replace").splitlines()[-_LOG_LINES:], sep="\n")
-        print(f"error: {package} failed to build; the whole log is {log}")
-        return False
+        return all(run_logged(self.workspace, log, *step) for step in steps)
 
 
 def address_build(workspace: Path, clang: str) -> Build:

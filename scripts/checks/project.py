@@ -11,6 +11,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[2]
 JOBS = int(os.environ.get("CIPHERLANE_JOBS") or len(os.sched_getaffinity(0)))
 
+_LOG_LINES = 60
 _SOURCE_FOLDERS = ("config", "examples", "launch", "scripts", "src", "tests")
 
 
@@ -26,6 +27,15 @@ def run(*command: str | Path, **variables: str) -> bool:
     environment = {**os.environ, **variables}
     done = subprocess.run(command, cwd=CHECKOUT, env=environment, stdin=subprocess.DEVNULL)
     return done.returncode == 0
+
+
+def run_logged(workspace: Path, log: Path, *command: str | Path) -> bool:
+    """Like `run_installed`, but its output goes to the log, whose end is shown if it fails."""
+    if run_installed(workspace, "bash", "-c", '"$@" >"$0" 2>&1', log, *command):
+        return True
+    print(*log.read_text(errors="replace").splitlines()[-_LOG_LINES:], sep="\n")
+    print(f"error: the build failed; the whole log is {log}")
+    return False
 
 
 def run_installed(workspace: Path, *command: str | Path) -> bool:

@@ -16,6 +16,7 @@ from project import CHECKOUT, JOBS, run, run_installed, sources
 from sanitizers import sanitizers
 from tally import Tally
 from tidy import clang_tidy
+from wheels import wheel
 
 Stage = Callable[[Path], Tally]
 
@@ -82,6 +83,7 @@ STAGES: dict[str, Stage] = {
     "build": build,
     "ctest": ctest,
     "pytest": pytest,
+    "wheel": wheel,
     "clang-tidy": clang_tidy,
 }
 # Too slow for every change, so they run only when named. Each makes its stage from its options.

@@ -4,16 +4,18 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 CHECKOUT = Path(__file__).parents[2]
-PYTHON = """
+PYTHON = f"""
+[[ $2 != */colcon_build.py ]] || exec '{sys.executable}' "$@"
 echo "$*" >>"$CALLS"
 case $* in
   *"-m colcon"*) [[ ! -e $CALLS.fail ]] && mkdir -p install && touch install/local_setup.bash ;;
-  *"-m cipherlane_tools"*) printf '%s\\n' "${@:3}" "$CIPHERLANE_RUNS" "$PATH" ;;
+  *"-m cipherlane_tools"*) printf '%s\\n' "${{@:3}}" "$CIPHERLANE_RUNS" "$PATH" ;;
 esac
 """
 SYSTEM_PYTHON = """

@@ -30,6 +30,7 @@ add_library(cipherlane_nodes SHARED
 target_include_directories(cipherlane_nodes PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_features(cipherlane_nodes PUBLIC cxx_std_17)
+cipherlane_compile_as_one(cipherlane_nodes)
 target_link_libraries(cipherlane_nodes
   PUBLIC
     cipherlane::net cipherlane::records cipherlane::stations rclcpp::rclcpp

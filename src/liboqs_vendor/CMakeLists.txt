@@ -40,15 +40,26 @@ else()
       "-DCMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE}"
       -DCMAKE_INSTALL_PREFIX=<INSTALL_DIR>
       -DCMAKE_INSTALL_LIBDIR=lib
+      "-DCMAKE_PROJECT_liboqs_INCLUDE=${PROJECT_SOURCE_DIR}/cmake/build_quicker.cmake"
       -DBUILD_SHARED_LIBS=OFF
       -DOQS_BUILD_ONLY_LIB=ON
       -DOQS_DIST_BUILD=ON  # Picks AVX2 or NEON at run time.
       -DOQS_USE_OPENSSL=OFF  # Its own SHA-3 and AES, and the kernel's random bytes.
-      -DOQS_MINIMAL_BUILD=${algorithms})
+      -DOQS_MINIMAL_BUILD=${algorithms}
+    USES_TERMINAL_BUILD ON)  # or its progress is held back
 
   # Off the search path, so that nothing takes this cut-down copy for the system's.
   install(DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/staged/" DESTINATION opt/liboqs_vendor)
-  install(FILES "${crate}/liboqs/LICENSE.txt" DESTINATION opt/liboqs_vendor)
+  # Its README says which of the other licences holds where.
+  install(FILES "${crate}/liboqs/LICENSE.txt" "${crate}/liboqs/README.md"
+    DESTINATION share/liboqs_vendor/licenses)
+  file(GLOB_RECURSE licences RELATIVE "${crate}/liboqs" "${crate}/liboqs/src/*/LICENSE")
+  list(FILTER licences INCLUDE
+    REGEX "ml-kem-(512|768)|kyber512|bike|sntrup761|falcon-padded-512|ml-dsa-(44|65)")
+  foreach(licence IN LISTS licences)
+    cmake_path(GET licence PARENT_PATH folder)
+    install(FILES "${crate}/liboqs/${licence}" DESTINATION share/liboqs_vendor/licenses/${folder})
+  endforeach()
   set(LIBOQS_CONFIG_DIR "\${CMAKE_CURRENT_LIST_DIR}/../../../opt/liboqs_vendor/lib/cmake/liboqs")
 endif()
 

@@ -30,6 +30,18 @@ macro(cipherlane_defaults)
   endif()
 endmacro()
 
+# cipherlane_compile_as_one(<target>)
+# Without the tests, the target's files are compiled as one, in less than half the time. So two of
+# them may not define one name, even in anonymous namespaces. With the tests, an edit compiles only
+# its own file, and clang-tidy sees each file.
+function(cipherlane_compile_as_one target)
+  if(NOT BUILD_TESTING)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    # GCC takes a file that is included for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
+endfunction()
+
 # cipherlane_library(<name> [SOURCES <generated files>] [PUBLIC <libraries>] [PRIVATE <libraries>])
 # Makes cipherlane::<name> from ./src and ./include, and exports it with the project.
 function(cipherlane_library name)
@@ -39,6 +51,7 @@ function(cipherlane_library name)
   if(sources OR ARG_SOURCES)
     add_library(${target} STATIC ${sources} ${ARG_SOURCES})
     target_link_libraries(${target} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+    cipherlane_compile_as_one(${target})
     set(scope PUBLIC)
   else()
     add_library(${target} INTERFACE)

@@ -6,8 +6,9 @@ cipherlane_library(stations
   PRIVATE cipherlane::roles cipherlane::round_trip yaml-cpp Threads::Threads)
 target_include_directories(cipherlane_stations PRIVATE src)
 cipherlane_list(cipherlane_stations applications cipherlane::stations ReadApplication)
-set_source_files_properties(src/describe.cpp PROPERTIES COMPILE_DEFINITIONS
-  "CIPHERLANE_VERSION=\"${PROJECT_VERSION}\";CIPHERLANE_BUILD_TYPE=\"${CMAKE_BUILD_TYPE}\";CIPHERLANE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+target_compile_definitions(cipherlane_stations PRIVATE
+  CIPHERLANE_VERSION="${PROJECT_VERSION}" CIPHERLANE_BUILD_TYPE="${CMAKE_BUILD_TYPE}"
+  CIPHERLANE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 
 cipherlane_test(stations
   SOURCES test/applications_test.cpp test/files_test.cpp test/rules_test.cpp

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: Apache-2.0
 """The questions and short jobs that go to the `cipherlane_host` program."""
 
-import shutil
 import subprocess
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
@@ -14,6 +13,7 @@ import yaml
 from cipherlane_scenario import Resolved, ScenarioError
 from cipherlane_tools import terminal
 from cipherlane_tools.errors import RunError, UserError
+from cipherlane_tools.locate import find_program
 from cipherlane_tools.processes import ending, spawn
 from cipherlane_traffic.temporary import temporary_folder
 
@@ -51,7 +51,7 @@ class Description:
 
 
 def program(name: str = PROGRAM) -> str:
-    if (path := shutil.which(name)) is None:
+    if (path := find_program(name)) is None:
         raise UserError(
             f"{name} is not on PATH; start through ./cipherlane, or source install/setup.bash"
         )

@@ -1,8 +1,10 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""Finds the project's `config` folder and the named scenarios and sweeps in it."""
+"""Finds the project's programs, its `config` folder, and the named scenarios and sweeps in it."""
 
 import os
+import shutil
+import sys
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,6 +14,7 @@ from cipherlane_tools.errors import UserError
 DEFAULT_SCENARIO = "demo"
 
 _PREFIX_VARIABLES = ("AMENT_PREFIX_PATH", "COLCON_PREFIX_PATH", "CMAKE_PREFIX_PATH")
+_BUNDLE = Path(__file__).with_name("bundle")  # only in a wheel
 
 
 def prefixes(package: str) -> Iterator[Path]:
@@ -22,11 +25,22 @@ def prefixes(package: str) -> Iterator[Path]:
             yield Path(entry, package)
 
 
+def find_program(name: str) -> str | None:
+    """A wheel's own comes first: its environment need not be active, and another one may be."""
+    return shutil.which(_BUNDLE / "bin" / name) or shutil.which(name)
+
+
+def become_host() -> None:
+    """A wheel's command `cipherlane_host`. The program starts `python3` and the ns-3 adapter."""
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.argv[0]).parent), *os.get_exec_path()])
+    os.execv(_BUNDLE / "bin" / "cipherlane_host", sys.argv)
+
+
 def config_dir() -> Path:
-    """The installed `config` folder, else that of the checkout which holds this file."""
+    """The wheel's or colcon's `config` folder, else that of the checkout which holds this file."""
     installed = (p / "share/cipherlane_bringup/config" for p in prefixes("cipherlane_bringup"))
     beside = (parent / "config" for parent in Path(__file__).resolve().parents)
-    for folder in (*installed, *beside):
+    for folder in (_BUNDLE / "config", *installed, *beside):
         if (folder / "scenarios").is_dir():
             return folder
     raise UserError("cannot find Cipherlane's config folder; source the install's setup.bash")

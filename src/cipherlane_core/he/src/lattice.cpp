@@ -3,6 +3,8 @@
 
 #include "lattice.hpp"
 
+#include "openfhe.hpp"
+// The rest of OpenFHE comes after it.
 #include <gen-cryptocontext.h>
 #include <globals.h>
 #include <scheme/bfvrns/gen-cryptocontext-bfvrns.h>
@@ -17,7 +19,6 @@
 
 #include "cipherlane/he/context.hpp"
 #include "cipherlane/he/noise.hpp"
-#include "openfhe.hpp"
 
 namespace cipherlane::he {
 

@@ -1,6 +1,8 @@
 // SPDX-FileCopyrightText: The Cipherlane authors
 // SPDX-License-Identifier: Apache-2.0
 
+#include "openfhe.hpp"
+// The rest of OpenFHE comes after it.
 #include <ciphertext-ser.h>
 #include <cryptocontext-ser.h>
 #include <scheme/bfvrns/bfvrns-ser.h>
@@ -10,8 +12,6 @@
 #include <istream>
 #include <ostream>
 #include <streambuf>
-
-#include "openfhe.hpp"
 
 namespace cipherlane::he {
 namespace {

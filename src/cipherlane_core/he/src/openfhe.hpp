@@ -2,13 +2,20 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include <cereal/archives/portable_binary.hpp>
+
+// No archive is registered after that one. OpenFHE's headers would also make the code to read and
+// write each of its types as JSON, which is slow to compile and never called.
+#undef CEREAL_REGISTER_ARCHIVE
+#define CEREAL_REGISTER_ARCHIVE(Archive)
+
 #include <cryptocontext.h>
 
 #include <mutex>
 
 #include "lattice.hpp"
 
-// For lattice.cpp and lattice_serial.cpp only.
+// For lattice.cpp and lattice_serial.cpp only, which include it before any header of OpenFHE.
 
 namespace cipherlane::he {
 

@@ -1,6 +1,6 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""What `pip install .` gives."""
+"""What `pip install ./analysis` gives."""
 
 import json
 import os
@@ -37,12 +37,11 @@ print(len(analysis.load("colleague.db3").reports), analysis.__file__)
 """
 
 
-def test_the_wheel_reads_a_lone_file_with_only_what_it_depends_on(recording, tmp_path):
-    builders = pytest.importorskip("hatchling.builders.wheel")
-    (wheel,) = builders.WheelBuilder(str(CHECKOUT)).build(
-        directory=str(tmp_path), versions=["standard"]
-    )
-    assert wheel.endswith("-py3-none-any.whl")
+def test_the_wheel_reads_a_lone_file_with_only_what_it_depends_on(recording, tmp_path, monkeypatch):
+    backend = pytest.importorskip("scikit_build_core.build")
+    monkeypatch.chdir(CHECKOUT / "analysis")
+    wheel = tmp_path / backend.build_wheel(str(tmp_path))
+    assert wheel.name.endswith("-py3-none-any.whl")
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "site")
     recording.round(0)

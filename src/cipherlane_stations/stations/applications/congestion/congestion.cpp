@@ -9,14 +9,14 @@
 namespace cipherlane::stations {
 namespace {
 
-struct Keys {
+struct CongestionKeys {
   CongestionRule rule;
   roles::Round hold = 0;
 };
 
 class Congestion final : public Application {
  public:
-  Congestion(const Desk& desk, const Keys& keys) : desk_(desk), rule_(keys.rule) {
+  Congestion(const Desk& desk, const CongestionKeys& keys) : desk_(desk), rule_(keys.rule) {
     for (const roles::Site& site : desk.config.sites) {
       warnings_.emplace_back(site.zones.size(), Warning(keys.hold));
     }
@@ -50,8 +50,8 @@ class Congestion final : public Application {
 StartApplication read_congestion(const Field& applications, roles::Config& config) {
   const Field keys = applications["congestion"];
   const Field hold = keys["hold_s"];
-  return starts<Congestion>(
-      Keys{CongestionRule::of(keys), hold.number() > 0 ? hold.rounds(config.reporting.period) : 0});
+  return starts<Congestion>(CongestionKeys{
+      CongestionRule::of(keys), hold.number() > 0 ? hold.rounds(config.reporting.period) : 0});
 }
 
 }  // namespace cipherlane::stations

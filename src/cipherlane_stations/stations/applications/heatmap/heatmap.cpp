@@ -9,7 +9,7 @@
 namespace cipherlane::stations {
 namespace {
 
-struct Keys {
+struct HeatmapKeys {
   CongestionRule rule;
   roles::Round interval = 0;
 };
@@ -17,7 +17,7 @@ struct Keys {
 /// After a map with nothing on it, it rests until the next result.
 class Heatmap final : public Application {
  public:
-  Heatmap(const Desk& desk, const Keys& keys)
+  Heatmap(const Desk& desk, const HeatmapKeys& keys)
       : desk_(desk), keys_(keys), latest_(desk.config.sites.size()) {}
 
   void handle_result(const roles::Result& result) override {
@@ -66,7 +66,7 @@ class Heatmap final : public Application {
 
  private:
   Desk desk_;
-  Keys keys_;
+  HeatmapKeys keys_;
   std::vector<roles::Result> latest_;  ///< By site.
   roles::Round round_ = 0;             ///< Of the next map.
   bool resting_ = true;
@@ -76,8 +76,8 @@ class Heatmap final : public Application {
 
 StartApplication read_heatmap(const Field& applications, roles::Config& config) {
   return starts<Heatmap>(
-      Keys{CongestionRule::of(applications["congestion"]),
-           applications["heatmap"]["interval_s"].rounds(config.reporting.period)});
+      HeatmapKeys{CongestionRule::of(applications["congestion"]),
+                  applications["heatmap"]["interval_s"].rounds(config.reporting.period)});
 }
 
 }  // namespace cipherlane::stations

@@ -9,7 +9,7 @@
 namespace cipherlane::stations {
 namespace {
 
-struct Keys {
+struct QueuesKeys {
   std::size_t stopped_field = 0;
   double spacing_m = 0;                ///< From one stopped vehicle's front to the next one's.
   std::optional<std::uint32_t> lanes;  ///< Of a zone that gives none.
@@ -17,7 +17,7 @@ struct Keys {
 
 class Queues final : public Application {
  public:
-  Queues(const Desk& desk, const Keys& keys) : desk_(desk), keys_(keys) {}
+  Queues(const Desk& desk, const QueuesKeys& keys) : desk_(desk), keys_(keys) {}
 
   void handle_result(const roles::Result& result) override {
     if (result.zones.empty()) {
@@ -47,7 +47,7 @@ class Queues final : public Application {
 
  private:
   Desk desk_;
-  Keys keys_;
+  QueuesKeys keys_;
   records::Queues latest_;
 };
 
@@ -55,8 +55,8 @@ class Queues final : public Application {
 
 StartApplication read_queues(const Field& applications, roles::Config& config) {
   const Field keys = applications["queues"];
-  return starts<Queues>(Keys{needed_field(keys, config, roles::kStopped),
-                             keys["spacing_m"].positive(), keys["lanes"].count_or_null()});
+  return starts<Queues>(QueuesKeys{needed_field(keys, config, roles::kStopped),
+                                   keys["spacing_m"].positive(), keys["lanes"].count_or_null()});
 }
 
 }  // namespace cipherlane::stations
