@@ -33,3 +33,14 @@ jobs:
   wheel:
     uses: ./.github/workflows/stages.yaml
     with: {name: wheel, image: "ubuntu:22.04", stages: wheel, keep-wheel: true}
+
+  # Only this builds the ROS nodes as users do, without the tests.
+  docker:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with: {persist-credentials: false}
+      - run: docker compose -f docker/compose.carla.yaml config --quiet
+      - run: docker build -f docker/Dockerfile -t cipherlane .
+      - run: docker run --rm --init --shm-size=256m cipherlane

@@ -20,13 +20,3 @@ jobs:
   fuzz:
     uses: ./.github/workflows/stages.yaml
     with: {name: fuzz, image: "debian:12", stages: fuzz --seconds 600, minutes: 300}
-
-  docker:
-    runs-on: ubuntu-24.04
-    timeout-minutes: 60
-    steps:
-      - uses: actions/checkout@v6
-        with: {persist-credentials: false}
-      - run: docker compose -f docker/compose.carla.yaml config --quiet
-      - run: docker build -f docker/Dockerfile -t cipherlane .
-      - run: docker run --rm --init --shm-size=256m cipherlane

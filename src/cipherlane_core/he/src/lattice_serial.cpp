@@ -4,14 +4,22 @@
 #include "openfhe.hpp"
 // The rest of OpenFHE comes after it.
 #include <ciphertext-ser.h>
-#include <cryptocontext-ser.h>
 #include <scheme/bfvrns/bfvrns-ser.h>
 #include <scheme/bgvrns/bgvrns-ser.h>
-#include <scheme/ckksrns/ckksrns-ser.h>
+#include <scheme/ckksrns/ckksrns-scheme.h>
 
 #include <istream>
 #include <ostream>
 #include <streambuf>
+
+// What a ciphertext needs of cryptocontext-ser.h and ckksrns-ser.h. Those would also compile the
+// code for evaluation keys, bootstrapping and scheme switching.
+CEREAL_CLASS_VERSION(lbcrypto::CryptoContextImpl<lbcrypto::DCRTPoly>,
+                     lbcrypto::CryptoContextImpl<lbcrypto::DCRTPoly>::SerializedVersion())
+CEREAL_REGISTER_TYPE(lbcrypto::CryptoParametersCKKSRNS)
+CEREAL_REGISTER_TYPE(lbcrypto::SchemeCKKSRNS)
+CEREAL_REGISTER_POLYMORPHIC_RELATION(lbcrypto::CryptoParametersRNS,
+                                     lbcrypto::CryptoParametersCKKSRNS)
 
 namespace cipherlane::he {
 namespace {
