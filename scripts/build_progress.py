@@ -12,14 +12,14 @@ from rich.console import Console
 # Roughly, the seconds of CPU time for a first build. Only their ratios matter.
 _WORK = {
     "cipherlane_bench": 50,
-    "cipherlane_core": 100,
+    "cipherlane_core": 80,
     "cipherlane_example": 15,
-    "cipherlane_hosts": 30,
+    "cipherlane_hosts": 25,
     "cipherlane_nodes": 50,
     "cipherlane_ns3": 30,
-    "cipherlane_stations": 40,
+    "cipherlane_stations": 30,
     "cipherlane_studies": 150,
-    "liboqs_vendor": 50,
+    "liboqs_vendor": 40,
 }
 _MESSAGES_WITH_ROS = 50
 _ENOUGH_TO_JUDGE = 0.1

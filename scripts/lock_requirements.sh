@@ -8,9 +8,10 @@
 set -euo pipefail
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../requirements"
 
+# apt has empy. sumo-data is 260 MB that libsumo does without, as eclipse-sumo has the same files.
 compile() {
   uv pip compile --quiet --universal --python-version 3.10 --fork-strategy fewest \
-    --generate-hashes --no-emit-package empy --no-annotate \
+    --generate-hashes --no-emit-package empy --no-emit-package sumo-data --no-annotate \
     --custom-compile-command scripts/lock_requirements.sh "$@"
 }
 compile ../pyproject.toml run.in --output-file run.txt "$@"

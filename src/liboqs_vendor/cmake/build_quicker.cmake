@@ -1,7 +1,7 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
 
-# Read by liboqs's own project(). It halves the time of the build, and changes no code.
+# Read by liboqs's own project(). It shortens the build, and changes no code.
 
 function(build_quicker)
   set_target_properties(internal oqs-internal PROPERTIES EXCLUDE_FROM_ALL ON)  # for its tests
