@@ -52,12 +52,14 @@ add_package(cipherlane_hosts)
 
 # cipherlane_tools.locate looks here.
 set(bundle cipherlane_tools/bundle)
-install(DIRECTORY "${checkout}config" DESTINATION ${bundle})
+install(DIRECTORY "${checkout}config" DESTINATION ${bundle} PATTERN *.key EXCLUDE)
 install(PROGRAMS "${staged}/bin/cipherlane_host" DESTINATION ${bundle}/bin)
 install(PROGRAMS "${staged}/lib/libopenfhe.so" DESTINATION ${bundle}/lib)
 install(CODE "file(RPATH_CHANGE FILE \"\${CMAKE_INSTALL_PREFIX}/${bundle}/bin/cipherlane_host\"
   OLD_RPATH [[${staged}/lib]] NEW_RPATH [[$ORIGIN/../lib]])")
 
+# Each vendor package has installed the licences of what it supplies.
 install(CODE "
   file(GLOB vendors [[${staged}/share/*_vendor]])
-  file(COPY \${vendors} DESTINATION [[${licences}]] PATTERN cmake EXCLUDE PATTERN package.xml EXCLUDE)")
+  file(COPY \${vendors} DESTINATION [[${licences}]]
+    PATTERN cmake EXCLUDE PATTERN package.xml EXCLUDE)")
