@@ -12,7 +12,7 @@ TrafficFrame: {topic: /cipherlane/truth/traffic, truth: true, to: [fleet, sender
 TrafficFields: {topic: /cipherlane/truth/fields, truth: true, to: [fleet], with: own_fields}
 EquippedFrame: {topic: /cipherlane/truth/equipped, truth: true, to: [fleet, sender], with: unequipped}
 Trips: {topic: /cipherlane/trips, with: trips}
-TrafficClock: {topic: /cipherlane/traffic_clock}
+TrafficClock: {topic: /cipherlane/traffic_clock, to: [decrypts, fleet, vehicle]}
 ReportsSent: {topic: /cipherlane/reports, from: [fleet, vehicle, sender]}
 ReportsTruth: {topic: /cipherlane/truth/reports, truth: true, from: [fleet, vehicle, sender]}
 RsuRound: {topic: /cipherlane/rounds, from: [rsu, receiver]}

@@ -27,6 +27,9 @@ VehicleNode::VehicleNode(const rclcpp::NodeOptions& options)
   input_.emplace(settings(), name, *vehicle, *this);
   input_->out_of_range_hint = ". If that is wrong, check offset and origin";
   own_health_.trouble = input_->trouble();
+  take_records(records::TrafficClock::kTopic, [to = vehicle.get()](ByteView cdr) {
+    to->handle_record(records::TrafficClock::kTopic, cdr);
+  });
   drive(std::move(vehicle));
   watch_timer_ = create_wall_timer(kHealthPeriod / 2, [this] {
     guarded([this] {

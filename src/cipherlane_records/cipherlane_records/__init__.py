@@ -68,6 +68,13 @@ def typestore() -> "Typestore":
     return store
 
 
+def header_at(time_ns: int) -> Any:
+    """A std_msgs/Header, in the coordinate frame of a scenario's positions."""
+    types = typestore().types
+    stamp = types["builtin_interfaces/msg/Time"](*divmod(time_ns, 10**9))
+    return types["std_msgs/msg/Header"](stamp, "map")
+
+
 def encode(record: str, **fields: Any) -> bytes:
     """The CDR bytes of a record, with their header."""
     store, name = typestore(), _type_name(record)

@@ -35,7 +35,9 @@ def test_a_cut_record_decodes_to_none():
 
 
 def stored(topics, *messages):
-    return SimpleNamespace(topics=topics, messages=lambda _: iter(messages))
+    return SimpleNamespace(
+        topics=topics, messages=lambda wanted: (each for each in messages if each[0] in wanted)
+    )
 
 
 def test_only_a_bag_without_the_topic_for_an_end_gets_an_unknown_one():
@@ -50,9 +52,9 @@ def test_a_later_format_is_refused_in_either_byte_order(start):
         list(upgraded(stored([RUN], (RUN, 0, bytes.fromhex(start))), [RUN]))
 
 
-def upgrade_one(record, cdr):
+def upgrade_one(record, cdr, *others):
     topic = records.TOPICS[record].name
-    ((_, _, new),) = upgraded(stored([topic], (topic, 0, cdr)), [topic])
+    ((_, _, new),) = upgraded(stored([topic], *others, (topic, 5, cdr)), [topic])
     return new
 
 
@@ -66,8 +68,14 @@ def test_results_of_format_1_are_exact_and_todays_are_left_alone():
     results = records.decode("ZoneResults", new)
     zones = [(z.name, z.mean_speed_mps, z.count_sd, z.mean_speed_sd_mps) for z in results.zones]
     assert (zones, results.decrypt_ns) == ([("n", 12.5, 0, 0), ("süd", 0.25, 0, 0)], 300)
+    assert (results.header, np.isnan(results.time_s)) == (records.header_at(5), True)
     assert upgrade_one("ZoneResults", new) == new
     assert upgrade_one("ZoneResults", old[:50]) == old[:50]
+
+    run = RUN, 0, b"derived:\n  period_ns: 200000000\n"
+    clock = "/cipherlane/traffic_clock", 9, records.encode("TrafficClock", round=7, time_s=61.5)
+    results = records.decode("ZoneResults", upgrade_one("ZoneResults", old, run, clock))
+    assert (results.header, results.time_s) == (records.header_at(1_400_000_000), 61.5)
 
 
 def test_the_applications_records_of_format_1_get_deviations_of_0():
@@ -85,5 +93,5 @@ def test_the_applications_records_of_format_1_get_deviations_of_0():
         ("FieldResults", 16, zone | {"fields": ["f"], "sums": np.ones(1), "sums_sd": np.zeros(1)}),
         ("HardBraking", 8, zone | {"events": np.ones(1), "total": np.ones(1, "u8"), "total_sd": 0}),
     ):
-        today = records.encode(record, **fields)
-        assert upgrade_one(record, today[:-added_bytes]) == today
+        today = records.encode(record, header=records.header_at(5), time_s=np.nan, **fields)
+        assert upgrade_one(record, today[:4] + today[28:-added_bytes]) == today

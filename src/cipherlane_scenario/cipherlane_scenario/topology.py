@@ -55,7 +55,7 @@ class Station(BaseModel, defer_build=True):
 
     @property
     def sends_signals(self) -> bool:
-        """Whether it has a link to the TMC for signal phases, which takes signals.key."""
+        """Whether it has a link to the TMC for the signals and the time. That takes signals.key."""
         return self.role == "fleet" and "tmc" in self.dials
 
 
@@ -71,6 +71,8 @@ def lay_out(scenario: Scenario) -> list[Station]:
         unread.append(TOPICS["SpeedAdvice"])  # Anyone on the network could steer the vehicles.
     if not scenario.applications.green_light:
         unread.append(TOPICS["SignalPhases"])
+    if round_trip:
+        unread.append(TOPICS["TrafficClock"])
     applications = [*scenario.applications.used, "speed_advice"]
 
     def station(role: Role, name: str, slug: str, route: str, dials: list[str]) -> Station:
@@ -96,8 +98,8 @@ def lay_out(scenario: Scenario) -> list[Station]:
 
     rsus = [rsu.name for rsu in scenario.rsus]
     tmc = ["tmc"] if key_holder == "tmc" else []
-    # The fleet's machine knows the lights, so the fleet sends their phases to the TMC.
-    signals_to = tmc if scenario.applications.green_light else []
+    # Only the fleet's machine knows the lights and the traffic's time, so the fleet tells the TMC.
+    signals_to = tmc if scenario.applications.green_light or scenario.hosts else []
     return [
         *(station("tmc", name, name, name, []) for name in tmc),
         *(

@@ -22,8 +22,13 @@ INTEGERS = {
 }
 NUMBERS = {**INTEGERS, "float32": "float", "float64": "double", "bool": "bool"}
 BUILT_IN = {**NUMBERS, "string": "std::string"}
+# Two of ROS's own messages, by the names of their structs. A build without ROS has no file of them.
+STANDARD = {
+    "Stamp": ("builtin_interfaces/Time", "int32 sec\nuint32 nanosec\n"),
+    "Header": ("std_msgs/Header", "builtin_interfaces/Time stamp\nstring frame_id\n"),
+}
 
-FIELD = re.compile(r"(\w+)(\[\])?\s+([a-z][a-z0-9_]*)")
+FIELD = re.compile(r"([\w/]+)(\[\])?\s+([a-z][a-z0-9_]*)")
 CONSTANT = re.compile(r"(\w+)\s+([A-Z][A-Z0-9_]*)\s*=\s*(-?\d+)")
 
 HEADER = """\
@@ -39,6 +44,7 @@ HEADER = """\
 #include <vector>
 
 #include "cipherlane/base/bytes.hpp"
+#include "cipherlane/base/time.hpp"
 #include "cipherlane/records/topic.hpp"
 
 namespace cipherlane::records {{
@@ -48,6 +54,14 @@ using EveryRecord = std::tuple<{names}>;
 
 extern const std::array<Topic, {topic_count}> kTopics;
 extern const std::array<Definition, {message_count}> kDefinitions;
+
+/// In the coordinate frame of a scenario's positions.
+inline Header header_at(Time stamp) {{
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(stamp.time_since_epoch());
+  const Duration rest = stamp.time_since_epoch() - seconds;
+  return {{{{static_cast<std::int32_t>(seconds.count()), static_cast<std::uint32_t>(rest.count())}},
+          "map"}};
+}}
 
 /// Serializes a record as ROS does, replacing what `out` holds and reusing its memory.
 template <typename Record>
@@ -129,33 +143,39 @@ class Field:
 @dataclass
 class Message:
     name: str
+    type: str
+    """As a .msg file of another package would write it, such as "std_msgs/Header"."""
     text: str
     constants: list[str] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
 
 
-def parse(path: Path, known: set[str]) -> Message:
-    message = Message(path.stem, path.read_text(encoding="utf-8"))
+def parse(message: Message, known: dict[str, str]) -> Message:
     for number, line in enumerate(message.text.splitlines(), start=1):
         code = line.partition("#")[0].strip()
         if (match := CONSTANT.fullmatch(code)) and match[1] in INTEGERS:
             message.constants.append(f"{INTEGERS[match[1]]} {match[2]} = {match[3]}")
         elif (match := FIELD.fullmatch(code)) and match[1] in known and "bool[]" not in code:
-            message.fields.append(Field(match[1], bool(match[2]), match[3]))
+            message.fields.append(Field(known[match[1]], bool(match[2]), match[3]))
         elif code:
             sys.exit(
-                f"{path}:{number}: cannot translate {code!r}: expected an integer constant, or a "
-                f"number, bool, string or message of {PACKAGE}, or an unbounded array of any but "
-                "bool, with no default"
+                f"{message.name}.msg:{number}: cannot translate {code!r}: expected an integer "
+                f"constant, or a number, bool, string, std_msgs/Header or message of {PACKAGE}, or "
+                "an unbounded array of any but bool, with no default"
             )
     return message
 
 
 def load(directory: Path) -> list[Message]:
     """Reads every .msg file, and puts each message after those that it contains."""
-    paths = sorted(directory.glob("*.msg"))
-    known = {*BUILT_IN, *(path.stem for path in paths)}
-    messages = {path.stem: parse(path, known) for path in paths}
+    standard = [Message(name, *definition) for name, definition in STANDARD.items()]
+    ours = [
+        Message(path.stem, f"{PACKAGE}/{path.stem}", path.read_text(encoding="utf-8"))
+        for path in sorted(directory.glob("*.msg"))
+    ]
+    known = {name: name for name in (*BUILT_IN, *(each.name for each in ours))}
+    known |= {each.type: each.name for each in standard}
+    messages = {each.name: parse(each, known) for each in (*standard, *ours)}
     contains = {
         name: [member.type for member in message.fields if member.type in messages]
         for name, message in messages.items()
@@ -164,13 +184,14 @@ def load(directory: Path) -> list[Message]:
 
 
 def struct(message: Message, topics: dict[str, Any]) -> str:
-    constants = [f'std::string_view kType = "{PACKAGE}/msg/{message.name}"']
+    full_name = message.type.replace("/", "/msg/")
+    constants = [f'std::string_view kType = "{full_name}"']
     if message.name in topics:
         constants.append(f'std::string_view kTopic = "{topics[message.name]["topic"]}"')
     lines = [f"static constexpr {constant};" for constant in constants + message.constants]
     lines += [member.declaration() for member in message.fields]
     body = "".join(f"  {line}\n" for line in lines)
-    return f"/// See {PACKAGE}/msg/{message.name}.msg.\nstruct {message.name} {{\n{body}}};\n"
+    return f"/// See {full_name}.msg.\nstruct {message.name} {{\n{body}}};\n"
 
 
 def codec(message: Message) -> str:
@@ -200,7 +221,7 @@ def main() -> None:
         "codecs": "\n".join(codec(message) for message in messages),
         "topics": "".join(topic_entry(name, entry) for name, entry in topics.items()),
         "definitions": "".join(
-            f'    {{"{message.name}", R"msg({message.text})msg"}},\n' for message in messages
+            f'    {{"{message.type}", R"msg({message.text})msg"}},\n' for message in messages
         ),
     }
     for path, template in ((arguments.header, HEADER), (arguments.source, SOURCE)):

@@ -7,13 +7,12 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from cipherlane_records import TOPICS, decode, encode, typestore
+from cipherlane_records import TOPICS, decode, encode, header_at, typestore
 from cipherlane_scenario import Resolved
 from cipherlane_scenario.errors import suggest
 from cipherlane_traffic.conductor import Outlet
 
 _FASTEST_MPS = 1000
-_ROUNDS_KEPT = 10_000  # frames come at most 60 s ahead, at 100 Hz
 _DEFAULT_FOR_S: float = getattr(  # noqa: B009
     typestore().types[TOPICS["SpeedAdvice"].type], "DEFAULT_FOR_S"
 )
@@ -48,6 +47,7 @@ class Tmc:
         self._zones = {rsu.name: [zone.name for zone in rsu.zones] for rsu in scenario.rsus}
         self._station = scenario.station_with("tmc")
         self._outlet = outlet
+        self._when = {"header": header_at(0), "time_s": math.nan}  # of the latest result
 
     def advise(
         self, rsu: str, zone: str, speed_mps: float | None, for_s: float = _DEFAULT_FOR_S
@@ -71,8 +71,8 @@ class Tmc:
         if not for_s > 0:
             raise ValueError(f"for_s must be above 0, not {for_s}")
         speed = math.nan if speed_mps is None else float(speed_mps)
-        advice = encode("SpeedAdvice", rsu=rsu, zone=zone, speed_mps=speed, for_s=float(for_s))
-        self._outlet.publish("SpeedAdvice", advice)
+        advice = {"rsu": rsu, "zone": zone, "speed_mps": speed, "for_s": float(for_s)}
+        self._outlet.publish("SpeedAdvice", encode("SpeedAdvice", **self._when, **advice))
 
 
 OnResult = Callable[[Result, Tmc], object]
@@ -90,17 +90,9 @@ class Controller:
     ) -> None:
         self._share = scenario.reporting.assumed_equipped or math.nan
         self._tmc = Tmc(scenario, outlet)
-        self._on_round = on_round
-        self._times_s: dict[int, float] = {}
-        outlet.watch("TrafficClock", self._take_clock)
+        outlet.watch("TrafficClock", lambda _: on_round())
         if on_result:
             outlet.watch("ZoneResults", lambda cdr: self._take_results(cdr, on_result))
-
-    def _take_clock(self, cdr: bytes) -> None:
-        if clock := decode("TrafficClock", cdr):
-            self._times_s[clock.round] = clock.time_s
-            self._times_s.pop(clock.round - _ROUNDS_KEPT, None)
-            self._on_round()
 
     def _take_results(self, cdr: bytes, on_result: OnResult) -> None:
         if results := decode("ZoneResults", cdr):
@@ -114,5 +106,5 @@ class Controller:
                 )
                 for zone in results.zones
             }
-            time_s = self._times_s.get(results.round, math.nan)
-            on_result(Result(results.rsu, results.round, time_s, zones), self._tmc)
+            self._tmc._when = {"header": results.header, "time_s": results.time_s}
+            on_result(Result(results.rsu, results.round, results.time_s, zones), self._tmc)

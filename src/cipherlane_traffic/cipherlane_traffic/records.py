@@ -9,11 +9,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from cipherlane_records import TOPICS, encode
+from cipherlane_records import TOPICS, encode, header_at
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.topology import topics_of
 from cipherlane_traffic import fields
-from cipherlane_traffic.frame import Frame
+from cipherlane_traffic.frame import NS_PER_S, Frame
 from cipherlane_traffic.player import Trip
 from cipherlane_traffic.signals import Phases
 
@@ -46,7 +46,9 @@ class FrameRecords:
         clock = _CDR_HEADER + struct.pack("<Qd", number, frame.time_s)
         yield "TrafficClock", clock
         if "SignalPhases" in self._published:
-            yield "SignalPhases", encode("SignalPhases", round=number, **self._phases(frame))
+            start_ns = number * round(NS_PER_S / self._scenario.reporting.rate_hz)
+            when = {"header": header_at(start_ns), "time_s": frame.time_s, "round": number}
+            yield "SignalPhases", encode("SignalPhases", **when, **self._phases(frame))
         if "EquippedFrame" in self._published:
             yield "EquippedFrame", self._with_fields(clock, frame.of_equipped())
         if "TrafficFields" in self._published:

@@ -4,7 +4,7 @@
 import numpy as np
 import pytest
 
-from cipherlane_records import encode
+from cipherlane_records import encode, header_at
 from cipherlane_traffic import sources
 from cipherlane_traffic.drivers import Drivers
 from cipherlane_traffic.survey import survey
@@ -51,7 +51,15 @@ def test_the_survey_counts_only_those_that_will_join(equipped, make_scenario):
 
 def heard(rsu, **speeds):
     values = np.array([*speeds.values()], float)
-    return encode("AdvisedSpeeds", rsu=rsu, round=0, vehicle=[*speeds], speed_mps=values)
+    return encode(
+        "AdvisedSpeeds",
+        header=header_at(0),
+        time_s=0,
+        rsu=rsu,
+        round=0,
+        vehicle=[*speeds],
+        speed_mps=values,
+    )
 
 
 def test_drivers_get_the_lowest_advice_once_and_are_released_when_it_stops():

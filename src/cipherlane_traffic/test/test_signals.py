@@ -40,7 +40,8 @@ def test_a_fixed_plan_repeats_in_traffic_time(time_s, green_from_s, green_until_
     plan = {"cycle_s": 60.0, "green_from_s": 50.0, "green_s": 20.0}
     planned = scenario(other={}, north={"signal": plan, "stop_line": None})
     fields = signals.Phases(planned)(frame(time_s + 60 * cycles))
-    record = records.decode("SignalPhases", records.encode("SignalPhases", round=1, **fields))
+    when = {"header": records.header_at(0), "time_s": 0, "round": 1}
+    record = records.decode("SignalPhases", records.encode("SignalPhases", **when, **fields))
     assert (record.rsu, record.zones) == (["main"], ["north"])
     assert windows(vars(record)) == [(green_from_s, green_until_s, 60)]
     assert not signals.stop_lines(planned)

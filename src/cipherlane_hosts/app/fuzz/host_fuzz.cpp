@@ -109,8 +109,8 @@ void take(test_support::Town& town, Duration period, Step& step) {
   }
   const auto [time, x, y, speed, from, until, cycle] = numbers;
   const Bytes frame = to_cdr(records::TrafficFrame{round, time, {"a"}, {x}, {y}, {speed}});
-  const Bytes signals =
-      to_cdr(records::SignalPhases{round, {"crossing"}, {"west"}, {from}, {until}, {cycle}});
+  const Bytes signals = to_cdr(records::SignalPhases{
+      records::Header(), 0, round, {"crossing"}, {"west"}, {from}, {until}, {cycle}});
   town.hand(records::TrafficFrame::kTopic, feed == kFrame ? step.edit(frame) : frame);
   town.hand(records::SignalPhases::kTopic, feed == kSignals ? step.edit(signals) : signals);
   if (feed == kSample) {

@@ -58,7 +58,8 @@ std::pair<std::string_view, Bytes> part_of_round(Step& step) {
             to_cdr(RsuRound{"North St", round, 9, true, false, {7}, {8}, {1}, {1}, {1}, 1, 60})};
   }
   if (part == 2) {
-    return {ZoneResults::kTopic, to_cdr(ZoneResults{"North St", round, 1, {{}}, 10, 1})};
+    return {ZoneResults::kTopic,
+            to_cdr(ZoneResults{records::Header(), 0, "North St", round, 1, {{}}, 10, 1})};
   }
   return {ClockReading::kTopic, to_cdr(ClockReading{"rsu", "North St", true, 7, 1, 2, 3, 0})};
 }

@@ -97,7 +97,10 @@ void write_definitions(const std::filesystem::path& bag) {
     throw write_error(folder, error.message());
   }
   for (const records::Definition& definition : records::kDefinitions) {
-    write_file(folder / (std::string(definition.name) + ".msg"), definition.text);
+    const std::filesystem::path type = definition.type;
+    if (type.parent_path() == "cipherlane_msgs") {
+      write_file(folder / type.filename().concat(".msg"), definition.text);
+    }
   }
 }
 

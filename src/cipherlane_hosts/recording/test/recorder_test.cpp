@@ -38,7 +38,7 @@ RsuRound closed(std::uint64_t round = 7) {
 }
 
 ZoneResults results(std::uint64_t round = 7, std::uint32_t decrypted_ms = 30) {
-  return {"North St", round, 2, {}, kStart + decrypted_ms * kMs, 6 * kMs};
+  return {records::Header(), 0, "North St", round, 2, {}, kStart + decrypted_ms * kMs, 6 * kMs};
 }
 
 TEST(Meter, GivesTheSameMetricsOnceInEveryOrderOfArrival) {
@@ -105,7 +105,7 @@ TEST(Meter, KeepsOnlyTheLatestIncompleteRoundsOfKnownRsus) {
     meter.add(closed(round));
     meter.add(results(round));
     meter.add(sent(10, 0, round));
-    meter.add(ZoneResults{"stranger " + std::to_string(round)});
+    meter.add(ZoneResults{records::Header(), 0, "stranger " + std::to_string(round)});
   }
   EXPECT_EQ(meter.incomplete_rounds(), 4U);
   EXPECT_FALSE(meter.add(sent(20, 0, 95)));

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <set>
 #include <string>
+#include <type_traits>
 
 #include "cipherlane/base/codec.hpp"
 #include "cipherlane/base/error.hpp"
@@ -129,6 +130,10 @@ class Driver {
     }
 
     record->round += static_cast<std::uint64_t>(first_round_);
+    if constexpr (std::is_same_v<Record, records::SignalPhases>) {
+      record->header =
+          records::header_at(Time(static_cast<std::int64_t>(record->round) * settings_.period));
+    }
     records::to_cdr(*record, cdr_);
     hand_on(Record::kTopic, cdr_);
     return std::nullopt;

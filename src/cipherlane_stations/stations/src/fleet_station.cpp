@@ -37,6 +37,8 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
            Host& host)
       : Scribe(settings, host, station.node, station.name),
         guest_(station.role == Role::kVehicle),
+        reads_signals_(std::count(station.reads.begin(), station.reads.end(),
+                                  records::SignalPhases::kTopic) > 0),
         // Unlike the seeds of the RSUs' radios, and of any other station's vehicles.
         dice_(site_seed(settings, settings.rsus.size() + place_of(settings, station))),
         broadcast_losses_(settings.rsus.size(), radio::LossChains(roles_->radio.broadcast_loss)),
@@ -56,6 +58,11 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
       handle_frame(cdr);
     } else if (topic == records::SignalPhases::kTopic && signaller_) {
       signaller_->send(cdr, host_.now());
+    } else if (const auto clock = note_clock(topic, cdr); clock && signaller_ && !reads_signals_) {
+      records::SignalPhases only_time;
+      only_time.round = clock->round;
+      only_time.time_s = clock->time_s;
+      signaller_->send(records::to_cdr(only_time), host_.now());
     }
     applications_.handle_record(topic, cdr);
   }
@@ -183,7 +190,9 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
 
   /// To a guest's own stack, or to the traffic that drives the fleet.
   void pass_on(const Advice& advice, const roles::SentRound& round) {
-    records::AdvisedSpeeds speeds{config_.sites[round.site].name, round.round, {}, {}};
+    records::AdvisedSpeeds speeds;
+    speeds.rsu = config_.sites[round.site].name;
+    speeds.round = round.round;
     for (const auto& [vehicle, speed_mps] : advice.speeds_mps()) {
       speeds.vehicle.emplace_back(vehicle);
       speeds.speed_mps.push_back(speed_mps);
@@ -199,8 +208,12 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   void advised(const roles::Advisory& advisory) override {
     // It says how traffic flows and not how to drive, so only a guest's own stack has a use for it.
     if (guest_) {
-      record(records::Advisory{std::string(advisory.vehicle), config_.sites[advisory.site].name,
-                               advisory.round, advisory.speed_mps});
+      records::Advisory heard;
+      heard.vehicle = advisory.vehicle;
+      heard.rsu = config_.sites[advisory.site].name;
+      heard.round = advisory.round;
+      heard.speed_mps = advisory.speed_mps;
+      record(heard);
     }
   }
 
@@ -230,6 +243,7 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   }
 
   bool guest_;
+  bool reads_signals_;
   radio::Dice dice_;
   std::vector<radio::LossChains> broadcast_losses_;  ///< By RSU.
   ShownPseudonyms shown_;

@@ -135,6 +135,7 @@ class FleetWithRadio final : public FleetStation, private Host {
   void record(std::string_view topic, ByteView cdr) override { host_.record(topic, cdr); }
   void log(Level level, std::string_view text) override { host_.log(level, text); }
   Stopwatch& stopwatch() override { return host_.stopwatch(); }
+  Time stamp(Time start, double time_s) override { return host_.stamp(start, time_s); }
   void switch_processor(std::uint32_t vehicle) override { host_.switch_processor(vehicle); }
   void advise(double speed_mps) override { host_.advise(speed_mps); }
   bool simulated() const override { return host_.simulated(); }

@@ -188,8 +188,8 @@ std::optional<pq::Identity> load_signals_key(const Settings& settings,
   if (!fs::exists(file)) {
     host.log(
         Level::kWarning,
-        "there will be no green-light advice: the TMC takes signal phases only from the holder "
-        "of " +
+        "there will be no green-light advice, and a TMC on another machine has no time_s: it takes "
+        "signal phases and the traffic's time only from the holder of " +
             file.string() +
             ", which is missing; `cipherlane keys add-signals DIR` makes it "
             "in the folder that has authority.key");

@@ -23,12 +23,12 @@ Publisher::Publisher(Scribe& scribe, const roles::Config& config, Application& a
 void Publisher::publish(const roles::Result& result) {
   const roles::Site& site = config_.sites[result.site];
   const bool published = !result.zones.empty();
-  records::ZoneResults results{site.name,
-                               result.round,
-                               result.reporters,
-                               {},
-                               to_ns(scribe_.host().now()),
-                               to_u32_ns(result.decrypt)};
+  records::ZoneResults results;
+  results.rsu = site.name;
+  results.round = result.round;
+  results.reporters = result.reporters;
+  results.decrypted_ns = to_ns(scribe_.host().now());
+  results.decrypt_ns = to_u32_ns(result.decrypt);
   for (std::size_t i = 0; i < result.zones.size(); ++i) {
     const roles::ZoneResult& zone = result.zones[i];
     results.zones.push_back({site.zones[i].name, zone.count, zone.mean_speed_mps.value_or(NAN),

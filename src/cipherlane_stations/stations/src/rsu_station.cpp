@@ -34,6 +34,7 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
   }
 
   void handle_record(std::string_view topic, ByteView cdr) override {
+    note_clock(topic, cdr);
     applications_.handle_record(topic, cdr);
   }
 

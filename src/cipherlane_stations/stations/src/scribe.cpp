@@ -4,6 +4,7 @@
 #include "scribe.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <utility>
 
@@ -18,6 +19,8 @@ using Step = session::LinkEvent::Step;
 constexpr Duration kStatusInterval = 500ms;
 constexpr Duration kWarningInterval = 30s;
 constexpr Duration kLargestStepBack = 5s;
+/// Frames come at most 120 s ahead, at 100 Hz.
+constexpr std::uint64_t kClocksKept = 16384;
 
 static_assert(kEveryPeer == session::kEveryPeer);
 static_assert(static_cast<int>(Step::kEstablished) == records::LinkEvent::ESTABLISHED &&
@@ -93,6 +96,29 @@ void Scribe::warn(std::string_view subject, std::string_view text) {
 }
 
 double Scribe::equipped_share() const { return roles_->equipped_share; }
+
+std::optional<records::TrafficClock> Scribe::note_clock(std::string_view topic, ByteView cdr) {
+  const auto clock = topic == records::TrafficClock::kTopic
+                         ? records::from_cdr<records::TrafficClock>(cdr)
+                         : std::nullopt;
+  if (clock) {
+    note_clock(*clock);
+  }
+  return clock;
+}
+
+void Scribe::note_clock(const records::TrafficClock& clock) {
+  clocks_[clock.round % kClocksKept] = clock;
+}
+
+double Scribe::traffic_time_s(std::uint64_t round) const {
+  const auto found = clocks_.find(round % kClocksKept);
+  return found != clocks_.end() && found->second.round == round ? found->second.time_s : NAN;
+}
+
+records::Header Scribe::header_of(std::uint64_t round, double time_s) {
+  return records::header_at(host_.stamp(config_.reporting.start_of(round), time_s));
+}
 
 Time Scribe::status_due() const {
   const Time now = host_.now();

@@ -6,8 +6,11 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <unordered_map>
 
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/records/records.hpp"
@@ -17,6 +20,11 @@
 #include "cipherlane/stations/station.hpp"
 
 namespace cipherlane::stations {
+
+template <typename Record, typename = void>
+inline constexpr bool kStamped = false;
+template <typename Record>
+inline constexpr bool kStamped<Record, std::void_t<decltype(Record::header)>> = true;
 
 /// What all stations do with a role's output: packets go to the host, events become records, and
 /// warnings go to the log.
@@ -31,9 +39,14 @@ class Scribe : public virtual session::Output {
   void warn(std::string_view subject, std::string_view text) override;
   Stopwatch& stopwatch() override { return host_.stopwatch(); }
 
-  template <typename Record>
-  void record(const Record& record) {
-    records::to_cdr(record, cdr_);
+  /// Fills in its `header` and `time_s`, if it has them.
+  template <typename Given, typename Record = std::decay_t<Given>>
+  void record(Given&& record) {
+    if constexpr (kStamped<Record>) {
+      record.time_s = traffic_time_s(record.round);
+      record.header = header_of(record.round, record.time_s);
+    }
+    records::to_cdr<Record>(record, cdr_);
     host_.record(Record::kTopic, cdr_);
   }
 
@@ -44,6 +57,10 @@ class Scribe : public virtual session::Output {
   Drops& drops() { return drops_; }
 
  protected:
+  /// Notes the traffic's time in a round, if this is a record of it.
+  std::optional<records::TrafficClock> note_clock(std::string_view topic, ByteView cdr);
+  void note_clock(const records::TrafficClock& clock);
+
   Time status_due() const;
   /// Throws if the clock has been set back, which would leave the role waiting for as long.
   void record_status(bool ready, const session::Counters& counters, const Drops& role_drops);
@@ -53,12 +70,16 @@ class Scribe : public virtual session::Output {
   const roles::Config& config_;
 
  private:
+  double traffic_time_s(std::uint64_t round) const;
+  records::Header header_of(std::uint64_t round, double time_s);
+
   std::string role_;
   std::string name_;
   bool records_truth_;
   Drops drops_;
   Time status_due_;
   std::map<std::string, Time, std::less<>> warned_at_;
+  std::unordered_map<std::uint64_t, records::TrafficClock> clocks_;  ///< A ring, by round.
   Bytes cdr_;
 };
 

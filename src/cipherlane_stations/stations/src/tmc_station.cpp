@@ -22,7 +22,7 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
         trust_(settings, keys.trust, *this),
         tmc_(start_role(settings, [&] {
           return roles::Tmc(config_, std::move(keys), *this,
-                            [this](ByteView cdr) { applications_.handle_signals(cdr); });
+                            [this](ByteView cdr) { handle_signals(cdr); });
         })) {
     applications_.start(settings, station, {*this, config_, station.role, &tmc_});
     if (settings.real_time) {
@@ -36,6 +36,7 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
   }
 
   void handle_record(std::string_view topic, ByteView cdr) override {
+    note_clock(topic, cdr);
     applications_.handle_record(topic, cdr);
   }
 
@@ -56,6 +57,14 @@ class TmcStation final : public Station, private Scribe, private roles::KeyHolde
   void finish() override { tell_status(); }
 
  private:
+  /// They bring the traffic's time from the fleet's machine.
+  void handle_signals(ByteView cdr) {
+    if (const auto phases = records::from_cdr<records::SignalPhases>(cdr)) {
+      note_clock({phases->round, phases->time_s});
+    }
+    applications_.handle_signals(cdr);
+  }
+
   void tell_status() { record_status(true, tmc_.counters(), tmc_.drops()); }
   void decrypted(const roles::Result& result) override { publisher_.publish(result); }
 

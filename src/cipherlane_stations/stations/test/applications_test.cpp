@@ -43,7 +43,14 @@ class Applications : public ::testing::Test {
       }
       town->hand(frame.kTopic, to_cdr(frame));
       if (i < signalled) {
-        signal({round, {"crossing"}, {"west"}, {20 - i / 10.0}, {30 - i / 10.0}, {NAN}});
+        signal({records::Header(),
+                i / 10.0,
+                round,
+                {"crossing"},
+                {"west"},
+                {20 - i / 10.0},
+                {30 - i / 10.0},
+                {NAN}});
       }
       town->run_for(100ms);
     }
@@ -157,6 +164,16 @@ TEST_F(GreenLights, AVehicleTooAloneForASumIsAdvisedFromTheRoundAfterTheFirstWin
   EXPECT_EQ(advice_in(20).window_round.at(0), kFirstRound + 15);
 }
 
+TEST_F(GreenLights, AResultHasTheStartOfItsRoundAndATrafficTimeOnlyIfThatRoundHadOne) {
+  approach(10, 3, /*signalled=*/12);
+  const auto results = town->recorded<records::ZoneResults>();
+  EXPECT_EQ(results.at(11).round, kFirstRound + 11);
+  EXPECT_EQ(results[11].header.stamp.sec, 1'000'002);
+  EXPECT_EQ(results[11].header.stamp.nanosec, 100'000'000U);
+  EXPECT_EQ(results[11].time_s, 1.1);
+  EXPECT_TRUE(std::isnan(results.at(12).time_s));
+}
+
 TEST_F(GreenLights, AQueueDelaysTheArrival) {
   approach(10, 3);
   EXPECT_EQ(advice_in(20).vehicle, std::vector<std::string>{"a"});
@@ -196,11 +213,18 @@ TEST_F(GreenLights, AVehicleThatDrivesAwayGetsNone) {
 }
 
 TEST_F(GreenLights, SignalsThatAreStaleFarAheadUnevenUnknownOrRepeatedAreDropped) {
-  signal({kFirstRound - 100, {}, {}, {}, {}, {}});
-  signal({UINT64_MAX, {}, {}, {}, {}, {}});
-  signal({kFirstRound, {"crossing"}, {"west"}, {1}, {}, {5}});
-  signal({kFirstRound, {"crossing"}, {"east"}, {1}, {3}, {5}});
-  signal({kFirstRound, {"crossing", "crossing"}, {"west", "west"}, {1, 1}, {3, 3}, {5, 5}});
+  signal({records::Header(), 0, kFirstRound - 100, {}, {}, {}, {}, {}});
+  signal({records::Header(), 0, UINT64_MAX, {}, {}, {}, {}, {}});
+  signal({records::Header(), 0, kFirstRound, {"crossing"}, {"west"}, {1}, {}, {5}});
+  signal({records::Header(), 0, kFirstRound, {"crossing"}, {"east"}, {1}, {3}, {5}});
+  signal({records::Header(),
+          0,
+          kFirstRound,
+          {"crossing", "crossing"},
+          {"west", "west"},
+          {1, 1},
+          {3, 3},
+          {5, 5}});
   town->run_for(600ms);
   const auto statuses = town->recorded<records::RoleStatus>();
   const records::RoleStatus status = *std::find_if(

@@ -6,12 +6,13 @@ Each list here names what stays. So a new topic, key or figure is left out until
 """
 
 import copy
+import math
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from cipherlane_records import FORMAT_VERSION, TOPICS, encode, typestore
+from cipherlane_records import FORMAT_VERSION, TOPICS, encode, header_at, typestore
 from cipherlane_records.upgrade import Message
 from cipherlane_records.writing import write_upgraded
 from cipherlane_scenario import Derived, Resolved, Scenario, lay_out
@@ -98,7 +99,9 @@ def _message(run: Run, entry: Entry) -> Message:
     kind, time_ns, cdr, record = entry
     if run.scenario.private:
         time_ns -= time_ns % run.period_ns
-        times = {"decrypted_ns": time_ns, "decrypt_ns": 0}
+        times: dict[str, Any] = {"decrypted_ns": time_ns, "decrypt_ns": 0}
+        if kind == "SpeedAdvice":  # Its sender may have stamped it when a result came.
+            times |= {"header": header_at(time_ns), "time_s": math.nan}
         names = (name for name, _ in typestore().fielddefs[TOPICS[kind].type][1])
         cdr = encode(kind, **{name: times.get(name, getattr(record, name)) for name in names})
     return TOPICS[kind].name, time_ns, cdr

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from rosbags.rosbag2 import Writer
 
-from cipherlane_records import TOPICS, typestore
+from cipherlane_records import TOPICS, header_at, typestore
 from cipherlane_scenario import Scenario, lay_out
 
 MS = 1_000_000
@@ -73,6 +73,8 @@ def record(kind, **given):
             default = [0] * len(given.get("link", ())) if dtype else []
             value = given.get(field, default)
             values[field] = np.array(value, dtype) if dtype else list(value)
+        elif field == "header":
+            values[field] = given.get(field, header_at(0))
         else:
             values[field] = given.get(field, "" if detail[0] == "string" else 0)
     assert set(given) <= set(values)

@@ -90,15 +90,15 @@ class Regions final : public Application {
   void publish(std::size_t region, const RegionRounds::Gathered& round,
                const roles::ZoneResult& all) {
     const roles::Reporting& reporting = desk_.config.reporting;
-    records::RegionResult result{regions_[region].name,
-                                 round.round,
-                                 {},
-                                 round.reporters,
-                                 static_cast<std::uint32_t>(std::lround(desk_.of_all(all.count))),
-                                 all.mean_speed_mps.value_or(NAN),
-                                 to_ns(desk_.scribe.host().now()),
-                                 desk_.of_all(all.count_sd),
-                                 all.mean_speed_sd_mps};
+    records::RegionResult result;
+    result.region = regions_[region].name;
+    result.round = round.round;
+    result.reporters = round.reporters;
+    result.count = static_cast<std::uint32_t>(std::lround(desk_.of_all(all.count)));
+    result.mean_speed_mps = all.mean_speed_mps.value_or(NAN);
+    result.decrypted_ns = to_ns(desk_.scribe.host().now());
+    result.count_sd = desk_.of_all(all.count_sd);
+    result.mean_speed_sd_mps = all.mean_speed_sd_mps;
     for (const std::size_t site : round.sites) {
       result.rsus.push_back(desk_.config.sites[site].name);
     }

@@ -12,11 +12,12 @@ from cipherlane_tools.analysis.reading.run import Record
 from cipherlane_tools.analysis.stats import Table
 
 _FIRST = ("round", "rsu", "zones")
+_LEFT_OUT = ("__msgtype__", "header", "time_s")  # The round gives the time, from any bag.
 
 
 def record_table(records: Sequence[Record]) -> Table:
     """Every field of at least one record: where and when, then the names, then the numbers."""
-    values = {name: value for name, value in vars(records[0]).items() if name[0] != "_"}
+    values = {name: value for name, value in vars(records[0]).items() if name not in _LEFT_OUT}
     names = [name for name, value in values.items() if isinstance(value, str | list)]
     fields = dict.fromkeys(name for name in (*_FIRST, *names, *values) if name in values)
     table = spread(records, list(fields))

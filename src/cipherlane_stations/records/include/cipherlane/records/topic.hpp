@@ -16,7 +16,7 @@ struct Topic {
 
 /// The text of one .msg file.
 struct Definition {
-  std::string_view name;  ///< without a package or an extension, such as "RunInfo"
+  std::string_view type;  ///< as a .msg file writes it, such as "cipherlane_msgs/RunInfo"
   std::string_view text;
 };
 

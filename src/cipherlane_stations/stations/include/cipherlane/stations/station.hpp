@@ -48,6 +48,11 @@ class Host {
   virtual void log(Level level, std::string_view text) = 0;
   virtual Stopwatch& stopwatch() = 0;
 
+  /// The `header.stamp` of the records of the round that starts at `start`, when the traffic's time
+  /// is `time_s`, or NaN if that is not known. Nothing is timed by it. `message_filters` joins
+  /// records by their stamps, so the same arguments must give the same stamp in every station.
+  virtual Time stamp(Time start, double /*time_s*/) { return start; }
+
   /// The work that follows is done by the vehicle with this number. A simulation gives each vehicle
   /// a processor of its own, so that they do not queue for one. Numbers are small and reused.
   virtual void switch_processor(std::uint32_t /*vehicle*/) {}
