@@ -34,7 +34,7 @@ from cipherlane_bringup.actions import (
 from launch import LaunchDescription
 
 ARGUMENTS = {
-    "bag": ("", "A bag, a run's folder, or a lone .db3 file"),
+    "bag": ("", "A bag, a run's folder, or a lone .db3 or .mcap file"),
     "rate": ("1", "How many times faster than it was recorded, from 0.01 to 100"),
     "loop": ("true", "Start again at the end"),
     **VIEWER_ARGUMENTS,
@@ -83,21 +83,23 @@ def _input(given: str) -> list[str]:
         with open_bag(path) as bag:
             if TOPICS["RunInfo"].name not in bag.topics:
                 raise RunError(f"{path} is not Cipherlane's: it has no {TOPICS['RunInfo'].name}")
-            if not is_current(bag):  # Its messages do not have today's types.
+            # Not a guest's input, which would reach the software that once gave it.
+            ours = [
+                name for name, kind in bag.topics.items() if kind.startswith("cipherlane_msgs/")
+            ]
+            if (path / "bag").is_dir():
+                path /= "bag"
+            # A stock Humble needs today's types, SQLite and metadata.yaml.
+            if not is_current(bag) or bag.missing or not any(path.glob("*.db3")):
                 cleanup = ExitStack()
                 atexit.register(cleanup.close)
-                copy = cleanup.enter_context(temporary_folder()) / "bag"
-                write_upgraded(bag, copy)
-                return [str(copy)]
+                path = cleanup.enter_context(temporary_folder()) / "bag"
+                write_upgraded(bag, path)
     except BagError as error:
         raise RunError(str(error)) from error
     except (FormatError, OSError, sqlite3.Error) as error:
         raise RunError(f"{path}: {error}") from error
-    if (path / "bag").is_dir():
-        path /= "bag"
-    if path.is_dir() and not (path / "metadata.yaml").exists():  # its recorder was killed
-        path = min(path.glob("*.db3"), default=path)
-    return [str(path), *(["--storage", "sqlite3"] if path.suffix == ".db3" else [])]
+    return [str(path), "--topics", *ours]
 
 
 def _rate(given: str) -> str:

@@ -12,7 +12,7 @@ if(NOT ament_cmake_FOUND)
 endif()
 
 set(public_packages cipherlane_hosts cipherlane_msgs diagnostic_msgs rclcpp std_msgs)
-foreach(package ${public_packages} nav_msgs rclcpp_components rosbag2_cpp rosbag2_storage sensor_msgs)
+foreach(package ${public_packages} ament_index_cpp nav_msgs rclcpp_components sensor_msgs)
   find_package(${package} REQUIRED)
 endforeach()
 find_package(PkgConfig REQUIRED)
@@ -39,7 +39,7 @@ target_link_libraries(cipherlane_nodes
   PRIVATE
     plain cipherlane::recording rclcpp_components::component
     nav_msgs::nav_msgs__rosidl_typesupport_cpp sensor_msgs::sensor_msgs__rosidl_typesupport_cpp
-    rosbag2_cpp::rosbag2_cpp rosbag2_storage::rosbag2_storage)
+    ament_index_cpp::ament_index_cpp)
 install(TARGETS cipherlane_nodes EXPORT cipherlane_nodesTargets LIBRARY DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
 ament_export_targets(cipherlane_nodesTargets HAS_LIBRARY_TARGET)

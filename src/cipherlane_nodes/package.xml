@@ -16,13 +16,12 @@
   <depend condition="$ROS_VERSION == 2">nav_msgs</depend>
   <depend condition="$ROS_VERSION == 2">rclcpp</depend>
   <depend condition="$ROS_VERSION == 2">rclcpp_components</depend>
-  <depend condition="$ROS_VERSION == 2">rosbag2_cpp</depend>
-  <depend condition="$ROS_VERSION == 2">rosbag2_storage</depend>
+  <depend condition="$ROS_VERSION == 2">ament_index_cpp</depend>
   <depend condition="$ROS_VERSION == 2">sensor_msgs</depend>
   <depend condition="$ROS_VERSION == 2">std_msgs</depend>
   <depend condition="$ROS_VERSION == 2">proj</depend>
   <test_depend condition="$ROS_VERSION == 2">libgtest-dev</test_depend>
-  <exec_depend condition="$ROS_VERSION == 2">rosbag2_storage_default_plugins</exec_depend>
+  <exec_depend condition="$ROS_VERSION == 2">rosgraph_msgs</exec_depend>
 
   <export>
     <build_type condition="$ROS_VERSION != 2">cmake</build_type>

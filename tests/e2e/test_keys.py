@@ -96,6 +96,9 @@ def test_roles_with_only_their_own_keys_run_apart_and_their_bags_merge(cli, keys
         own.mkdir()
         for name in FILES_OF_ROLE[role]:
             shutil.copy(keys / name, own)
+        if role == "fleet":
+            cli.start("keys", "add-signals", keys).wait()
+            shutil.copy(keys / "signals.key", own)
         settings = PATIENT | ENDLESS | {"hosts": loopback_hosts, "keys.dir": own.name}
         return cli.start_run("profiles", settings, runtime="udp", role=role)
 
@@ -110,6 +113,11 @@ def test_roles_with_only_their_own_keys_run_apart_and_their_bags_merge(cli, keys
     assert merged.summary["rounds"]["checked"] >= 3
     assert merged.summary["rounds"]["wrong"] == 0
     assert len(merged.zones) == len(tmc.messages["/cipherlane/results"])
+    times_s = {each.round: each.time_s for each in fleet.messages["/cipherlane/traffic_clock"]}
+    results = [each for each in tmc.messages["/cipherlane/results"] if each.round in times_s]
+    assert (
+        [each.time_s for each in results[-10:]] == [times_s[e.round] for e in results[-10:]] != []
+    )
 
 
 def test_nobody_links_with_a_revoked_rsu(cli, keys):

@@ -19,7 +19,7 @@ from command_line import Results
 
 from cipherlane_records import FORMAT_VERSION
 from cipherlane_records.upgrade import is_current
-from cipherlane_records.writing import write_upgraded
+from cipherlane_tools.analysis import load
 from cipherlane_traffic.bags import open_bag
 
 ARCHIVES = sorted((Path(__file__).parent / "releases").glob("*.tar.xz"))
@@ -83,20 +83,26 @@ def test_roles_start_from_its_resolved_scenario_and_its_keys(cli, stored):
     assert_same_zones(again, stored)
 
 
-def test_an_upgraded_copy_of_its_bag_has_todays_types_and_can_leave_topics_out(cli, stored):
+@pytest.mark.parametrize("storage", ["sqlite3", "mcap"])
+def test_an_upgraded_copy_of_its_bag_has_todays_types(cli, stored, storage):
     with open_bag(stored) as bag:
         assert not is_current(bag)
-        write_upgraded(bag, cli.folder / "copy/bag", without=["/cipherlane/truth/traffic"])
-    copy = Results(cli.folder / "copy")
-    assert set(Results(stored).topics) - set(copy.topics) == {"/cipherlane/truth/traffic"}
+    copy = cli.start("upgrade", stored, "--storage", storage, out="copy").wait()
+    assert copy.topics == Results(stored).topics
     assert copy.messages["/cipherlane/run"][0].format_version == FORMAT_VERSION
-    assert copy.messages["/cipherlane/results"][0].zones[0].count_sd == 0
+    times_s = {each.round: each.time_s for each in copy.messages["/cipherlane/traffic_clock"]}
+    for result in copy.messages["/cipherlane/results"]:
+        stamp_ns = result.header.stamp.sec * 10**9 + result.header.stamp.nanosec
+        assert (stamp_ns, result.time_s) == (result.round * 200_000_000, times_s[result.round])
+        assert result.zones[0].count_sd == 0
     assert_same_zones(cli.start("report", "copy/bag", out="again").wait(), stored)
 
 
-def test_one_command_upgrades_its_bag(cli, stored):
-    upgraded = cli.start("upgrade", stored, out="new").wait()
-    assert upgraded.messages["/cipherlane/run"][0].format_version == FORMAT_VERSION
-    assert upgraded.topics == Results(stored).topics
-    assert "is not empty" in cli.start("upgrade", stored, out="new").refusal()
+def test_its_bag_loads_and_gives_its_traffic_again(cli, stored):
+    assert list(load(stored).zones["count"]) == [int(row["count"]) for row in Results(stored).zones]
+    assert_same_zones(cli.run("street.yaml", {"traffic": {"source": "bag", "path": "run"}}), stored)
+
+
+def test_upgrade_overwrites_nothing_and_names_a_missing_bag(cli, stored):
+    assert "is not empty" in cli.start("upgrade", stored, out="keys").refusal()
     assert "nowhere" in cli.start("upgrade", "nowhere", out="other").refusal()

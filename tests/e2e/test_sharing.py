@@ -113,6 +113,9 @@ def test_a_private_copy_does_not_tell_the_number_of_reports_by_its_times(pair):
         return {(each.decrypted_ns % 10**8, each.decrypt_ns) for each in results}
 
     run, copy = pair
+    assert {each.header.stamp.nanosec % 10**8 for each in copy.messages["/cipherlane/results"]} == {
+        0
+    }
     assert len(delays(run)) > 1
     assert delays(copy) == ({(0, 0)} if run.summary["privacy"]["epsilon"] else delays(run))
     assert copy.summary["losses"]["counted"] == copy.summary["uplink"]["reports_sent"] == 0

@@ -79,7 +79,7 @@ def test_a_guest_is_hidden_by_noise_unless_the_scenario_says_otherwise(ros):
     launch.signal_group(signal.SIGINT)
     assert "`privacy: exact` switches it off" in launch.succeed()
     assert ros.summary()["privacy"]["epsilon"] == 4
-    assert [topic for topic in ros.recorded() if "truth" in topic] == []
+    assert [topic for topic in ros.recorded() if "truth" in topic or "odom" in topic] == []
 
 
 def test_the_example_nodes_own_field_arrives_as_a_sum(ros):

@@ -23,8 +23,8 @@ from pathlib import Path
 
 import pytest
 import yaml
+from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import Reader
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 CHECKOUT = Path(__file__).parents[2]
 PACKAGES = [setup.parent for setup in sorted(CHECKOUT.glob("src/*/setup.py"))]
@@ -57,13 +57,10 @@ class Results:
     @functools.cached_property
     def messages(self):
         """The messages of each topic, decoded with the definitions that the bag brings."""
-        types = get_typestore(Stores.EMPTY)
-        for file in (self.folder / "bag/msg").glob("*.msg"):
-            types.register(get_types_from_msg(file.read_text(), f"cipherlane_msgs/msg/{file.stem}"))
         messages = defaultdict(list)
-        with Reader(self.folder / "bag") as bag:
+        with AnyReader([self.folder / "bag"]) as bag:
             for connection, _, data in bag.messages():
-                messages[connection.topic].append(types.deserialize_cdr(data, connection.msgtype))
+                messages[connection.topic].append(bag.deserialize(data, connection.msgtype))
         return messages
 
 

@@ -179,7 +179,7 @@ class _Run:
         return [EmitEvent(event=Shutdown(reason=f"{name} has ended"))]
 
     def _finish(self, _context: Any) -> None:
-        from cipherlane_records.ending import record_end
+        from cipherlane_tools.closing import close_bag
         from cipherlane_tools.errors import UserError
         from cipherlane_tools.finish import finish_run
 
@@ -187,7 +187,7 @@ class _Run:
         self._prepared.close()
         self._claims.close()
         failure = self._failure()
-        record_end(self._prepared.bag, failure, stopped=stopped and self._prepared.plays_traffic)
+        close_bag(self._prepared, failure, stopped=stopped)
         if not self._prepared.bag.exists():
             raise RunError(failure or "stopped before the recorder had started")
         try:

@@ -4,11 +4,12 @@
 #include "cipherlane/recording/recorder.hpp"
 
 #include <algorithm>
+#include <ament_index_cpp/get_package_share_directory.hpp>
 #include <filesystem>
+#include <fstream>
 #include <optional>
 #include <rclcpp_components/register_node_macro.hpp>
-#include <rosbag2_cpp/writer.hpp>
-#include <rosbag2_storage/ros_helper.hpp>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -17,6 +18,8 @@
 #include "cipherlane/bus/hub.hpp"
 #include "cipherlane/net/clock.hpp"
 #include "cipherlane/nodes/node.hpp"
+#include "cipherlane/recording/bag_writer.hpp"
+#include "cipherlane/recording/definitions.hpp"
 #include "cipherlane/stations/factory.hpp"
 #include "makers.hpp"
 #include "watcher.hpp"
@@ -30,67 +33,24 @@ rclcpp::QoS qos_of(const records::Topic& topic, const stations::Settings& settin
   return topic.type == records::Fragment::kType ? packet_qos(settings) : record_qos(topic);
 }
 
-/// In the form that `ros2 bag play` reads from a bag.
-std::string offered_qos(const rclcpp::QoS& qos) {
-  const rmw_qos_profile_t& profile = qos.get_rmw_qos_profile();
-  const char* const unset = "{sec: 0, nsec: 0}";
-  std::ostringstream yaml;
-  yaml << "- history: " << profile.history << "\n  depth: " << profile.depth
-       << "\n  reliability: " << profile.reliability << "\n  durability: " << profile.durability
-       << "\n  deadline: " << unset << "\n  lifespan: " << unset
-       << "\n  liveliness: " << profile.liveliness << "\n  liveliness_lease_duration: " << unset
-       << "\n  avoid_ros_namespace_conventions: false";
-  return yaml.str();
+std::string read_installed_msg(const std::string& package, const std::string& name) {
+  const std::filesystem::path share = ament_index_cpp::get_package_share_directory(package);
+  const std::filesystem::path path = share / "msg" / (name + ".msg");
+  std::ostringstream text;
+  if (const std::ifstream file(path); file) {
+    text << file.rdbuf();
+    return text.str();
+  }
+  throw std::runtime_error("cannot read " + path.string());
 }
 
-/// Has no cache, so each record is in the write-ahead log when `append` returns, none is dropped,
-/// and a full disk throws in the caller's thread. SQLite syncs only when it folds the log in.
-class Rosbag final : public recording::BagSink {
- public:
-  Rosbag(const std::filesystem::path& folder, const stations::Settings& settings)
-      : folder_(folder), settings_(settings) {
-    std::error_code unreadable;
-    if (std::filesystem::exists(folder, unreadable)) {
-      throw ConfigError("parameter 'bag': " + folder.string() +
-                        " exists already, and a bag is never overwritten");
-    }
-    rosbag2_storage::StorageOptions options;
-    options.uri = folder.string();
-    options.storage_id = "sqlite3";
-    options.storage_preset_profile = "resilient";
-    options.max_cache_size = 0;
-    try {
-      writer_.open(options, {"cdr", "cdr"});
-    } catch (const std::runtime_error& error) {
-      throw ConfigError(std::string("parameter 'bag': ") + error.what());
-    }
-    recording::write_definitions(folder);
+recording::BagWriter open_bag(const std::string& folder) {
+  try {
+    return recording::BagWriter(folder);
+  } catch (const ConfigError& error) {
+    throw ConfigError(std::string("parameter 'bag': ") + error.what());
   }
-
-  void create_topic(const records::Topic& topic) override {
-    writer_.create_topic({topic.name, topic.type, "cdr", offered_qos(qos_of(topic, settings_))});
-  }
-
-  void append(std::string_view topic, Time time, ByteView cdr) override {
-    auto message = std::make_shared<rosbag2_storage::SerializedBagMessage>();
-    message->topic_name = topic;
-    message->time_stamp = to_ns(time);
-    message->serialized_data = rosbag2_storage::make_serialized_message(cdr.data(), cdr.size());
-    try {
-      writer_.write(message);
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error("cannot write " + folder_.string() + ": " + error.what() +
-                               "; what was recorded before is kept");
-    }
-  }
-
-  void close() { writer_.close(); }
-
- private:
-  std::filesystem::path folder_;
-  const stations::Settings& settings_;
-  rosbag2_cpp::Writer writer_;
-};
+}
 
 }  // namespace
 
@@ -100,7 +60,7 @@ class Recorder final : public Node {
   explicit Recorder(const rclcpp::NodeOptions& options)
       : Node("recorder", options),
         info_(stations::make_run_info(settings(), "ros", rmw_get_implementation_identifier())),
-        bag_(require_text("bag", "The folder of the bag, which must not exist yet"), settings()),
+        bag_(open_bag(require_text("bag", "The folder of the bag, which must not exist yet"))),
         recorder_(settings(), info_, bag_, net::unix_now()),
         run_(create_record_publisher(record_topic(records::RunInfo::kTopic))),
         metrics_(create_record_publisher(record_topic(records::RoundMetrics::kTopic))) {
@@ -118,6 +78,14 @@ class Recorder final : public Node {
         subscribe(topic);
       }
     }
+    if (get_parameter("use_sim_time").as_bool()) {
+      copy("/clock", "rosgraph_msgs/msg/Clock", rclcpp::ClockQoS());
+    }
+    // A guest's input says where it is, so it is ground truth.
+    if (settings().record_truth && settings().stations.back().role == stations::Role::kVehicle) {
+      guests_timer_ = create_wall_timer(100ms, [this] { guarded([this] { find_guests(); }); });
+    }
+    bag_.commit();
     if (hub_) {
       hub_watcher_.emplace(*this, [this] { return serve_hub(); });
     }
@@ -134,19 +102,80 @@ class Recorder final : public Node {
     rclcpp::SubscriptionBase::SharedPtr subscription;
   };
 
+  /// A run's topics are in the namespace `cipherlane`, which this node is either in or beside.
+  std::string relative(std::string_view topic) const {
+    const bool inside = std::filesystem::path(get_namespace()).filename() == "cipherlane";
+    return std::string(topic.substr(inside ? topic.find('/', 1) + 1 : 1));
+  }
+
+  /// The bag has the topic's usual name, whatever the namespace.
   void subscribe(const records::Topic& topic) {
     const auto receive =
         [this, index = inputs_.size()](const std::shared_ptr<rclcpp::SerializedMessage>& message) {
           guarded([&] {
             write(inputs_[index], *message);
             drain(inputs_[index]);
+            bag_.commit();
           });
         };
     subscribe_counting_losses([&](const rclcpp::SubscriptionOptions& options) {
       inputs_.push_back(
-          {topic.name, create_generic_subscription(topic.name, topic.type,
+          {topic.name, create_generic_subscription(relative(topic.name), topic.type,
                                                    qos_of(topic, settings()), receive, options)});
     });
+  }
+
+  /// Only guests publish advisories. Their input is all that they take from outside the run.
+  void find_guests() {
+    for (const auto& guest : get_publishers_info_by_topic(relative(records::Advisory::kTopic))) {
+      for (const auto& [topic, types] : subscriptions_of(guest)) {
+        if (copied_.count(topic) == 0) {
+          for (const auto& reader : get_subscriptions_info_by_topic(topic)) {
+            if (reader.node_name() == guest.node_name() &&
+                reader.node_namespace() == guest.node_namespace()) {
+              copy(topic, reader.topic_type(), reader.qos_profile());
+            }
+          }
+        }
+      }
+    }
+  }
+
+  std::map<std::string, std::vector<std::string>> subscriptions_of(
+      const rclcpp::TopicEndpointInfo& node) {
+    try {
+      return get_node_graph_interface()->get_subscriber_names_and_types_by_node(
+          node.node_name(), node.node_namespace());
+    } catch (const std::exception&) {
+      return {};  // Discovery has yet to name the node, or it has just gone.
+    }
+  }
+
+  /// Records a topic of other software under its own name. `asked` is what its reader asks for.
+  void copy(const std::string& name, const std::string& type, const rclcpp::QoS& asked) {
+    const std::string package = type.substr(0, type.find('/'));
+    const bool reserved = std::any_of(records::kTopics.begin(), records::kTopics.end(),
+                                      [&](const records::Topic& own) { return own.name == name; });
+    if (!copied_.insert(name).second || reserved || package == "cipherlane_msgs" ||
+        package == "rcl_interfaces") {
+      return;
+    }
+    const auto receive = [this, name](const std::shared_ptr<rclcpp::SerializedMessage>& message) {
+      guarded([&] { bag_.append(name, net::unix_now(), view_of(*message)); });
+    };
+    const auto qos =
+        rclcpp::QoS(kRecordDepth).reliability(asked.reliability()).durability(asked.durability());
+    std::string definition;
+    try {
+      definition = recording::full_definition(type, read_installed_msg);
+      copies_.push_back(create_generic_subscription(name, type, qos, receive));
+    } catch (const std::exception& error) {
+      RCLCPP_WARN(get_logger(), "the bag will lack %s, as its type %s is not installed here: %s",
+                  name.c_str(), type.c_str(), error.what());
+      return;
+    }
+    const bool latched = asked.durability() == rclcpp::DurabilityPolicy::TransientLocal;
+    bag_.create_topic({name, type, latched}, definition);
   }
 
   void write(const Input& input, const rclcpp::SerializedMessage& message) {
@@ -164,6 +193,7 @@ class Recorder final : public Node {
     std::vector<pollfd> interests;
     guarded([&] {
       hub_->serve([this](const bus::Frame& frame) { write(frame); });
+      bag_.commit();
       interests = hub_->interests();
     });
     return interests;
@@ -186,6 +216,7 @@ class Recorder final : public Node {
   }
 
   void report() {
+    bag_.commit();
     Health health;
     health.counters["records"] = records_;
     health.drops[kDdsLost] = dds_lost();
@@ -217,11 +248,14 @@ class Recorder final : public Node {
   }
 
   records::RunInfo info_;
-  Rosbag bag_;
+  recording::BagWriter bag_;
   recording::Recorder recorder_;
   rclcpp::GenericPublisher::SharedPtr run_;
   rclcpp::GenericPublisher::SharedPtr metrics_;
   std::vector<Input> inputs_;
+  std::set<std::string> copied_;  ///< The topics that `copy` has been given.
+  std::vector<rclcpp::SubscriptionBase::SharedPtr> copies_;
+  rclcpp::TimerBase::SharedPtr guests_timer_;
   rclcpp::SerializedMessage taken_;
   std::uint64_t records_ = 0;
   rclcpp::TimerBase::SharedPtr health_timer_;

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from cipherlane_records import TOPICS, encode, typestore
-from cipherlane_records.tracks import mark_tracks
+from cipherlane_records.tracks import mark_tracks, track_topics
 
 _END = TOPICS["RunEnd"]
 
@@ -29,7 +29,15 @@ def record_end(bag: Path, failure: object, *, stopped: bool) -> None:
             if _append(file, cdr):
                 _count(bag / "metadata.yaml")
     with suppress(OSError, sqlite3.Error):
-        mark_tracks(bag)
+        if any(map(_has_tracks, bag.glob("*.db3"))):
+            mark_tracks(bag)
+
+
+def _has_tracks(file: Path) -> bool:
+    query = "SELECT 1 FROM messages WHERE topic_id = (SELECT id FROM topics WHERE name = ?) LIMIT 1"
+    with closing(sqlite3.connect(file)) as database:
+        names = track_topics(dict(database.execute("SELECT name, type FROM topics")))
+        return any(database.execute(query, (name,)).fetchone() for name in names)
 
 
 def _append(file: Path, cdr: bytes) -> bool:

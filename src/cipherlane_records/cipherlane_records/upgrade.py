@@ -56,6 +56,9 @@ class StoredBag(Protocol):
     @property
     def topics(self) -> Mapping[str, str]: ...
 
+    @property
+    def definitions(self) -> Mapping[str, str]: ...
+
     def messages(self, topics: Collection[str]) -> Iterator[Message]: ...
 
 

@@ -80,6 +80,10 @@ class Record(Section):
         "Record plaintext ground truth, which checking results needs.",
     )
     fragments: bool = key(False, "Record every packet on the air.")
+    storage: Literal["sqlite3", "mcap"] = key(
+        "sqlite3",
+        "The bag's kind of file. To play `mcap`, `ros2 bag` needs ros-humble-rosbag2-storage-mcap.",
+    )
 
 
 class Scenario(Section):

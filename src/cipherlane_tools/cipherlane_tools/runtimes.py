@@ -17,9 +17,9 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from cipherlane_records.ending import record_end
 from cipherlane_scenario import Resolved, Station
 from cipherlane_tools import host
+from cipherlane_tools.closing import close_bag
 from cipherlane_tools.errors import RunError
 from cipherlane_tools.locate import prefixes
 from cipherlane_tools.prepare import PreparedRun, bus_socket
@@ -110,8 +110,7 @@ def _end(
     run: PreparedRun, supervisor: Supervisor, stop: StopRequest, own_failure: Exception | None
 ) -> Exception | None:
     failure = own_failure or supervisor.failure()
-    # A role that plays no traffic has no other end than to be stopped.
-    record_end(run.bag, failure, stopped=stop.signal is not None and run.plays_traffic)
+    close_bag(run, failure, stopped=stop.signal is not None)
     return failure
 
 

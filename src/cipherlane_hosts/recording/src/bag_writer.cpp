@@ -10,6 +10,7 @@
 #include <string>
 
 #include "cipherlane/base/error.hpp"
+#include "cipherlane/recording/definitions.hpp"
 #include "database.hpp"
 #include "files.hpp"
 
@@ -19,19 +20,24 @@ namespace {
 constexpr int kMetadataVersion = 5;
 constexpr std::string_view kSerialization = "cdr";
 
-// Version 3 of rosbag2's schema. Humble leaves the metadata table empty.
+// Version 4 of rosbag2's schema, the first with definitions. Humble reads it as its own version 3.
+// Like Humble, we leave the metadata table empty. A type's hash may be empty too.
 constexpr const char* kSetUp = R"(
   PRAGMA page_size = 16384;
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;
   BEGIN;
   CREATE TABLE schema(schema_version INTEGER PRIMARY KEY, ros_distro TEXT NOT NULL);
-  INSERT INTO schema VALUES (3, 'humble');
+  INSERT INTO schema VALUES (4, 'humble');
   CREATE TABLE metadata(
     id INTEGER PRIMARY KEY, metadata_version INTEGER NOT NULL, metadata TEXT NOT NULL);
   CREATE TABLE topics(
     id INTEGER PRIMARY KEY, name TEXT NOT NULL, type TEXT NOT NULL,
-    serialization_format TEXT NOT NULL, offered_qos_profiles TEXT NOT NULL);
+    serialization_format TEXT NOT NULL, offered_qos_profiles TEXT NOT NULL,
+    type_description_hash TEXT NOT NULL);
+  CREATE TABLE message_definitions(
+    id INTEGER PRIMARY KEY, topic_type TEXT NOT NULL, encoding TEXT NOT NULL,
+    encoded_message_definition TEXT NOT NULL, type_description_hash TEXT NOT NULL);
   CREATE TABLE messages(
     id INTEGER PRIMARY KEY, topic_id INTEGER NOT NULL, timestamp INTEGER NOT NULL,
     data BLOB NOT NULL);
@@ -40,7 +46,7 @@ constexpr const char* kSetUp = R"(
   BEGIN;
 )";
 
-/// What the publishers of the `ros` runtime offer, in the numbers of rmw's enums.
+/// What `ros2 bag play` is to offer, in the numbers of rmw's enums.
 std::string qos_profiles(const records::Topic& topic) {
   constexpr int kKeepLast = 1;
   constexpr int kReliable = 1;
@@ -89,16 +95,20 @@ class BagWriter::Storage {
       : folder_(folder), file_(folder.filename().string() + "_0.db3"), database_(folder / file_) {
     write_definitions(folder);
     database_.execute(kSetUp);
-    insert_topic_ = database_.prepare("INSERT INTO topics VALUES (?, ?, ?, ?, ?)");
+    insert_topic_ = database_.prepare("INSERT INTO topics VALUES (?, ?, ?, ?, ?, '')");
+    insert_definition_ = database_.prepare(
+        "INSERT INTO message_definitions SELECT NULL, ?1, 'ros2msg', ?2, '' "
+        "WHERE ?1 NOT IN (SELECT topic_type FROM message_definitions)");
     insert_message_ = database_.prepare("INSERT INTO messages VALUES (NULL, ?, ?, ?)");
   }
 
-  void create_topic(const records::Topic& topic) {
+  void create_topic(const records::Topic& topic, std::string_view definition) {
     const auto id = static_cast<std::int64_t>(topics_.size() + 1);
     const auto [entry, is_new] =
         topics_.try_emplace(topic.name, Entry{id, topic.type, qos_profiles(topic)});
     if (is_new) {
       database_.run(insert_topic_, id, topic.name, topic.type, kSerialization, entry->second.qos);
+      database_.run(insert_definition_, topic.type, definition);
     }
   }
 
@@ -174,6 +184,7 @@ class BagWriter::Storage {
   std::string file_;
   Database database_;
   Database::Statement insert_topic_;
+  Database::Statement insert_definition_;
   Database::Statement insert_message_;
   std::map<std::string, Entry, std::less<>> topics_;
   std::uint64_t messages_ = 0;
@@ -195,16 +206,24 @@ BagWriter::~BagWriter() {
   }
 }
 
-void BagWriter::create_topic(const records::Topic& topic) { storage_->create_topic(topic); }
+void BagWriter::create_topic(const records::Topic& topic) {
+  create_topic(topic, full_definition(topic.type));
+}
+
+void BagWriter::create_topic(const records::Topic& topic, std::string_view definition) {
+  storage_->create_topic(topic, definition);
+}
 
 void BagWriter::append(std::string_view topic, Time time, ByteView cdr) {
   storage_->append(topic, time, cdr);
 }
 
+void BagWriter::commit() { storage_->commit(); }
+
 void BagWriter::tick(Time wall) {
   const bool clock_went_back = wall + kCommitInterval < next_tick_;
   if (wall >= next_tick_ || clock_went_back) {
-    storage_->commit();
+    commit();
     next_tick_ = wall + kCommitInterval;
   }
 }

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <string>
 
-#include "files.hpp"
-
 namespace cipherlane::recording {
 namespace {
 
@@ -87,21 +85,6 @@ std::vector<Bytes> Recorder::measure(Time time, ByteView cdr) {
     sink_.append(records::RoundMetrics::kTopic, time, completed.back());
   }
   return completed;
-}
-
-void write_definitions(const std::filesystem::path& bag) {
-  const std::filesystem::path folder = bag / "msg";
-  std::error_code error;
-  std::filesystem::create_directory(folder, error);
-  if (error) {
-    throw write_error(folder, error.message());
-  }
-  for (const records::Definition& definition : records::kDefinitions) {
-    const std::filesystem::path type = definition.type;
-    if (type.parent_path() == "cipherlane_msgs") {
-      write_file(folder / type.filename().concat(".msg"), definition.text);
-    }
-  }
 }
 
 }  // namespace cipherlane::recording

@@ -9,8 +9,10 @@
 
 #include <csignal>
 #include <fstream>
+#include <map>
 #include <set>
 
+#include "cipherlane/recording/definitions.hpp"
 #include "cipherlane/test_support/bags.hpp"
 #include "cipherlane/test_support/errors.hpp"
 #include "cipherlane/test_support/files.hpp"
@@ -27,8 +29,8 @@ class BagWriterTest : public testing::Test {
  protected:
   /// Commits one message to /plain.
   static void begin(BagWriter& writer) {
-    writer.create_topic({"/latched", "pkg/msg/A", true});
-    writer.create_topic({"/plain", "pkg/msg/B"});
+    writer.create_topic({"/latched", "pkg/msg/A", true}, "uint8 a");
+    writer.create_topic({"/plain", "pkg/msg/B"}, "uint8 b");
     writer.append("/plain", time_from_ns(300), kPayload);
     writer.tick(time_from_ns(0));
   }
@@ -131,6 +133,23 @@ TEST_F(BagWriterTest, RunningOutOfRoomNamesTheFileAndKeepsWhatWasCommitted) {
   setrlimit(RLIMIT_FSIZE, &before);
   EXPECT_TRUE(refused);
   EXPECT_EQ(read_topic(bag, "/plain").size(), 1U);
+}
+
+TEST(Definitions, EachTypeThatAMessageUsesFollowsItOnceAndCommentsNameNone) {
+  const std::map<std::string, std::string> files = {
+      {"a/Top",
+       "# Not this\n#Nor/This\n  Inner[<=3] few  # Nor\nb/Far far\nstring<=9 s\nuint8 X=1"},
+      {"a/Inner", "\nb/Far[] far\n"},
+      {"b/Far", "Inner inner"},
+      {"b/Inner", "bool b"}};
+  std::string expected = files.at("a/Top");
+  for (const char* type : {"a/Inner", "b/Far", "b/Inner"}) {
+    expected += "\n" + std::string(80, '=') + "\nMSG: " + type + "\n" + files.at(type);
+  }
+  const auto read = [&](const std::string& package, const std::string& name) {
+    return files.at(package + "/" + name);
+  };
+  EXPECT_EQ(full_definition("a/msg/Top", read), expected);
 }
 
 }  // namespace

@@ -89,6 +89,7 @@ class _SharedBag:
         self._messages = [info, *messages, end]
         used = {topic for topic, _, _ in self._messages}
         self.topics = {each.name: each.type for each in TOPICS.values() if each.name in used}
+        self.definitions: dict[str, str] = {}
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
         return (each for each in self._messages if each[0] in topics)

@@ -30,7 +30,7 @@ def add_to(subcommands: Subcommands) -> None:
     add_set_option(make_parser)
     make_parser.set_defaults(action=make)
 
-    add_parser = actions.add_parser("add-signals", help="add the key that green light needs")
+    add_parser = actions.add_parser("add-signals", help="add the fleet's key for the TMC")
     add_parser.add_argument("dir", type=path, metavar="DIR", help="holds authority.key and he.pub")
     add_parser.set_defaults(action=add_signals)
 

@@ -5,7 +5,7 @@
 import shutil
 import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -15,6 +15,10 @@ from cipherlane_traffic.bags.storage import Note, scratch_folder
 
 _LOGS = ("-wal", "-journal")
 _DAMAGE = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote the damaged bytes
+_DEFINITIONS = """
+SELECT topic_type, encoded_message_definition FROM message_definitions WHERE encoding = 'ros2msg'
+AND typeof(topic_type) = 'text' AND typeof(encoded_message_definition) = 'text'
+"""
 
 
 class Sqlite:
@@ -47,6 +51,10 @@ class Sqlite:
                 rows = self._salvage.topics
         self._names = {key: name for key, name, _ in rows}
         self.topics = {name: kind for _, name, kind in rows}
+        self.definitions: dict[str, str] = {}
+        if self._database:
+            with suppress(*_DAMAGE):  # Humble's own bags have no such table.
+                self.definitions = dict(self._database.execute(_DEFINITIONS))
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
         wanted = [key for key, name in self._names.items() if name in topics]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cipherlane_records import TOPICS, decode
-from cipherlane_records.tracks import TRUTH_TOPICS
+from cipherlane_records.tracks import track_topics
 from cipherlane_records.upgrade import FormatError, upgraded
 from cipherlane_scenario import ScenarioError
 from cipherlane_tools.analysis.reading.info import RunInfo
@@ -57,7 +57,7 @@ class RunBag:
 
     def holds_tracks(self) -> bool:
         with self._refusals():
-            return any(True for _ in self._bag.messages(TRUTH_TOPICS))
+            return any(True for _ in self._bag.messages(track_topics(self._bag.topics)))
 
     def entries(self, kinds: Collection[str]) -> Iterator[Entry]:
         by_topic = {TOPICS[kind].name: kind for kind in kinds}

@@ -9,7 +9,8 @@
 
 namespace cipherlane::recording {
 
-/// Writes a rosbag2 bag as ROS 2 Humble does (sqlite3, metadata version 5), without ROS.
+/// Writes the bag of every runtime, without ROS: rosbag2 in sqlite3, with the definition of each
+/// type in it, and with the metadata of version 5 that Humble reads.
 ///
 /// While it is open the database has a write-ahead log, so a process that is killed leaves all that
 /// it had committed. `close` folds the log into one plain file and writes metadata.yaml.
@@ -24,9 +25,12 @@ class BagWriter final : public BagSink {
   ~BagWriter() override;
 
   void create_topic(const records::Topic& topic) override;
+  /// For a type that is no record. `full_definition` gives its definition.
+  void create_topic(const records::Topic& topic, std::string_view definition);
   /// The topic must have been created.
   void append(std::string_view topic, Time time, ByteView cdr) override;
 
+  void commit();
   /// Commits if `next_tick` has come. `wall` is real time, even where the records' time is not.
   void tick(Time wall);
   Time next_tick() const { return next_tick_; }

@@ -2,7 +2,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
-#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -53,8 +52,5 @@ class Recorder {
   Meter meter_;
   Drops drops_;
 };
-
-/// Writes the .msg files into `<bag>/msg/`, because Humble's bags do not carry them.
-void write_definitions(const std::filesystem::path& bag);
 
 }  // namespace cipherlane::recording
