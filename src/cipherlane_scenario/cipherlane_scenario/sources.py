@@ -50,6 +50,7 @@ _TOPIC_WORDS = (
     "with a digit"
 )
 
+_Topic = Annotated[str, must_be(_TOPIC_WORDS, pattern=_TOPIC, max_length=200)]
 _Text = Annotated[str, Field(max_length=128), PRINTABLE]
 _Port = Annotated[int, Field(ge=1, le=65535)]
 _Origin = Annotated[
@@ -155,7 +156,7 @@ class Recording(Source):
 
 
 class Bag(Recording):
-    """A rosbag: the traffic of a Cipherlane run, or anyone's odometry, poses and GNSS fixes."""
+    """A rosbag: the traffic of a Cipherlane run, or anyone's CAMs, odometry, poses and fixes."""
 
     HAS_LIGHTS = True
 
@@ -163,12 +164,27 @@ class Bag(Recording):
     path: Path = key(REQUIRED, "A bag's folder, its .db3 or .mcap file, or a run's folder.")
     topics: _BagTopics | None = key(
         None,
-        "Odometry, NavSatFix or pose topics, one for each vehicle. Without it, a run's own "
-        "traffic; in another bag, every topic of the first of those types that it has.",
+        "CAM topics, or Odometry, NavSatFix or pose topics, one for each vehicle. Without it, a "
+        "run's own traffic; in another bag, every topic of the first of those types that it has.",
     )
     time: Literal["header", "receive"] = key(
         "header", "Take the time from each message's header, or from when it was received."
     )
+    kinds: _Kinds = key(list(MOTOR_VEHICLES), "The senders of CAMs that count.")
+
+
+class Cams(Source):
+    """Live traffic from a ROS topic with the ETSI CAMs of many vehicles."""
+
+    LIVE = True
+
+    source: Literal["cams"]
+    topic: _Topic = key(
+        "/etsi_its_conversion/cam/out",
+        "A topic of `etsi_its_cam_msgs` or `etsi_its_cam_ts_msgs`.",
+    )
+    origin: _Origin = key(REQUIRED, "The map's (0, 0), with x east and y north.")
+    kinds: _Kinds = _KINDS
 
 
 class Carla(Source):
@@ -219,7 +235,11 @@ class File(Recording):
         ONE_OR_MORE,
         PlainSerializer(lambda paths: [*map(str, paths)] if paths[1:] else str(paths[0])),
         must_be("a path, or a list of paths"),
-    ] = key(REQUIRED, "SUMO's XML, a CSV, Parquet or .xlsx table, a GPX or NMEA log, or a folder.")
+    ] = key(
+        REQUIRED,
+        "SUMO's XML, a CSV, Parquet or .xlsx table, a GPX or NMEA log, a capture of CAMs, JSON of "
+        "BSMs, or a folder.",
+    )
     columns: Annotated[
         dict[str, _Cell], must_be("a mapping such as {time: Stamp, x: 2, y: 3, speed: none}")
     ] = key(
@@ -363,6 +383,8 @@ _STACK_TOPICS = {
 
 def _short_type(value: Any) -> Any:
     """Takes a type as ROS prints it, such as nav_msgs/msg/Odometry."""
+    if re.fullmatch("(etsi_its_.*/)?cam(_ts)?", str(value).lower()):
+        raise ValueError("a guest is one vehicle; for a topic of CAMs use source: cams")
     found = re.fullmatch("(nav|sensor)_msgs/(msg/)?(odometry|navsatfix)", str(value).lower())
     return found[3] if found else value
 
@@ -379,7 +401,7 @@ class Topics(Source):
     stack: Literal["autoware", "carla-ros-bridge"] | None = key(
         None, "Gives `topic` and `use_sim_time` their defaults."
     )
-    topic: Annotated[str, must_be(_TOPIC_WORDS, pattern=_TOPIC, max_length=200)] | None = key(
+    topic: _Topic | None = key(
         None,
         "The input. By default the stack's, or else `odometry` or `fix` in the node's namespace.",
     )
@@ -437,7 +459,7 @@ class Topics(Source):
         return self
 
 
-AnySource = Bag | Carla | File | Sumo | Synthetic | Topics
+AnySource = Bag | Cams | Carla | File | Sumo | Synthetic | Topics
 
 SOURCES: Mapping[str, type[Source]] = {
     get_args(each.model_fields["source"].annotation)[0]: each for each in get_args(AnySource)

@@ -6,7 +6,7 @@ import os
 
 from cipherlane_scenario import Scenario, ScenarioError, Station, lay_out
 from cipherlane_scenario.errors import show, suggest
-from cipherlane_scenario.sources import Carla, Topics
+from cipherlane_scenario.sources import Cams, Carla, Topics
 from cipherlane_tools.errors import UserError
 from cipherlane_traffic.sources.carla import NEEDS_TICK
 
@@ -35,8 +35,9 @@ def check_run(scenario: Scenario, runtime: str, role: str | None) -> None:
 
 def _check_sources(scenario: Scenario, runtime: str, role: str | None) -> None:
     for key, source in scenario.sources.items():
-        if isinstance(source, Topics) and runtime != "ros" and role is None:
-            problem = f"topics is a ROS 2 node, so it needs the runtime ros, not {runtime}"
+        needs_ros = isinstance(source, Cams) and role in (None, "fleet")
+        if runtime != "ros" and (needs_ros or (isinstance(source, Topics) and role is None)):
+            problem = f"{source.source} is a ROS 2 node, so it needs the runtime ros, not {runtime}"
             raise ScenarioError(f"{key}.source", problem)
         if isinstance(source, Topics) and not source.external and scenario.reporting.own_fields:
             raise ScenarioError(

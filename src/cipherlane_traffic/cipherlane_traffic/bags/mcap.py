@@ -33,6 +33,7 @@ class Mcap:
         self._note = note
         self._name = path
         self.topics: dict[str, str] = {}
+        self.definitions: dict[str, str] = {}
         with path.open("rb") as file:
             if file.read(len(_MAGIC)) != _MAGIC:
                 note("is empty or no MCAP file")
@@ -46,6 +47,11 @@ class Mcap:
         try:
             with closing(self._open()) as reader:
                 self.topics = {each.topic: each.msgtype for each in reader.connections}
+                self.definitions = {
+                    each.msgtype: each.msgdef.data
+                    for each in reader.connections
+                    if each.msgdef.format.name == "MSG"
+                }
                 _check_index(reader.chunks, path.stat().st_size)
         except TooLargeError as error:
             raise BagError(f"{self._name}: {error}") from None

@@ -5,7 +5,7 @@
 import shutil
 import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +14,10 @@ from cipherlane_traffic.bags.salvage import MessageRow, Pages, Salvage
 from cipherlane_traffic.bags.storage import Note, scratch_folder
 
 _LOGS = ("-wal", "-journal")
+_DEFINITIONS = (
+    "SELECT topic_type, encoded_message_definition FROM message_definitions "
+    "WHERE encoding = 'ros2msg'"
+)
 _DAMAGE = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote the damaged bytes
 
 
@@ -47,6 +51,10 @@ class Sqlite:
                 rows = self._salvage.topics
         self._names = {key: name for key, name, _ in rows}
         self.topics = {name: kind for _, name, kind in rows}
+        self.definitions: dict[str, str] = {}
+        if self._database:
+            with suppress(*_DAMAGE):  # Humble's bags have no such table
+                self.definitions = dict(self._database.execute(_DEFINITIONS))
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
         wanted = [key for key, name in self._names.items() if name in topics]

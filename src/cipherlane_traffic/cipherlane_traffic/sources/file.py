@@ -43,6 +43,7 @@ def _frames(entry: File, scenario: Scenario) -> Generator[Frame, None, None]:
         entry.kinds,
         fields.wanted(scenario),
         partial(fields.supplied, entry, scenario),
+        entry.max_gap_s,
     )
     with closing(read_files(entry.path, layout, name)) as blocks:
         yield from to_frames(_in_map_frame(blocks, entry, name), entry, scenario, name)

@@ -1,13 +1,13 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""The steps of a bag's Odometry, pose and NavSatFix topics, one vehicle a topic."""
+"""The steps of a bag's CAM topics, and of Odometry, pose and NavSatFix topics of one vehicle."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,9 @@ from cipherlane_traffic.traces.step import (
     check_follows,
     is_no_fix,
 )
+from cipherlane_traffic.v2x import cam_topic
+from cipherlane_traffic.v2x.recorded import Message, out_of_reach, vehicle_rows
+from cipherlane_traffic.v2x.status import UNSAID
 
 ODOMETRY = "nav_msgs/msg/Odometry"
 POSES = ("geometry_msgs/msg/PoseStamped", "geometry_msgs/msg/PoseWithCovarianceStamped")
@@ -41,29 +44,30 @@ _USE_RECEIVE = "set time: receive to go by when the messages were recorded"
 
 
 def _choose_topics(bag: Bag, name: str, wanted: Sequence[str] | None) -> list[str]:
-    """Those that are wanted; or else all with odometry, or with fixes, or with poses."""
+    """Those that are wanted; or else all with CAMs, or odometry, or fixes, or poses."""
     groups = [
         sorted(topic for topic, kind in bag.topics.items() if kind in kinds)
-        for kinds in ((ODOMETRY,), POSES, (FIX,))
+        for kinds in ((ODOMETRY,), POSES, (FIX,), cam_topic.TYPES)
     ]
     usable = [topic for group in groups for topic in group]
     for topic in wanted or ():
         if topic not in usable:
             cause = f"is {bag.topics[topic]}" if topic in bag.topics else f"is not in {name}"
             raise TrafficError(
-                f"{quote(topic)} {cause}; the bag's Odometry, pose and NavSatFix topics are: "
-                f"{', '.join(usable) or 'none'}",
+                f"{quote(topic)} {cause}; the bag's CAM, Odometry, pose and NavSatFix topics "
+                f"are: {', '.join(usable) or 'none'}",
                 "traffic.topics",
             )
     poses = [topic for topic in groups[1] if not _NOT_VEHICLES.search(topic)]
-    if not (chosen := list(wanted or groups[0] or groups[2] or poses)):
+    if not (chosen := list(wanted or groups[3] or groups[0] or groups[2] or poses)):
         raise FileError(
             f"{name} has no traffic: it is not a Cipherlane bag, and none of its topics "
-            f"({', '.join(sorted(bag.topics)[:20])}) is Odometry, a vehicle's pose or NavSatFix"
+            f"({', '.join(sorted(bag.topics)[:20])}) is CAM, Odometry, a pose or NavSatFix"
         )
-    if not wanted and len(usable) > 1:
+    if not wanted and len(usable) > max(len(groups[3]), 1):
+        is_played = "is played" if groups[3] else "is one vehicle"
         warn_once(
-            f"{name}: each of {', '.join(chosen)} is one vehicle; "
+            f"{name}: each of {', '.join(chosen)} {is_played}; "
             f"traffic.topics chooses among {', '.join(usable)}"
         )
     return chosen
@@ -75,7 +79,11 @@ class TopicBlocks:
     def __init__(self, bag: Bag, entry: sources.Bag) -> None:
         self._bag = bag
         self._name = str(entry.path)
-        self._topics = _choose_topics(bag, self._name, entry.topics)
+        chosen = _choose_topics(bag, self._name, entry.topics)
+        self._cam_topics = [topic for topic in chosen if bag.topics[topic] in cam_topic.TYPES]
+        self._topics = [topic for topic in chosen if topic not in self._cam_topics]
+        self._in_degrees = {topic for topic in self._topics if bag.topics[topic] == FIX}
+        self._kinds, self._max_gap_s = entry.kinds, entry.max_gap_s
         self._by_header = entry.time == "header"
         self._origin = entry.origin
         self._newest_ns: dict[str, int] = {}
@@ -83,12 +91,15 @@ class TopicBlocks:
 
     def blocks(self, fields: int) -> Generator[Block, None, None]:
         """Each state ends in so many zeros, for fields that are left to guests."""
-        fixes = {topic for topic in self._topics if self._bag.topics[topic] == FIX}
-        yield from project(self._blocks(fields), self._origin, self._name, only=fixes)
+        blocks = self._blocks(fields)
+        if self._cam_topics:
+            blocks = out_of_reach(blocks, self._max_gap_s, others=self._topics)
+        yield from project(blocks, self._origin, self._name, only=self._in_degrees)
 
     def _blocks(self, fields: int) -> Iterator[Block]:
         previous: list[int] = []
-        for given in whole_steps(sort_samples(from_rows(self._rows()))):
+        rows = chain(self._cam_rows(), self._rows())
+        for given in whole_steps(sort_samples(from_rows(rows))):
             steps, step = np.unique(given.time_ns, return_inverse=True)
             try:
                 for times in pairwise([*previous, *steps.tolist()]):
@@ -100,10 +111,27 @@ class TopicBlocks:
             # Of a topic's messages with one time, the last counts.
             from_end = np.unique((step * len(given.ids) + given.who)[::-1], return_index=True)[1]
             samples = given[len(given) - 1 - from_end]
-            lacks_twist = np.array([topic not in self._with_twist for topic in samples.ids])
+            no_twist = {*self._topics} - self._with_twist
+            lacks_twist = np.array([topic in no_twist for topic in samples.ids])
             samples.state[lacks_twist[samples.who], 2] = UNKNOWN_SPEED
             state = np.pad(samples.state, ((0, 0), (0, fields)))
             yield Block(steps, replace(samples, state=state).noting(), complete=False)
+
+    def _cam_rows(self) -> Iterator[Row]:
+        for row in vehicle_rows(self._cams(), self._kinds, self._name):
+            self._in_degrees.add(row.vehicle)
+            yield row
+
+    def _cams(self) -> Iterator[Message]:
+        types = {topic: self._bag.topics[topic] for topic in self._cam_topics}
+        decoders = {
+            topic: cam_topic.decoder(kind, self._bag.definitions.get(kind))
+            for topic, kind in types.items()
+        }
+        for number, (topic, received_ns, cdr) in enumerate(self._bag.messages(types), start=1):
+            if (cam := decoders[topic](cdr)) and not self._by_header:
+                cam = cam._replace(clock_ms=UNSAID)
+            yield Message(received_ns, number, cam.said() if cam else None)
 
     def _rows(self) -> Iterator[Row]:
         seen: Counter[str] = Counter()
@@ -123,9 +151,11 @@ class TopicBlocks:
             yield Row(time_ns, seen[topic], topic, state)
         for sentence in self._bag.missing:
             warn_once(f"{self._name}: {sentence}")
-        if not used:
+        if not used and self._in_degrees <= {*self._topics}:
+            kinds = f" of the kinds {', '.join(self._kinds)}" if self._cam_topics else ""
             raise TrafficError(
-                f"{self._name} has no message with a position on {', '.join(self._topics)}",
+                f"{self._name} has no message with a position{kinds} on "
+                f"{', '.join(self._cam_topics + self._topics)}",
                 "traffic.topics",
             )
         if len(frames := sorted({*frame_of.values()})) > 1:

@@ -18,6 +18,7 @@ class Layout:
     fields: Sequence[str]  # the columns whose values follow the speed in each state
     supplied: Callable[[Collection[str]], Collection[str]]
     """Gives the fields among the names that a file offers, or refuses the file. Others are 0."""
+    max_gap_s: float
 
     def factor(self, quantity: str) -> float:
         return UNITS[quantity].get(self.units.get(quantity, ""), 1.0)

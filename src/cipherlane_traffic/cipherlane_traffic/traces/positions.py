@@ -12,7 +12,7 @@ from cipherlane_traffic.errors import TrafficError, quote
 from cipherlane_traffic.frame import NS_PER_S, Floats
 from cipherlane_traffic.traces.samples import Block, Samples
 
-_MAX_REACH_M = 500_000  # Lengths this far from the origin come out up to 0.3% short.
+MAX_REACH_M = 500_000  # Lengths this far from the origin come out up to 0.3% short.
 _DECIMALS = 6  # drops the noise of rounding, so that the origin and its meridian are at exactly 0
 
 
@@ -46,18 +46,23 @@ def _metres(samples: Samples, origin: Sequence[float], name: str) -> Floats:
     for axis, degrees, limit in (("latitude", latitudes, 90), ("longitude", longitudes, 180)):
         for at in np.flatnonzero(~(np.abs(degrees) <= limit)).tolist():
             raise refusal(at, f"{axis} {degrees[at]} is not from -{limit} to {limit} degrees")
-    # As lists, because pyproj takes an array of one number for that number.
-    places = longitudes.tolist(), latitudes.tolist(), [0] * len(samples)
-    metres = np.array(_plane(*origin).transform(*places))
+    metres = from_origin(longitudes, latitudes, origin)
     distances = np.linalg.norm(metres, axis=0)
-    for at in np.flatnonzero(distances > _MAX_REACH_M).tolist():
+    for at in np.flatnonzero(distances > MAX_REACH_M).tolist():
         raise refusal(
             at,
             f"latitude {latitudes[at]}, longitude {longitudes[at]} is {distances[at] / 1000:.0f} "
-            f"km from the origin {origin}, and the limit is {_MAX_REACH_M // 1000} km; the key "
+            f"km from the origin {origin}, and the limit is {MAX_REACH_M // 1000} km; the key "
             "origin is [latitude, longitude]",
         )
     return np.asarray(metres[:2].round(_DECIMALS).T)
+
+
+def from_origin(longitudes: Floats, latitudes: Floats, origin: Sequence[float]) -> Floats:
+    """Metres, in a row each for east, north and up."""
+    # As lists, because pyproj takes an array of one number for that number.
+    places = longitudes.tolist(), latitudes.tolist(), [0] * len(longitudes)
+    return np.array(_plane(*origin).transform(*places))
 
 
 @lru_cache

@@ -5,10 +5,11 @@
 
 import gzip
 import io
+import lzma
 import os
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -22,12 +23,11 @@ _HEAD_BYTES = 64 * 1024
 _NARROW = ["utf_8", "cp1252"]
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _NOT_ASCII = bytes(range(128, 256))
-_GZIP = b"\x1f\x8b"
+_PACKED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
 _OTHER_FORMATS = {
     b"PAR1": "gzipped Parquet",
     b"PK\x03\x04": "a zip archive",
     b"\xd0\xcf\x11\xe0": "an .xls spreadsheet",
-    b"\xfd7zXZ": "an xz archive",
     b"BZh9": "a bzip2 archive",
     b"\x28\xb5\x2f\xfd": "a zstd archive",
     b"SQLite format": "a database or a rosbag (for source: bag)",
@@ -43,9 +43,9 @@ class _Watched(io.FileIO):
 
 
 class _Unpacked(io.RawIOBase):
-    def __init__(self, packed: BinaryIO) -> None:
+    def __init__(self, packed: BinaryIO, unpack: Callable[..., Any]) -> None:
         self._packed = packed
-        self._file = gzip.GzipFile(fileobj=packed)
+        self._file: io.BufferedIOBase = unpack(packed)
 
     def readable(self) -> bool:
         return True
@@ -59,26 +59,32 @@ class _Unpacked(io.RawIOBase):
 
 
 @contextmanager
+def open_bytes(path: Path) -> Iterator["io.BufferedReader[Any]"]:
+    """The file's content, unpacked. Errors while reading become TrafficError."""
+    try:
+        with io.BufferedReader(_Watched(path), _HEAD_BYTES) as file:
+            unpack = next(
+                (to for magic, to in _PACKED.items() if file.peek().startswith(magic)), None
+            )
+            yield io.BufferedReader(_Unpacked(file, unpack), _HEAD_BYTES) if unpack else file
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise unreadable(path, error) from None
+
+
+@contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
     """The file's text, with any line ending as "\\n". Errors while reading become TrafficError."""
-    try:
-        with ExitStack() as stack:
-            raw: io.BufferedReader[Any] = stack.enter_context(
-                io.BufferedReader(_Watched(path), _HEAD_BYTES)
-            )
-            if raw.peek().startswith(_GZIP):
-                raw = io.BufferedReader(_Unpacked(raw), _HEAD_BYTES)
-            head = raw.peek()
-            for magic, kind in _OTHER_FORMATS.items():
-                if head.startswith(magic):
-                    raise FileError(
-                        f"{path} is {kind}; the formats are Parquet and .xlsx, and CSV, GPX, NMEA "
-                        "and SUMO's XML, plain or .gz"
-                    )
-            # A stray byte can only matter in an id, and escaping keeps those distinct.
-            yield stack.enter_context(io.TextIOWrapper(raw, _encoding(head), "backslashreplace"))
-    except (OSError, EOFError, zlib.error) as error:
-        raise unreadable(path, error) from None
+    with open_bytes(path) as raw:
+        head = raw.peek()
+        for magic, kind in _OTHER_FORMATS.items():
+            if head.startswith(magic):
+                raise FileError(
+                    f"{path} is {kind}; the formats are Parquet and .xlsx, and CSV, GPX, NMEA, "
+                    "SUMO's XML, pcap and JSON, plain, .gz or .xz"
+                )
+        # A stray byte can only matter in an id, and escaping keeps those distinct.
+        with io.TextIOWrapper(raw, _encoding(head), "backslashreplace") as text:
+            yield text
 
 
 def _encoding(head: bytes) -> str:
