@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import v2x_messages
+
 from cipherlane_scenario import Scenario, ScenarioError, parse_resolved
 from cipherlane_scenario.document import format_document, parse_document
 from cipherlane_scenario.keys import Section, sections_in
@@ -55,6 +57,7 @@ def _play_trace(keys: dict[str, Any], data: bytes, folder: Path) -> bool:
 def _trace_seeds(_: Path) -> Iterator[bytes]:
     yield from (trace.encode() for trace in _TRACES)
     yield from (_PLAIN.encode("utf-16"), gzip.compress(_PLAIN.encode(), mtime=0))
+    yield from v2x_messages.examples()
 
 
 def _lit_rsu(index: int, name: str) -> Rsu:

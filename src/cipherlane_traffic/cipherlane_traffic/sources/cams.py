@@ -18,7 +18,7 @@ from cipherlane_traffic.v2x.cam_topic import TYPES, from_message
 from cipherlane_traffic.v2x.live import LiveCams
 
 _DEPTH = 10_000  # a second of a thousand vehicles
-_PATIENCE_ROUNDS_S = 5
+_PATIENCE_S = 5
 _SPIN_S = 0.1
 
 
@@ -43,7 +43,7 @@ class _Listener(Player):
         self._clock = self._node.get_clock()
         self._start_ns = 0 if self._node.get_parameter("use_sim_time").value else None
         self._cams = LiveCams(entry.origin, entry.kinds, scenario.reporting.stale_after_s)
-        self._patience = _PATIENCE_ROUNDS_S * scenario.reporting.rate_hz
+        self._patience = _PATIENCE_S * scenario.reporting.rate_hz
         self._is_subscribed = self._is_closed = False
         self._failure: TrafficError | None = None
         self._lock = threading.Lock()
@@ -77,13 +77,17 @@ class _Listener(Player):
                 self._executor.spin_once(_SPIN_S)
         except TrafficError as error:
             self._failure = error
+        except Exception as error:  # rclpy's have no common base
+            self._failure = TrafficError(
+                f"cannot listen to {self._topic}: {error}", "traffic.topic"
+            )
 
     def _subscribe(self) -> bool:
         """Once there is a publisher, which tells the type. Best effort hears every publisher."""
         from rclpy.qos import QoSProfile, ReliabilityPolicy
         from rclpy.qos_overriding_options import QoSOverridingOptions
 
-        if not (publishers := self._node.get_publishers_info_by_topic(self._topic)):
+        if not (publishers := self._node.get_publishers_info_by_topic(self._given)):
             return False
         if (type_name := publishers[0].topic_type) not in TYPES:
             problem = f"{self._topic} is {type_name}, not {' or '.join(TYPES)}"

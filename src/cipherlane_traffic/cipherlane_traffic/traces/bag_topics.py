@@ -62,7 +62,8 @@ def _choose_topics(bag: Bag, name: str, wanted: Sequence[str] | None) -> list[st
     if not (chosen := list(wanted or groups[3] or groups[0] or groups[2] or poses)):
         raise FileError(
             f"{name} has no traffic: it is not a Cipherlane bag, and none of its topics "
-            f"({', '.join(sorted(bag.topics)[:20])}) is CAM, Odometry, a pose or NavSatFix"
+            f"({', '.join(sorted(bag.topics)[:20])}) is CAM, Odometry, "
+            "a vehicle's pose or NavSatFix"
         )
     if not wanted and len(usable) > max(len(groups[3]), 1):
         is_played = "is played" if groups[3] else "is one vehicle"

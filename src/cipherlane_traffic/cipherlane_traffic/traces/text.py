@@ -23,7 +23,7 @@ _HEAD_BYTES = 64 * 1024
 _NARROW = ["utf_8", "cp1252"]
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _NOT_ASCII = bytes(range(128, 256))
-_PACKED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
+_PACKED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b\x08": gzip.open, b"\xfd7z": lzma.open}
 _OTHER_FORMATS = {
     b"PAR1": "gzipped Parquet",
     b"PK\x03\x04": "a zip archive",
@@ -63,9 +63,7 @@ def open_bytes(path: Path) -> Iterator["io.BufferedReader[Any]"]:
     """The file's content, unpacked. Errors while reading become TrafficError."""
     try:
         with io.BufferedReader(_Watched(path), _HEAD_BYTES) as file:
-            unpack = next(
-                (to for magic, to in _PACKED.items() if file.peek().startswith(magic)), None
-            )
+            unpack = _PACKED.get(file.peek()[:3])
             yield io.BufferedReader(_Unpacked(file, unpack), _HEAD_BYTES) if unpack else file
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise unreadable(path, error) from None

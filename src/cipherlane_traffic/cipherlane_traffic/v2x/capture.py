@@ -95,9 +95,8 @@ def _pcapng(file: _Whole) -> Iterator[_Packet]:
             options = {option.code: option.data for option in block.opts}
             power = options.get(ng.PCAPNG_OPT_IF_TSRESOL, b"\6")[0]
             tick_ns = Fraction(NS_PER_S, 2 ** (power - 128) if power >= 128 else 10**power)
-            (offset_s,) = struct.unpack(
-                order + "q", options.get(ng.PCAPNG_OPT_IF_TSOFFSET, bytes(8))
-            )
+            offset = options.get(ng.PCAPNG_OPT_IF_TSOFFSET, bytes(8))
+            (offset_s,) = struct.unpack(order + "q", offset)
             interfaces.append((block.linktype, tick_ns, offset_s * NS_PER_S))
         elif kind in blocks:
             block = blocks[kind][order](data)

@@ -41,7 +41,7 @@ def _secured_payload(frame: bytes, at: int) -> int:
     if found := _DOT2.match(frame, at):
         length = frame[found.end()]
         return found.end() + 1 + (length - 0x80 if length > 0x80 else 0)
-    # Before that, TS 103 097 had a format of its own. Version 1 has a profile, and several payloads.
+    # Earlier, TS 103 097 had its own format. Version 1 has a profile, and a list of payloads.
     is_first = {1: True, 2: False}[frame[at]]
     at = sum(_vector(frame, at + 1 + is_first))  # the header fields
     if is_first:
