@@ -17,7 +17,15 @@ from cipherlane_scenario.privacy import Privacy
 from cipherlane_scenario.reporting import Reporting
 from cipherlane_scenario.rsus import Placement, Rsu, Zone
 from cipherlane_scenario.security import Encryption, Handshake, Keys
-from cipherlane_scenario.sources import AnySource, Carla, Source, Synthetic, Topics, read_source
+from cipherlane_scenario.sources import (
+    AnySource,
+    Cams,
+    Carla,
+    Source,
+    Synthetic,
+    Topics,
+    read_source,
+)
 
 FORMAT = 2
 MAX_SOURCES = 16
@@ -60,8 +68,8 @@ def _duration_s(scenario: "Scenario", _: Any) -> float | None:
 
 
 def _ros_topics(scenario: "Scenario", _: Any) -> str:
-    # A guest listens to a vehicle stack, which may be on any machine.
-    return "public" if scenario.keys.guests or scenario.topics_between_machines else "loopback"
+    # A vehicle stack may be on any machine.
+    return "public" if scenario.hears_a_stack or scenario.topics_between_machines else "loopback"
 
 
 def _privacy(scenario: "Scenario", _: Any) -> Privacy | str:
@@ -75,7 +83,9 @@ def _truth(scenario: "Scenario", _: Any) -> bool:
 class Record(Section):
     truth: bool = key(
         Rule(
-            "`true`; `false` with a guest beyond this machine, unless `privacy` is `exact`", _truth
+            "`true`; `false` with a guest or `cams` beyond this machine, unless `privacy` is "
+            "`exact`",
+            _truth,
         ),
         "Record plaintext ground truth, which checking results needs.",
     )
@@ -110,7 +120,8 @@ class Scenario(Section):
     ] = key({}, "Where stations listen. One that is not named takes a free port on 127.0.0.1.")
     ros_topics: Reach = key(
         Rule(
-            "`loopback`; `public` with guests, or with `hosts` beyond loopback and transport `dds`",
+            "`loopback`; `public` with guests, `cams`, or with `hosts` beyond loopback and "
+            "transport `dds`",
             _ros_topics,
         ),
         "How far topics reach. Only `network` lets plaintext leave the machine.",
@@ -120,7 +131,8 @@ class Scenario(Section):
         must_be("`exact`, or a mapping with epsilon, window_s and delta"),
     ] = key(
         Rule(
-            "`exact`; with guests, if the scenario reaches beyond this machine, the defaults below",
+            "`exact`; with guests or `cams`, if the scenario reaches beyond this machine, the "
+            "defaults below",
             _privacy,
         ),
         "Noise that hides each vehicle in the results.",
@@ -157,13 +169,18 @@ class Scenario(Section):
         return not all(is_loopback(split_address(address)[0]) for address in self.hosts.values())
 
     @property
+    def hears_a_stack(self) -> bool:
+        """Whether a vehicle's own software moves a guest, or sends live CAMs."""
+        return bool(self.keys.guests or self.sources_of(Cams))
+
+    @property
     def may_have_real_drivers(self) -> bool:
-        """A guest reports, and the scenario reaches beyond this machine."""
+        """It hears a stack, and the scenario reaches beyond this machine."""
         # With stored keys and public topics, a station on any machine can join without `hosts`.
         open_to_others = self.ros_topics == "network" or (
             self.ros_topics == "public" and bool(self.keys.dir)
         )
-        return bool(self.keys.guests) and (self.has_other_machines or open_to_others)
+        return self.hears_a_stack and (self.has_other_machines or open_to_others)
 
     @property
     def topics_between_machines(self) -> bool:

@@ -385,3 +385,11 @@ def test_live_cams_without_a_speed_a_position_or_a_vehicle_give_no_wrong_sample(
 def test_a_guest_with_a_type_of_cams_is_pointed_to_their_source():
     with pytest.raises(ScenarioError, match="use source: cams"):
         read_source({"source": "topics", "type": TYPES[0]})
+
+
+def test_live_cams_may_come_from_another_machine_and_from_real_drivers(make_scenario):
+    traffic = {"source": "cams", "origin": ORIGIN}
+    assert make_scenario(traffic).ros_topics == "public"
+    shared = make_scenario(traffic, ros_topics="network")
+    assert shared.private
+    assert not shared.record.truth
