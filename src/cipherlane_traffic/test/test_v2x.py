@@ -9,6 +9,8 @@ import random
 import sqlite3
 import struct
 from contextlib import closing
+from functools import reduce
+from types import SimpleNamespace
 
 import pytest
 import v2x_messages as v2x
@@ -19,6 +21,7 @@ from v2x_messages import LINKS, ORIGIN, START_S, Sent, bsm, drive, packets, pcap
 from cipherlane_scenario import ScenarioError
 from cipherlane_scenario.sources import MOTOR_VEHICLES, read_source
 from cipherlane_traffic import TrafficError
+from cipherlane_traffic.v2x import cam_topic
 from cipherlane_traffic.v2x.cam import Cam
 from cipherlane_traffic.v2x.cam_topic import TYPES
 from cipherlane_traffic.v2x.live import LiveCams
@@ -393,3 +396,23 @@ def test_live_cams_may_come_from_another_machine_and_from_real_drivers(make_scen
     shared = make_scenario(traffic, ros_topics="network")
     assert shared.private
     assert not shared.record.truth
+
+
+@pytest.mark.parametrize(("station", "asked"), [(7, 1), (8, 3)])
+def test_live_fields_go_by_name_unless_they_are_in_their_usual_places(station, asked):
+    def tree(paths):
+        root = SimpleNamespace()
+        for path, value in paths.items():
+            *parents, leaf = path.split(".")
+            node = reduce(
+                lambda n, part: vars(n).setdefault(part, SimpleNamespace()), parents, root
+            )
+            setattr(node, leaf, value)
+        return root
+
+    sent, calls = Sent(0, 7, 0), []
+    expected = Cam(station, 0, 5, *sent.place, 0, 900, 1000)
+    message = tree(dict(zip(map(".".join, cam_topic._FIELDS), expected, strict=True)))
+    decode = cam_topic.live_decoder(lambda cdr: calls.append(cdr) or message)
+    assert [decode(_cdr(sent)) for _ in range(3)] == [expected] * 3
+    assert len(calls) == asked

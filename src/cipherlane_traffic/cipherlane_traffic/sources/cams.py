@@ -6,7 +6,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
-from typing import Any
 
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.sources import Cams
@@ -14,7 +13,7 @@ from cipherlane_traffic.errors import TrafficError, warn_once
 from cipherlane_traffic.fields import supplied
 from cipherlane_traffic.frame import NS_PER_S, Frame
 from cipherlane_traffic.player import Player
-from cipherlane_traffic.v2x.cam_topic import TYPES, from_message
+from cipherlane_traffic.v2x.cam_topic import TYPES, live_decoder
 from cipherlane_traffic.v2x.live import LiveCams
 
 _DEPTH = 10_000  # a second of a thousand vehicles
@@ -35,7 +34,7 @@ class _Listener(Player):
         import rclpy  # only the runtime ros has it, and others look at this module too
         from rclpy.executors import SingleThreadedExecutor
 
-        key = next(key for key, each in scenario.sources.items() if each is entry)
+        key = next(key for key, each in scenario.sources.items() if each == entry)
         name = key.replace("traffic", "cams").replace(".", "_")
         self._node = rclpy.create_node(name, namespace="/cipherlane")
         self._given = entry.topic
@@ -86,6 +85,7 @@ class _Listener(Player):
         """Once there is a publisher, which tells the type. Best effort hears every publisher."""
         from rclpy.qos import QoSProfile, ReliabilityPolicy
         from rclpy.qos_overriding_options import QoSOverridingOptions
+        from rclpy.serialization import deserialize_message
 
         if not (publishers := self._node.get_publishers_info_by_topic(self._given)):
             return False
@@ -103,12 +103,14 @@ class _Listener(Player):
             ) from None
         qos = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
         overrides = QoSOverridingOptions.with_default_policies()
+        decode = live_decoder(lambda cdr: deserialize_message(cdr, kind))
+
+        def hear(cdr: bytes) -> None:
+            cam = decode(cdr)
+            with self._lock:
+                self._cams.hear(self._clock.now().nanoseconds, cam)
+
         self._node.create_subscription(
-            kind, self._given, self._hear, qos, qos_overriding_options=overrides
+            kind, self._given, hear, qos, qos_overriding_options=overrides, raw=True
         )
         return True
-
-    def _hear(self, message: Any) -> None:
-        cam = from_message(message)
-        with self._lock:
-            self._cams.hear(self._clock.now().nanoseconds, cam)

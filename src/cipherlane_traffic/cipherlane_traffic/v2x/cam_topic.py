@@ -64,6 +64,24 @@ def decoder(type_name: str, definition: str | None) -> Callable[[bytes], Cam | N
     return by_name
 
 
+def live_decoder(deserialize: Callable[[bytes], Any]) -> Callable[[bytes], Cam | None]:
+    """rclpy takes milliseconds to make a CAM's hundreds of objects.
+
+    So the fields are read by name only until a message has them in their usual places.
+    """
+    is_usual = False
+
+    def decode(cdr: bytes) -> Cam | None:
+        nonlocal is_usual
+        if is_usual:
+            return _by_place(cdr)
+        cam = from_message(deserialize(cdr))
+        is_usual = bool(cam and cam.latitude and cam == _by_place(cdr))
+        return cam
+
+    return decode
+
+
 def _by_place(cdr: bytes) -> Cam | None:
     order = {b"\0\0": ">", b"\0\1": "<"}.get(cdr[:2])
     if not order or len(cdr) < struct.calcsize(order + _PLACES):
