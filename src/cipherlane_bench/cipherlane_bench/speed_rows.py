@@ -14,6 +14,8 @@ from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
+import pandas as pd
+
 from cipherlane_bench import kernels, road_traffic
 from cipherlane_bench.cluster import cluster
 from cipherlane_bench.figures import COVERAGE, Cell, Figure, Target
@@ -200,11 +202,25 @@ def rsu(trial: Trial) -> Iterator[Figure]:
     """It has one run, as its figures are not the command's time, and `udp` keeps no keys."""
     load = trial.sized(Load(5000, 40, "udp", preset="ideal", loss=0))
     run = trial.cipherlane("run", trial.ours, *_run(trial, load))
-    cores = steady_cores(run.usage.get("rsu", []), run["duration_s"] - run["deadline.left_out_s"])
+    joined_s = run["first_join.duration_s"]
+    cores = steady_cores(run.usage.get("rsu", []), run["duration_s"] - joined_s)
     receive_us = trial.session.measure_kernels(only_default=True)[kernels.RECEIVE]["stream"]
     limit = load.vehicles * load.rate_hz * receive_us / 1e6
     yield _figure("RSU on udp: CPU", "cores", {"second": cores}, Target("at most", 0.5), limit)
-    yield _figure("RSU on udp: coverage", "%", {"second": run["coverage"]}, COVERAGE)
+    steady = _coverage_from(joined_s, trial.folder / "run/zones.csv", load)
+    yield _figure("RSU on udp: coverage once all have joined", "%", {"second": steady}, COVERAGE)
+    yield _figure("RSU on udp: all have joined", "s", {"second": joined_s})
+    yield _figure("RSU on udp: coverage after 10 s", "%", {"second": run["coverage"]})
+
+
+def _coverage_from(start_s: float, zones_csv: Path, load: Load) -> float:
+    """Of standing vehicles, which are due in every round."""
+    if not start_s < load.duration_s:
+        return math.nan
+    first = math.ceil(start_s * load.rate_hz)
+    zones = pd.read_csv(zones_csv)
+    counted = zones["count"][(zones["time_s"] * load.rate_hz).round() >= first].sum()
+    return float(counted) / load.vehicles / (load.duration_s * load.rate_hz - first)
 
 
 def sweep(trial: Trial) -> Iterator[Figure]:

@@ -28,7 +28,7 @@ struct Round {
         key(context, keys.public_key),
         decryptor(context, keys.secret_key) {
     for (std::size_t vehicle = 0; vehicle < kVehicles; ++vehicle) {
-      he::Encryptor encryptor(key, kFields, vehicle);
+      he::Encryptor& encryptor = encryptors.emplace_back(key, kFields, vehicle);
       refill(encryptor, pads.emplace_back(key));
       reports.push_back(encryptor.encrypt(values, untimed).value());
     }
@@ -37,6 +37,14 @@ struct Round {
   void refill(he::Encryptor& encryptor, he::PadStore& store) {
     if (!encryptor.ready()) {
       encryptor.acknowledge(store.store(encryptor.make_pad(untimed).bytes, untimed, drops).value());
+    }
+  }
+
+  /// What a sum of pads costs depends on how they differ from those of the last round.
+  void move_along_pads() {
+    for (std::size_t vehicle = 0; vehicle < kVehicles; ++vehicle) {
+      refill(encryptors[vehicle], pads[vehicle]);
+      reports[vehicle] = encryptors[vehicle].encrypt(values, untimed).value();
     }
   }
 
@@ -65,6 +73,7 @@ struct Round {
   he::KeyPair keys;
   he::PublicKey key;
   he::Decryptor decryptor;
+  std::vector<he::Encryptor> encryptors;
   std::vector<he::PadStore> pads;
   std::vector<Bytes> reports;
 };
@@ -125,6 +134,11 @@ void sum(benchmark::State& state, he::Profile profile, Tables tables) {
   WorkTimes times(clock);
   Bytes last;
   for ([[maybe_unused]] auto iteration : state) {
+    if (profile == he::Profile::kStream) {
+      state.PauseTiming();
+      round.move_along_pads();
+      state.ResumeTiming();
+    }
     last = round.sum(times);
   }
   round.decrypt_and_check(last);

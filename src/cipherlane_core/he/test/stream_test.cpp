@@ -305,7 +305,7 @@ TEST(WordPoly, RotatesNegacyclicallyAtEveryWidth) {
   }
 }
 
-TEST(PadTotal, SumsStayExactWhileVehiclesComeGoMissRoundsAndChangePads) {
+TEST(Threads, SumsStayExactWhileVehiclesComeGoMissRoundsAndChangePads) {
   for (const bool ahead : {false, true}) {
     make_zeros_ahead(ahead);
     Rig rig({Profile::kStream, Scheme::kBfv, 200, 700}, 128);  // A pad lasts 16 reports.
