@@ -11,7 +11,7 @@ import matplotlib
 import numpy as np
 
 from cipherlane_scenario.rsus import Rsu
-from cipherlane_tools.analysis.stats import Floats
+from cipherlane_tools.analysis.stats import Floats, Sample
 from cipherlane_tools.analysis.wording import figure as in_words
 from cipherlane_tools.analysis.wording import percent
 
@@ -131,11 +131,13 @@ def signed_bar_chart(values: Mapping[str, float], unit: str) -> Figure:
     return figure
 
 
-def histogram(values: Floats, unit: str, marks: Mapping[str, float]) -> Figure:
+def histogram(sample: Sample, unit: str, marks: Mapping[str, float]) -> Figure:
     """The share of the values in each bin, with a labelled line at each mark."""
     figure, axes = _canvas(left=0.125)
-    counts, edges = np.histogram(values, bins=50, range=(min(0, values.min()), values.max() * 1.02))
-    axes.stairs(100 * counts / len(values), edges, fill=True, color=COLOURS[0])
+    values, weights = sample
+    span = min(0, values.min()), values.max() * 1.02
+    counts, edges = np.histogram(values, bins=50, range=span, weights=weights)
+    axes.stairs(100 * counts / weights.sum(), edges, fill=True, color=COLOURS[0])
     axes.margins(x=0.04, y=0.25)
     for index, (label, value) in enumerate(marks.items()):
         _mark(axes, value, label, height=0.98 - 0.09 * index)
@@ -161,9 +163,9 @@ def share_chart(
     return figure
 
 
-def quantiles(values: Floats) -> Floats:
+def quantiles(sample: Sample) -> Floats:
     """All that `cumulative_chart` needs of a distribution."""
-    return np.asarray(np.percentile(values, _LEVELS))
+    return sample.percentiles(_LEVELS)
 
 
 def cumulative_chart(curves: Sequence[tuple[str, Floats]], unit: str, target: float) -> Figure:

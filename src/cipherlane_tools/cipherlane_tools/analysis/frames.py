@@ -13,14 +13,14 @@ import pandas as pd
 from cipherlane_tools.analysis import applications
 from cipherlane_tools.analysis.figures import latency, round_trips
 from cipherlane_tools.analysis.figures.accuracy import accuracy_table
-from cipherlane_tools.analysis.figures.correctness import is_right
+from cipherlane_tools.analysis.figures.correctness import check_rounds
 from cipherlane_tools.analysis.figures.handshakes import handshake_table
 from cipherlane_tools.analysis.figures.summary import analyse, summarize
 from cipherlane_tools.analysis.figures.trips import trip_table
-from cipherlane_tools.analysis.reading.run import Round
-from cipherlane_tools.analysis.reading.runs import read_records, read_run
+from cipherlane_tools.analysis.reading.runs import read_records, read_rounds, read_run
 from cipherlane_tools.analysis.reading.tables import spread
-from cipherlane_tools.analysis.stats import Table
+from cipherlane_tools.analysis.stats import Table, joined, positions
+from cipherlane_tools.analysis.zones_csv import zone_table
 
 _ROUNDS = {
     "round": "int64",
@@ -35,15 +35,6 @@ _ROUNDS = {
     "latency_mean_ms": "float64",
     "latency_max_ms": "float64",
     "latency_uncertainty_ms": "float64",
-}
-_ZONES = {
-    "round": "int64",
-    "rsu": "object",
-    "zone": "object",
-    "count": "int64",
-    "mean_speed_mps": "float64",
-    "count_sd": "float64",
-    "mean_speed_sd_mps": "float64",
 }
 _CLOCKS = {
     "rsu": "object",
@@ -78,54 +69,21 @@ class Recording:
     @cached_property
     def rounds(self) -> pd.DataFrame:
         """A row for each RSU and round."""
-        in_range = {(each.rsu, each.number): each.in_range for each in self._analysis.coverages}
-        latencies = {
-            (rsu, number): (reports.mean(), reports.max(), margins.max())
-            for rsu, series in self._analysis.latencies.items()
-            for number, reports, margins in zip(
-                series.rounds, series.reports, series.uncertainties, strict=True
-            )
-        }
-        rows = [
-            (
-                entry.number,
-                entry.rsu,
-                in_range.get((entry.rsu, entry.number), _in_traffic(entry)),
-                entry.reports_sent,
-                entry.counted if entry.closed else None,
-                entry.closed.withheld if entry.closed else None,
-                entry.results is not None,
-                is_right(entry, self._run),
-                entry.number < self._analysis.measured_from,
-                *latencies.get((entry.rsu, entry.number), [np.nan] * 3),
-            )
-            for entry in self._run.rounds()
-        ]
-        return self._timed(_typed(rows, _ROUNDS))
+        parts = [self._rounds_of(rsu) for rsu in self._run.rsus]
+        return self._timed(pd.DataFrame(joined(parts)).astype(_ROUNDS))
 
     @cached_property
     def zones(self) -> pd.DataFrame:
         """A row for each published round and zone, as in zones.csv."""
-        rows = [
-            (
-                entry.number,
-                entry.rsu,
-                zone.name,
-                zone.count,
-                zone.mean_speed_mps,
-                zone.count_sd,
-                zone.mean_speed_sd_mps,
-            )
-            for entry in self._run.rounds()
-            if entry.results is not None
-            for zone in entry.results.zones
-        ]
-        return self._timed(_typed(rows, _ZONES))
+        table = zone_table(self._analysis)
+        del table["more"]
+        return self._timed(pd.DataFrame(table))
 
     @cached_property
     def reports(self) -> pd.DataFrame:
         """A row for each report that was sent, whether it was counted or not."""
-        entries = list(self._run.rounds())
+        by_rsu = read_rounds(self._run, ["ReportsSent", "RsuRound"])
+        entries = [entry for own in by_rsu.values() for entry in own]
         sent = [each for entry in entries for each in entry.sent]
         closed = [entry.closed for entry in entries if entry.closed]
         key = ["round", "rsu", "link"]
@@ -170,7 +128,9 @@ class Recording:
         """Ground truth: a row for each round and vehicle, equipped or not."""
         frames = read_records(self._run, "TrafficFrame")
         table = spread(frames, ["time_s", "round", "ids", "x", "y", "speed"])
-        table["equipped"] = self._run.are_equipped(self._run.numbers_of(table["ids"].tolist()))
+        table["equipped"] = self._run.are_equipped(
+            self._run.names.numbers_of(table["ids"].tolist())
+        )
         return pd.DataFrame(table).rename(columns={"ids": "vehicle", "speed": "speed_mps"})
 
     @cached_property
@@ -194,6 +154,27 @@ class Recording:
         """A row for each trial of a run of round trips."""
         return pd.DataFrame(round_trips.table(self._run))
 
+    def _rounds_of(self, rsu: str) -> Table:
+        own, covered = self._run.rounds[rsu], self._analysis.coverages[rsu]
+        # A round that coverage leaves out has the equipped vehicles in range, if they are known.
+        in_range = np.where(own.has_traffic, own.in_range, np.nan)
+        in_range[covered["row"]] = covered["in_range"]
+        timed = latency.by_round(self._run.latencies[rsu])
+        found = positions(own.number, timed["round"])
+        checked, right = check_rounds(self._run, own)
+        columns = [
+            own.number,
+            np.full(len(own), rsu, object),
+            in_range,
+            own.reports_sent,
+            *(np.where(own.closed, each, np.nan) for each in (own.counted, own.withheld)),
+            own.published,
+            np.where(checked, right, np.nan),
+            own.number < self._analysis.measured_from,
+            *(np.append(timed[name], np.nan)[found] for name in ("mean_ms", "max_ms", "margin_ms")),
+        ]
+        return dict(zip(_ROUNDS, columns, strict=True))
+
     def _timed(self, frame: pd.DataFrame) -> pd.DataFrame:
         """In the order of the rounds, and with the traffic's own time in front."""
         frame = frame.sort_values("round", kind="stable", ignore_index=True)
@@ -205,8 +186,3 @@ class Recording:
 
 def _typed(rows: list[Any], dtypes: dict[str, str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(dtypes)).astype(dtypes)
-
-
-def _in_traffic(entry: Round) -> int | None:
-    """For a round that coverage leaves out: the equipped vehicles in range, if known."""
-    return None if entry.in_range is None else len(entry.in_range)

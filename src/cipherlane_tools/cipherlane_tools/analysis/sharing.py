@@ -50,7 +50,7 @@ def write_shared_bag(run: Run, folder: Path) -> None:
     """One bag, however many the run has. Raises UserError or OSError."""
     if run.info.inferred:
         raise UserError("--share needs the run's scenario, and the bag lacks /cipherlane/run")
-    if not any(entry.results for entry in run.rounds()):
+    if not any(own.published.any() for own in run.rounds.values()):
         none = "round trips have none" if run.info.is_round_trip else "the bag has none"
         raise UserError(f"--share keeps the TMC's results, and {none}")
     try:

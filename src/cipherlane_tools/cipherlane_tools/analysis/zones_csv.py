@@ -4,14 +4,17 @@
 
 import csv
 import math
+from functools import cache
 from typing import TextIO
 
 import numpy as np
 
 from cipherlane_tools.analysis.export import spreadsheet_text
 from cipherlane_tools.analysis.figures.summary import Analysis
-from cipherlane_tools.analysis.reading.run import Record, Round
-from cipherlane_tools.analysis.stats import Floats
+from cipherlane_tools.analysis.reading.rounds import COUNT, RESULT
+from cipherlane_tools.analysis.stats import Floats, Table, joined, rows
+
+_ROWS_A_BATCH = 10_000
 
 
 def write_zones(analysis: Analysis, file: TextIO) -> None:
@@ -20,37 +23,45 @@ def write_zones(analysis: Analysis, file: TextIO) -> None:
     means = [f"mean_{field.name}" for field in run.fields]
     last = ("coverage", *means, "count_sd", "mean_speed_sd_mps")
     writer.writerow(("time_s", "rsu", "zone", "count", "mean_speed_mps", *last))
-    for entry in sorted(run.rounds(), key=lambda entry: entry.number):
-        if entry.results is None:
-            continue
-        zones = entry.results.zones
-        time_s = _number(run.traffic_time_s.get(entry.number, math.nan))
-        for zone, more in zip(zones, _coverage_and_means(analysis, entry, zones), strict=True):
-            names = map(spreadsheet_text, (entry.rsu, zone.name))
-            deviations = zone.count_sd, zone.mean_speed_sd_mps
-            figures = map(_number, (zone.mean_speed_mps, *more.tolist(), *deviations))
-            writer.writerow((time_s, *names, zone.count, *figures))
+    table = zone_table(analysis)
+    for start in range(0, len(table["round"]), _ROWS_A_BATCH):
+        part = rows(table, slice(start, start + _ROWS_A_BATCH))
+        times_s = np.array([run.traffic_time_s.get(n, math.nan) for n in part["round"].tolist()])
+        names = (map(cache(spreadsheet_text), part[name]) for name in ("rsu", "zone"))
+        figures = (part["mean_speed_mps"], *part["more"].T, *(part[name] for name in last[-2:]))
+        columns = _numbers(times_s), *names, part["count"].tolist(), *map(_numbers, figures)
+        writer.writerows(zip(*columns, strict=True))
 
 
-def _coverage_and_means(analysis: Analysis, entry: Round, zones: list[Record]) -> Floats:
-    """A row for each zone, with NaN for what is unknown, withheld, or of no vehicle."""
-    steps = [field.step for field in analysis.run.fields]
-    counts = analysis.zone_counts[entry.rsu, entry.number]
-    figures = np.full((len(zones), 1 + len(steps)), np.nan)
-    means = figures[:, 1:]
-    with np.errstate(all="ignore"):
-        # Coverage is a ratio of exact counts, which would show through the noise.
-        if (
-            counts is not None
-            and counts.shape[1] == len(zones)
-            and not analysis.run.scenario.private
-        ):
-            figures[:, 0] = counts[0] / counts[1]
-        if entry.fields is not None and entry.fields.sums.size == means.size:
-            sums = entry.fields.sums.reshape(means.shape) * steps
-            means[:] = sums / [[zone.count] for zone in zones]
-    return figures
+def zone_table(analysis: Analysis) -> Table:
+    """In the order of the rounds. `more` has the coverage, and then the mean of each field.
+
+    NaN stands for what is unknown, withheld, or of no vehicle.
+    """
+    run, parts = analysis.run, []
+    for name, own in run.rounds.items():
+        row, zone = np.nonzero(np.isfinite(own.results[..., COUNT]))
+        results = dict(zip(RESULT, own.results[row, zone].T, strict=True))
+        counted, due = analysis.zone_counts[name][row, :, zone].T
+        with np.errstate(all="ignore"):
+            # Coverage is a ratio of exact counts, which would show through the noise.
+            coverage = counted / (np.nan if run.scenario.private else due)
+            sums = own.fields[row, zone] * [field.step for field in run.fields]
+            more = np.column_stack([coverage, sums / results["count"][:, np.newaxis]])
+        where = {
+            "round": own.number[row],
+            "rsu": np.array([name], object).repeat(len(row)),
+            "zone": np.array([each.name for each in run.rsus[name].zones], object)[zone],
+        }
+        parts.append(where | results | {"count": results["count"].astype(np.int64), "more": more})
+    table = joined(parts)
+    parts.clear()
+    return rows(table, np.argsort(table["round"], kind="stable"))
 
 
-def _number(value: float) -> str:
-    return repr(round(value, 6)) if math.isfinite(value) else ""
+def _numbers(values: Floats) -> list[str]:
+    """Few of them differ."""
+    distinct, places = np.unique(values.view(np.int64), return_inverse=True)
+    floats = distinct.view(np.float64).tolist()
+    texts = [repr(round(each, 6)) if math.isfinite(each) else "" for each in floats]
+    return list(map(texts.__getitem__, places.tolist()))

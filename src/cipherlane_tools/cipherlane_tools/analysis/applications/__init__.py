@@ -9,11 +9,13 @@ and the results page counts them. A file defines APPLICATION, and adds figures, 
 import importlib
 import pkgutil
 
+import numpy as np
+
 from cipherlane_records import TOPICS
 from cipherlane_tools.analysis.applications.application import Application
 from cipherlane_tools.analysis.reading.run import Run
 from cipherlane_tools.analysis.reading.tables import record_table
-from cipherlane_tools.analysis.stats import Table
+from cipherlane_tools.analysis.stats import Table, rows
 
 _FILES = {module.name for module in pkgutil.iter_modules(__path__)}
 
@@ -35,8 +37,7 @@ def tables(run: Run) -> dict[str, Table]:
 
 def table(run: Run, kind: str) -> Table:
     """In the order of the rounds. The run must have such records."""
-    records = sorted(run.records[kind], key=lambda record: getattr(record, "round", 0))
-    for application in APPLICATIONS.values():
-        if application.record == kind and application.table:
-            return application.table(run, records)
-    return record_table(records)
+    application = next((each for each in APPLICATIONS.values() if each.record == kind), None)
+    make = application and application.table
+    whole = make(run, run.records[kind]) if make else record_table(kind, run.records[kind])
+    return rows(whole, np.argsort(whole["round"], kind="stable")) if "round" in whole else whole

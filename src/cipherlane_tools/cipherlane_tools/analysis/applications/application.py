@@ -4,11 +4,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from cipherlane_tools.analysis.reading.run import Record, Run
+from cipherlane_tools.analysis.reading.records import Records
+from cipherlane_tools.analysis.reading.run import Run
 from cipherlane_tools.analysis.stats import Table
 
 if TYPE_CHECKING:  # Matplotlib is slow to import, and a summary does without.
@@ -25,7 +26,7 @@ class Application:
     """The charts and tables of its section of the results page."""
     layer: tuple[str, str] | None = None
     """A field of the record that has a value for each zone, and its label on the map."""
-    table: Callable[[Run, Sequence[Record]], Table] | None = None
+    table: Callable[[Run, Records], Table] | None = None
     """Those records as a table, where `record_table` does not give the right one."""
     figures: Callable[[Run], dict[str, Any]] | None = None
     """What summary.json has under the application's name."""

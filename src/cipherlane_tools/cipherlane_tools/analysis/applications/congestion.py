@@ -4,13 +4,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cipherlane_tools.analysis.applications.application import Application
-from cipherlane_tools.analysis.reading.run import Record, Run
+from cipherlane_tools.analysis.reading.records import Records
+from cipherlane_tools.analysis.reading.run import Run
 from cipherlane_tools.analysis.reading.tables import record_table
 from cipherlane_tools.analysis.stats import Table, ratio
 from cipherlane_tools.analysis.wording import percent
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from cipherlane_tools.analysis.page.panel import Panel
 
 
-def _table(_: Run, records: Sequence[Record]) -> Table:
-    table = record_table(records)
+def _table(_: Run, records: Records) -> Table:
+    table = record_table("Congestion", records)
     return table | {"congested": table["congested"].astype(np.bool_)}
 
 

@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,7 +12,8 @@ import numpy as np
 
 from cipherlane_tools.analysis.applications.application import Application
 from cipherlane_tools.analysis.figures.withheld import OVER_RUN, over_run
-from cipherlane_tools.analysis.reading.run import Record, Run
+from cipherlane_tools.analysis.reading.records import Records
+from cipherlane_tools.analysis.reading.run import Run
 from cipherlane_tools.analysis.reading.tables import record_table, split
 from cipherlane_tools.analysis.stats import Table, largest
 
@@ -22,14 +22,15 @@ if TYPE_CHECKING:
     from cipherlane_tools.analysis.page.panel import Panel
 
 
-def _table(_: Run, records: Sequence[Record]) -> Table:
+def _table(_: Run, records: Records) -> Table:
     # The sums are zone after zone, and in each, field after field.
-    parallel = [
+    parallel = (
         replace(r, zones=[z for z in r.zones for _ in r.fields], fields=r.fields * len(r.zones))
         for r in records
-    ]
+    )
     singular = {"fields": "field", "sums": "sum"}
-    return {singular.get(name, name): column for name, column in record_table(parallel).items()}
+    table = record_table("FieldResults", parallel)
+    return {singular.get(name, name): column for name, column in table.items()}
 
 
 def _section(panel: Panel) -> list[Block]:

@@ -4,12 +4,14 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cipherlane_tools.analysis.applications.application import Application
-from cipherlane_tools.analysis.stats import mean
+from cipherlane_tools.analysis.stats import mean, ratio
 
 if TYPE_CHECKING:
     from cipherlane_tools.analysis.page.blocks import Block
@@ -23,13 +25,21 @@ def _section(panel: Panel) -> list[Block]:
         _, firsts = np.unique(zone["round"], return_index=True)
         windows[label] = {name: column[firsts] for name, column in zone.items()}
     windows = panel.ranked(windows, by="open_s")
-    advice = panel.zones("AdviceTruth", by="speed_mps")
-    rows = []
-    for label, zone in windows.items():
-        given = advice.get(label)
-        vehicles = len(set(given["vehicle"][np.isfinite(given["speed_mps"])])) if given else None
-        speed = mean(given["speed_mps"]) if given else None
-        rows.append((label, mean(zone["open_s"]), vehicles, speed))
+    # There is advice for each vehicle and round, which is too much for a table.
+    advised: dict[str, set[str]] = defaultdict(set)
+    totals: dict[str, list[float]] = defaultdict(lambda: [0.0, 0])
+    for each in panel.run.records["AdviceTruth"]:
+        for zone, name, mps in zip(each.zones, each.vehicle, each.speed_mps.tolist(), strict=False):
+            vehicles = advised[label := panel.label(each.rsu, zone)]
+            if math.isfinite(mps):
+                vehicles.add(name)
+                totals[label][0] += mps
+                totals[label][1] += 1
+    counts = {label: len(vehicles) for label, vehicles in advised.items()}
+    rows = [
+        (label, mean(zone["open_s"]), counts.get(label), ratio(*totals[label]))
+        for label, zone in windows.items()
+    ]
     heading = ("Zone", "Mean wait, s", "Vehicles advised", "Mean advice, m/s")
     caption = "The wait is the mean of the updates with a window, and the advice that of all given."
     return [

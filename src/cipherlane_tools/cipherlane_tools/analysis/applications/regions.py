@@ -5,8 +5,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -17,11 +15,11 @@ from cipherlane_tools.analysis.figures.correctness import (
     agrees,
     agrees_with_noise,
     checks,
-    plaintext_sum,
 )
 from cipherlane_tools.analysis.figures.equipped import of_all, whole
 from cipherlane_tools.analysis.figures.withheld import COUNT, OVER_RUN, over_run
-from cipherlane_tools.analysis.reading.run import Record, Run
+from cipherlane_tools.analysis.reading.records import Record, Records
+from cipherlane_tools.analysis.reading.run import Run
 from cipherlane_tools.analysis.reading.tables import split, spread
 from cipherlane_tools.analysis.stats import Table, ratio
 
@@ -32,24 +30,25 @@ if TYPE_CHECKING:
 
 def _is_right(result: Record, run: Run) -> bool | None:
     """None unless the bags have the plaintext of every report in the result."""
-    if run.info.inferred:
+    places = [run.row(rsu, result.round) for rsu in result.rsus]
+    found = [each for each in places if each]
+    if run.info.inferred or len(found) < len(places):
         return None
     if run.scenario.derived.noise:
-        entries = [run.round(rsu, result.round) for rsu in result.rsus]
-        parts = [each.smoothed for each in entries if each and each.smoothed is not None]
-        if not parts or len(parts) < len(entries):
+        parts = [own.smoothed[row] for own, row in found]
+        if not parts or any(np.isnan(each).any() for each in parts):
             return None
         vehicles, speeds_mps = np.concatenate(parts).sum(axis=0).tolist()
         share = run.scenario.reporting.assumed_equipped or 1
-        return agrees_with_noise(result, vehicles, speeds_mps, run, share)
+        published = result.count, result.mean_speed_mps
+        return bool(agrees_with_noise(*published, vehicles, speeds_mps, run, share))
     fewest = run.scenario.reporting.min_cohort
     reporters = count = speed_steps = hidden = zones = 0
-    for rsu in result.rsus:
-        entry = run.round(rsu, result.round)
-        if entry is None or (expected := plaintext_sum(entry)) is None:
+    for own, row in found:
+        if not own.is_known[row]:
             return None
-        counts, steps = expected.reshape(-1, run.values_per_zone)[:, :2].T
-        reporters += entry.counted
+        counts, steps = own.plain_counted[row, :, :2].T
+        reporters += int(own.counted[row])
         zones += len(counts)
         count += int(counts.sum())
         speed_steps += int(steps.sum())
@@ -62,20 +61,19 @@ def _is_right(result: Record, run: Run) -> bool | None:
         result.reporters == reporters
         and result.count == int(whole(of_all(run, reported)))
         and len(set(result.rsus)) == len(result.rsus)
-        and agrees(
-            replace(result, count=reported), count, speed_steps, run, withheld=withheld, sums=zones
-        )
+        and bool(agrees(reported, result.mean_speed_mps, count, speed_steps, run, withheld, zones))
     )
 
 
 def _figures(run: Run) -> dict[str, Any]:
-    verdicts = [(each, _is_right(each, run)) for each in run.records["RegionResult"]]
-    checked = sum(right is not None for _, right in verdicts)
-    wrong = [{"region": r.region, "round": r.round} for r, right in verdicts if right is False]
+    records = run.records["RegionResult"]
+    verdicts = [(each.region, each.round, _is_right(each, run)) for each in records]
+    checked = sum(right is not None for *_, right in verdicts)
+    wrong = [{"region": name, "round": n} for name, n, right in verdicts if right is False]
     return {"published": len(verdicts), **checks(checked, wrong)}
 
 
-def _table(run: Run, records: Sequence[Record]) -> Table:
+def _table(run: Run, records: Records) -> Table:
     return spread(records, ["round", "region", "reporters", "count", "mean_speed_mps"]) | {
         "rsus": np.fromiter((tuple(each.rsus) for each in records), object),
         "right": np.fromiter((_is_right(each, run) for each in records), object),

@@ -4,14 +4,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cipherlane_tools.analysis.applications.application import Application
 from cipherlane_tools.analysis.figures.coverage import time_of_round_zero
-from cipherlane_tools.analysis.reading.run import Record, Run
+from cipherlane_tools.analysis.reading.records import Records
+from cipherlane_tools.analysis.reading.run import Run
 from cipherlane_tools.analysis.reading.tables import record_table
 from cipherlane_tools.analysis.stats import Table, known, mean
 
@@ -20,11 +20,14 @@ if TYPE_CHECKING:
     from cipherlane_tools.analysis.page.panel import Panel
 
 
-def _table(run: Run, records: Sequence[Record]) -> Table:
+def _table(run: Run, records: Records) -> Table:
     """Advice names no round, so it gets the one in which it was recorded."""
     # If nobody ever reported, the clock is the only guide: rounds are numbered by the time of day.
     zero_ns = time_of_round_zero(run, next(iter(run.rsus)), 0)
-    return {"round": (np.array(run.advised_ns) - zero_ns) // run.period_ns, **record_table(records)}
+    return {
+        "round": (np.array(run.advised_ns) - zero_ns) // run.period_ns,
+        **record_table("SpeedAdvice", records),
+    }
 
 
 def _section(panel: Panel) -> list[Block]:

@@ -52,11 +52,10 @@ def _share(run: Run, role: Role, counter: str, span_ns: tuple[int, int]) -> floa
 
 def _traffic_span_ns(run: Run) -> tuple[int, int] | None:
     """From the start of the first round to the end of the last, or of the recording."""
-    numbers = [entry.number for entry in run.rounds()]
-    if not numbers or not run.recorded_until_ns:
+    if not len(run.numbers) or not run.recorded_until_ns:
         return None
     recorded_ns = max(run.recorded_until_ns.values())
     origin_ns = time_of_round_zero(run, next(iter(run.rsus)), recorded_ns)
-    start_ns = origin_ns + min(numbers) * run.period_ns
-    end_ns = min(origin_ns + (max(numbers) + 1) * run.period_ns, recorded_ns)
+    start_ns = origin_ns + int(run.numbers[0]) * run.period_ns
+    end_ns = min(origin_ns + (int(run.numbers[-1]) + 1) * run.period_ns, recorded_ns)
     return (start_ns, end_ns) if start_ns < end_ns else None

@@ -7,16 +7,14 @@ went. docs/explanation/audit.md gives the reasons.
 """
 
 import math
-from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cipherlane_tools.analysis.figures.estimates import stack
 from cipherlane_tools.analysis.reading import noisy
-from cipherlane_tools.analysis.reading.run import SPEED, Round, Run
+from cipherlane_tools.analysis.reading.rounds import COUNT, SPEED, Rounds, zone_sums
+from cipherlane_tools.analysis.reading.run import Run
 from cipherlane_tools.analysis.stats import Floats, ratio
 
 WITHIN_MPS = 0.5
@@ -53,16 +51,18 @@ def _best_guess(speeds: Floats) -> int:
 
 def _events(run: Run, rsu: str, first_round: int) -> Floats | None:
     """A column for each: the vehicle's speed, then two readings each by public and key holder."""
-    entries = [each for each in run.rounds(rsu) if each.closed or each.results]
-    if not any(each.plaintexts for each in entries):
+    own = run.rounds[rsu]
+    own = own[own.closed | own.published]
+    if not own.has_plaintexts.any():
         return None
-    numbers = np.array([each.number for each in entries])
-    counts, changes, speeds = _comings_and_goings(run, entries)
+    numbers, changes, speeds = own.number, own.changes[1:], own.changed_mps[1:]
+    is_told = own.is_known | (own.closed & (own.counted == 0))
+    counts = np.where(is_told[:, np.newaxis], own.plain_counted[..., COUNT], np.nan)
     follows = (np.diff(numbers) == 1) & (numbers[:-1] >= first_round)
     direction = np.diff(counts, axis=0)
     is_event = follows[:, np.newaxis] & (changes == 1) & np.isfinite(direction)
     readings = []
-    for sums in (_published(run, entries, counts), _decrypted(run, entries, counts)):
+    for sums in (_published(run, own, counts), _decrypted(run, own, counts)):
         steps = np.diff(np.where(counts == 0, 0, sums), axis=0)
         drift = _drift(np.where(follows[:, np.newaxis] & (changes == 0), steps, np.nan))
         readings += [steps * direction, (steps - drift) * direction]
@@ -78,44 +78,14 @@ def _drift(quiet: Floats) -> Floats:
     return drift
 
 
-def _comings_and_goings(run: Run, entries: Sequence[Round]) -> tuple[Floats, Floats, Floats]:
-    """Each zone's counted reports by round, with NaN if they are unknown. Then, from each round to
-    the next, how many vehicles came or went, and the sum of their speeds.
-    """
-    zones, width = len(run.rsus[entries[0].rsu].zones), run.values_per_zone
-    reports = [each.counted_plaintexts() for each in entries]
-    known = [(row, each) for row, each in enumerate(reports) if each is not None]
-    cells, vehicles, steps = [np.empty(0, np.int64)], [np.empty(0, np.int32)], [np.empty(0)]
-    for row, each in known:
-        report, zone = np.nonzero(each.values[:, ::width])
-        cells.append(row * zones + zone)
-        vehicles.append(each.vehicles[report])
-        steps.append(each.values[report, zone * width + 1].astype(np.float64))
-    cell, size = np.concatenate(cells), (len(entries) + 1) * zones
-    speed_mps = np.concatenate(steps) * run.scenario.reporting.speed_step_mps
-    stays = np.concatenate(vehicles).astype(np.int64) * size + cell
-    came, went = ~np.isin(stays - zones, stays), ~np.isin(stays + zones, stays)
-
-    def by_cell(at: NDArray[np.int64], weights: Floats | None = None) -> Floats:
-        return np.bincount(at, weights, size).astype(np.float64).reshape(-1, zones)[:-1]
-
-    counts = by_cell(cell)
-    is_empty = np.array([each.closed is not None and not each.counted for each in entries])
-    counts[~is_empty & [each is None for each in reports]] = np.nan
-    changed = np.concatenate([cell[came], cell[went] + zones])
-    speeds = by_cell(changed, np.concatenate([speed_mps[came], speed_mps[went]]))
-    return counts, by_cell(changed)[1:], speeds[1:]
-
-
-def _published(run: Run, entries: Sequence[Round], counts: Floats) -> Floats:
+def _published(run: Run, own: Rounds, counts: Floats) -> Floats:
     """Each round's sums of speeds, from the published means with the smoothing taken out."""
-    results = (each.results and [z.mean_speed_mps for z in each.results.zones] for each in entries)
-    means = stack(results, counts.shape[1])
+    means = own.results[..., SPEED]
     if not (noise := run.scenario.derived.noise):
         return means * counts
     # A mean is a ratio of two filtered sums. The counts give the lower one, without its rounding.
-    rows = np.flatnonzero([each.results is not None for each in entries])
-    numbers = np.array([entries[row].number for row in rows], np.int64)
+    rows = np.flatnonzero(own.published)
+    numbers = own.number[rows]
     decay = math.exp(-run.period_ns / 1e9 / noise.smoothing_s)
     kept = decay ** np.diff(numbers, prepend=numbers[:1])
     now, count, sums = means[rows], np.nan_to_num(counts[rows]), np.full_like(counts, np.nan)
@@ -128,13 +98,12 @@ def _published(run: Run, entries: Sequence[Round], counts: Floats) -> Floats:
     return sums
 
 
-def _decrypted(run: Run, entries: Sequence[Round], counts: Floats) -> Floats:
+def _decrypted(run: Run, own: Rounds, counts: Floats) -> Floats:
     """Each round's sums of speeds, as the key holder has them before it adds its own noise."""
-    zones, scenario = counts.shape[1], run.scenario
-    values = stack((each.sum and each.sum.values for each in entries), zones * run.values_per_zone)
+    scenario = run.scenario
     if not scenario.derived.noise:
-        return run.zone_sums(values)[:, SPEED].reshape(counts.shape)
-    seen, speeds = noisy.counts_and_speeds(values, scenario).T.reshape(2, *counts.shape)
+        return zone_sums(own.sum, scenario)[..., SPEED]
+    seen, speeds = noisy.counts_and_speeds(own.sum, scenario).T.reshape(2, *counts.shape)
     # The count's noise is now known, and half of it is expected to be in the sum of speeds too.
     corrected: Floats = speeds - (seen - counts) * scenario.reporting.max_speed_mps / 2
     return corrected

@@ -2,91 +2,68 @@
 # SPDX-License-Identifier: Apache-2.0
 """Coverage: the share of the equipped vehicles in range whose report was counted."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cipherlane_tools.analysis.reading.run import COUNT, DISTANCE_BINS, Round, Run
-from cipherlane_tools.analysis.stats import positions, ratio
+from cipherlane_tools.analysis.reading.placing import longest_range_m
+from cipherlane_tools.analysis.reading.rounds import COUNT, DISTANCE_BINS, Rounds
+from cipherlane_tools.analysis.reading.run import Run
+from cipherlane_tools.analysis.stats import Ints, Table, ratio, rows
 
 FIRST_JOIN_LIMIT_NS = 10_000_000_000  # the most of a first join that coverage leaves out
 _RECORDING_DELAY_NS = 100_000_000  # allowed between a deadline and its RsuRound reaching the bag
 
 
-@dataclass(frozen=True, slots=True)
-class RoundCoverage:
-    rsu: str
-    number: int
-    in_range: int
-    counted: int
-    sent: int
+def share_counted(coverage: Table) -> float | None:
+    return ratio(int(coverage["counted"].sum()), int(coverage["in_range"].sum()))
 
 
-def share_counted(coverages: Sequence[RoundCoverage]) -> float | None:
-    return ratio(sum(each.counted for each in coverages), sum(each.in_range for each in coverages))
-
-
-def round_coverages(run: Run) -> Iterator[RoundCoverage]:
+def round_coverage(run: Run, rsu: str) -> Table:
     """Every round with ground truth and somebody in range that had time to close.
 
-    An RSU that is in none of the bags is left out: nothing is known of what it counted.
+    Columns: round, its row in `Rounds`, in_range, sent and counted. An RSU that is in none of the
+    bags has no round: nothing is known of what it counted.
     """
-    deadline_ns = round(run.scenario.reporting.deadline_ms * 1e6)
-    for rsu in run.rsus:
-        end_ns = run.recorded_until_ns.get(("rsu", rsu))
-        if end_ns is None:
-            continue
-        origin_ns = time_of_round_zero(run, rsu, end_ns)
+    own, end_ns = run.rounds[rsu], run.recorded_until_ns.get(("rsu", rsu))
+    covered = np.zeros(len(own), np.bool_)
+    in_range = own.guests + own.in_range
+    if end_ns is not None and not run.info.is_round_trip:
+        deadline_ns = round(run.scenario.reporting.deadline_ms * 1e6)
         latest_start_ns = end_ns - deadline_ns - _RECORDING_DELAY_NS
-        for entry in run.rounds(rsu):
-            had_time = origin_ns + entry.number * run.period_ns <= latest_start_ns
-            # A round that was published did close. One that a damaged bag knows only from the
-            # traffic, which is recorded ahead, may have.
-            if entry.results is not None or (run.missing and not entry.sent):
-                had_time = False
-            in_range = entry.guests + (0 if entry.in_range is None else len(entry.in_range))
-            if in_range and (had_time or entry.closed is not None):
-                in_range = max(in_range, entry.counted)
-                sent = min(max(entry.reports_sent, entry.counted), in_range)
-                yield RoundCoverage(rsu, entry.number, in_range, entry.counted, sent)
+        last = (latest_start_ns - time_of_round_zero(run, rsu, end_ns)) // run.period_ns
+        # A round that was published did close. One that a damaged bag knows only from the
+        # traffic, which is recorded ahead, may have.
+        had_time = (own.number <= last) & ~own.published & (own.sent | (not run.missing))
+        covered = (in_range > 0) & (had_time | own.closed)
+    in_range = np.maximum(in_range, own.counted)
+    table = {"round": own.number, "row": np.arange(len(own)), "in_range": in_range}
+    sent = np.clip(own.reports_sent, own.counted, in_range)
+    return rows(table | {"sent": sent, "counted": own.counted}, covered)
 
 
-def zone_counts(run: Run, entry: Round) -> NDArray[np.int64] | None:
-    """Two rows: the vehicles that were counted in each zone, and the equipped ones in it."""
-    if entry.of_equipped is None:
-        return None
-    present = entry.of_equipped[:, COUNT].astype(np.int64)
-    counted = np.zeros_like(present)
-    exact = not run.scenario.private
-    if exact and entry.results is not None and len(entry.results.zones) == len(counted):
-        counted[:] = [zone.count for zone in entry.results.zones]
-    elif entry.closed is not None and entry.counted:
-        if not entry.plaintexts:
-            return None  # nothing tells in which zones they were counted
-        for each in entry.plaintexts:
-            reports = each.values[np.isin(each.link, entry.closed.link)]
-            counted += reports[:, :: run.values_per_zone].sum(axis=0, dtype=np.int64)
-    return np.array([counted, np.maximum(present, counted)])
+def zone_counts(run: Run, own: Rounds) -> Ints:
+    """For each round, two rows: the vehicles that were counted in each zone, and the equipped ones
+    in it. Both are 0 where nothing tells them.
+    """
+    present, published = own.of_equipped[..., COUNT], own.results[..., COUNT]
+    is_exact = np.isfinite(published) & (not run.scenario.private)
+    counted = np.where(is_exact, published, own.plain_counted[..., COUNT])
+    is_told = is_exact | (own.has_plaintexts | (own.counted == 0))[:, np.newaxis]
+    counts = np.where(is_told & np.isfinite(present), [counted, np.fmax(present, counted)], 0)
+    return counts.astype(np.int64).swapaxes(0, 1)
 
 
-def coverage_by_distance(run: Run, coverages: Sequence[RoundCoverage]) -> dict[str, Any]:
+def coverage_by_distance(run: Run, coverages: Mapping[str, Table]) -> dict[str, Any]:
     """Shares out these rounds' reports. What fits no bin is `unplaced`, so the totals stay."""
-    totals = np.zeros((2, DISTANCE_BINS), np.int64)
-    for each in coverages:
-        entry = run.round(each.rsu, each.number)
-        if entry is None or entry.distance_bins is None:
-            continue
-        if (was_counted := _who_was_counted(entry)) is not None:
-            totals[0] += np.bincount(entry.distance_bins[was_counted], minlength=DISTANCE_BINS)
-            totals[1] += np.bincount(entry.distance_bins, minlength=DISTANCE_BINS)
+    parts = [run.rounds[rsu].by_distance[each["row"]].sum(0) for rsu, each in coverages.items()]
+    totals, longest_m = np.sum(parts, axis=0), longest_range_m(run.scenario)
     return {
         "bins": [
             {
-                "from_m": run.longest_range_m * index / DISTANCE_BINS,
-                "to_m": run.longest_range_m * (index + 1) / DISTANCE_BINS,
+                "from_m": longest_m * index / DISTANCE_BINS,
+                "to_m": longest_m * (index + 1) / DISTANCE_BINS,
                 "in_range": due,
                 "counted": counted,
                 "coverage": ratio(counted, due),
@@ -94,25 +71,10 @@ def coverage_by_distance(run: Run, coverages: Sequence[RoundCoverage]) -> dict[s
             for index, (counted, due) in enumerate(totals.T.tolist())
         ],
         "unplaced": {
-            "in_range": sum(each.in_range for each in coverages) - int(totals[1].sum()),
-            "counted": sum(each.counted for each in coverages) - int(totals[0].sum()),
+            name: sum(int(each[name].sum()) for each in coverages.values()) - int(totals[at].sum())
+            for name, at in (("in_range", 1), ("counted", 0))
         },
     }
-
-
-def _who_was_counted(entry: Round) -> NDArray[np.bool_] | None:
-    """For each of `in_range`. None unless the bags name the vehicle of every counted report."""
-    if entry.in_range is None:
-        return None
-    if entry.closed is None or not entry.counted:
-        return np.zeros(len(entry.in_range), np.bool_)
-    if not entry.plaintexts:
-        return None
-    rows = positions(entry.closed.link, np.concatenate([each.link for each in entry.plaintexts]))
-    if (rows < 0).any():
-        return None
-    vehicles = np.concatenate([each.vehicles for each in entry.plaintexts])
-    return np.isin(entry.in_range, vehicles[rows])
 
 
 def time_of_round_zero(run: Run, rsu: str, end_ns: int) -> int:
@@ -120,10 +82,9 @@ def time_of_round_zero(run: Run, rsu: str, end_ns: int) -> int:
 
     Vehicles sample as a round starts. If none ever reached this RSU, those of the others serve.
     """
-    for scope in (rsu, None):
-        for entry in run.rounds(scope):
-            for sent in entry.sent:
-                if len(sent.sampled_ns):
-                    start_ns = run.clocks.rsu_to_tmc(entry.rsu, int(sent.sampled_ns.min()))
-                    return start_ns - entry.number * run.period_ns
+    for name in (rsu, *run.rsus):
+        own = run.rounds[name]
+        for row in np.flatnonzero(own.reports_sent)[:1]:
+            start_ns = run.clocks.rsu_to_tmc(name, int(own.sampled_ns[row]))
+            return start_ns - int(own.number[row]) * run.period_ns
     return end_ns  # nobody reported anywhere, so no round can be placed before the end

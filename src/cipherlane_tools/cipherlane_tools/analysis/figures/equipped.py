@@ -5,7 +5,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cipherlane_tools.analysis.reading.run import COUNT, Run
+from cipherlane_tools.analysis.reading.rounds import COUNT
+from cipherlane_tools.analysis.reading.run import Run
 from cipherlane_tools.analysis.stats import Floats, ratio
 
 
@@ -38,9 +39,8 @@ def whole(vehicles: Floats) -> Floats:
 def _measured_share(run: Run) -> float | None:
     """Among the vehicles in the zones, over all rounds."""
     equipped = everyone = 0.0
-    for rsu in run.rsus:
-        entries = [e for e in run.rounds(rsu) if e.of_all is not None and e.in_range is not None]
-        if entries:
-            equipped += float(np.array([each.of_equipped for each in entries])[..., COUNT].sum())
-            everyone += float(np.array([each.of_all for each in entries])[..., COUNT].sum())
+    for own in run.rounds.values():
+        known = own.has_traffic[:, np.newaxis] & np.isfinite(own.of_all[..., COUNT])
+        equipped += float(own.of_equipped[..., COUNT][known].sum())
+        everyone += float(own.of_all[..., COUNT][known].sum())
     return ratio(equipped, everyone)

@@ -5,9 +5,8 @@
 Each step adds one cause of error to the step before, and the last gives what was published.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,19 +14,18 @@ from numpy.typing import NDArray
 from cipherlane_scenario.applications import Congestion, Queues
 from cipherlane_scenario.rsus import Zone
 from cipherlane_tools.analysis.figures.completion import summarize_end
-from cipherlane_tools.analysis.figures.correctness import plaintext_sum
 from cipherlane_tools.analysis.figures.equipped import assumed_share, whole
 from cipherlane_tools.analysis.figures.first_join import FirstJoin
-from cipherlane_tools.analysis.reading.run import (
+from cipherlane_tools.analysis.reading.rounds import (
     COUNT,
     EXACT_SPEED,
     SPEED,
     STOPPED,
-    Record,
-    Round,
-    Run,
+    Rounds,
+    zone_sums,
 )
-from cipherlane_tools.analysis.stats import Floats
+from cipherlane_tools.analysis.reading.run import Run
+from cipherlane_tools.analysis.stats import Floats, Ints
 
 QUANTITIES = ("count", "speed_mps", "queue_m", "congested")
 CAUSES = ("rounding", "equipped", "radio", "min_cohort", "noise")
@@ -43,7 +41,7 @@ class Estimates:
     """Of one RSU's zones."""
 
     rsu: str
-    rounds: NDArray[np.int64]
+    rounds: Ints
     first_join: NDArray[np.bool_]  # of each round
     true: Values
     steps: dict[str, Values]  # by their cause; none if the bags do not tell what was counted
@@ -76,43 +74,38 @@ class Estimator:
         self._joining = (join.first_round, join.end_round) if join else (0, 0)
         self._share = assumed_share(run) or 1.0
         self._numbers = _played_rounds(run)
-        self._records = {
-            kind: {(each.rsu, each.round): each for each in run.records[kind]}
-            for kind in ("Queues", "Congestion")
-        }
+        self._queue_m = self._recorded("Queues", "length_m")
+        self._warned = self._recorded("Congestion", "congested")
 
     def of(self, rsu: str) -> Estimates:
         """It has no rounds if the key holder was not recorded."""
-        run, zones = self._run, len(self._run.rsus[rsu].zones)
-        numbers = self._numbers if run.key_holder_of(rsu) in run.recorded_until_ns else []
-        entries = [run.round(rsu, number) or Round(rsu, number) for number in numbers]
-        rounds = np.array(numbers, np.int64)
+        run = self._run
+        count = len(self._numbers) * (run.key_holder_of(rsu) in run.recorded_until_ns)
+        rounds = self._numbers[:count]
+        own = run.rounds[rsu].at(rounds)
 
         def values(sums: Floats, share: float, speed: int = SPEED) -> Values:
             return self._values(rsu, rounds, sums, share, speed)
 
-        everyone = stack((each.of_all for each in entries), zones, 4)
-        equipped = stack((None if e.in_range is None else e.of_equipped for e in entries), zones, 4)
-        results = stack(map(_results, entries), zones, 2)
+        everyone, results = own.of_all, own.results
+        equipped = np.where(own.has_traffic[:, np.newaxis, np.newaxis], own.of_equipped, np.nan)
         published = {
             "count": results[..., COUNT] / self._share,
             "speed_mps": results[..., SPEED],
-            "queue_m": self._recorded(entries, "Queues", "length_m", zones),
-            "congested": self._recorded(entries, "Congestion", "congested", zones),
+            "queue_m": self._queue_m[rsu][:count],
+            "congested": self._warned[rsu][:count],
         }
         steps = {}
         told = rsu not in run.unrecorded_rsus() and (np.isnan(equipped) <= np.isnan(everyone)).all()
-        if told and (counted := self._counted(entries, zones)) is not None:
-            shown = self._withhold(entries, counted, results)
+        if told and (counted := self._counted(own)) is not None:
+            shown = self._withhold(own, counted)
             chain = [values(each, self._share) for each in (equipped, counted, shown)]
             steps = dict(zip(CAUSES, [values(everyone, 1), *chain, published], strict=True))
         first_join = (self._joining[0] <= rounds) & (rounds < self._joining[1])
         true = values(everyone, 1, EXACT_SPEED)
         return Estimates(rsu, rounds, first_join, true, steps, published)
 
-    def _values(
-        self, rsu: str, rounds: NDArray[np.int64], sums: Floats, share: float, speed: int
-    ) -> Values:
+    def _values(self, rsu: str, rounds: Ints, sums: Floats, share: float, speed: int) -> Values:
         keys = self._run.scenario.applications
         count = sums[..., COUNT] / share
         mean_mps = sums[..., speed] / np.where(count > 0, sums[..., COUNT], np.nan)
@@ -125,7 +118,7 @@ class Estimator:
         }
 
     def _congested(
-        self, keys: Congestion | None, rounds: NDArray[np.int64], count: Floats, mean_mps: Floats
+        self, keys: Congestion | None, rounds: Ints, count: Floats, mean_mps: Floats
     ) -> Floats:
         """The application's rule, with 1 for a warning."""
         if not keys:
@@ -136,54 +129,40 @@ class Estimator:
         last_cause = np.maximum.accumulate(np.where(cause, now, -np.inf))
         return np.where(np.isfinite(count), now - last_cause <= hold, np.nan)
 
-    def _recorded(self, entries: Sequence[Round], kind: str, field: str, zones: int) -> Floats:
-        records = (self._records[kind].get((each.rsu, each.number)) for each in entries)
-        return stack((each and getattr(each, field) for each in records), zones)
+    def _recorded(self, kind: str, field: str) -> dict[str, Floats]:
+        """By RSU, with NaN where a record is missing or does not fit the zones."""
+        rows = {number: row for row, number in enumerate(self._numbers.tolist())}
+        rsus = self._run.rsus.items()
+        values = {name: np.full((len(rows), len(rsu.zones)), np.nan) for name, rsu in rsus}
+        for each in self._run.records[kind]:
+            own, given = values.get(each.rsu), getattr(each, field)
+            if own is not None and each.round in rows and len(given) == own.shape[1]:
+                own[rows[each.round]] = given
+        return values
 
-    def _counted(self, entries: Sequence[Round], zones: int) -> Floats | None:
+    def _counted(self, own: Rounds) -> Floats | None:
         """The exact sums of the counted reports, but NaN where they were lost on the way."""
-        sums = np.zeros((len(entries), zones, 4))
-        for row, entry in zip(sums, entries, strict=True):
-            # With noise, a round that closed without reports has a result too.
-            if entry.counted or (entry.results is not None and entry.closed is None):
-                if (reported := plaintext_sum(entry)) is None:
-                    return None
-                arrived = entry.results is not None or _is_withheld(entry)
-                row[:] = self._run.zone_sums(reported) if arrived else np.nan
+        # With noise, a round that closed without reports has a result too.
+        has_reports = (own.counted > 0) | (own.published & ~own.closed)
+        if (has_reports & ~own.is_known).any():
+            return None
+        sums = zone_sums(own.plain_counted, self._run.scenario)
+        sums[has_reports & ~own.published & ~own.withheld] = np.nan
         return sums
 
-    def _withhold(self, entries: Sequence[Round], counted: Floats, results: Floats) -> Floats:
+    def _withhold(self, own: Rounds, counted: Floats) -> Floats:
         """Takes out what the run did withhold: whole sums, and the means of small zones."""
-        shown, count = counted.copy(), results[..., COUNT]
+        shown, count = counted.copy(), own.results[..., COUNT]
         small = (count > 0) & (count < self._run.scenario.reporting.min_cohort)
         small &= not self._run.scenario.private  # There the noisy count decides, not the cohort.
-        shown[small & np.isnan(results[..., SPEED]), SPEED:] = np.nan
-        shown[np.array([_is_withheld(each) for each in entries], np.bool_)] = np.nan
+        shown[small & np.isnan(own.results[..., SPEED]), SPEED:] = np.nan
+        shown[own.withheld] = np.nan
         return shown
 
 
-def _played_rounds(run: Run) -> list[int]:
+def _played_rounds(run: Run) -> Ints:
     """Traffic is recorded ahead, so a run that was cut short counts up to its last closed round."""
     if run.info.is_round_trip:
-        return []
-    numbers = sorted({*run.traffic_time_s, *(entry.number for entry in run.rounds())})
-    if summarize_end(run)["complete"] and not run.missing:
-        return numbers
-    last = max((each.number for each in run.rounds() if each.closed or each.results), default=-1)
-    return [number for number in numbers if number <= last]
-
-
-def _is_withheld(entry: Round) -> bool:
-    return entry.closed is not None and bool(entry.closed.withheld)
-
-
-def _results(entry: Round) -> list[tuple[float, float]] | None:
-    zones: list[Record] | None = entry.results and entry.results.zones
-    return zones and [(zone.count, zone.mean_speed_mps) for zone in zones]
-
-
-def stack(rows: Iterable[Any], zones: int, *columns: int) -> Floats:
-    """A row that is None, or does not fit the zones, becomes NaN."""
-    blank = np.full((zones, *columns), np.nan)
-    fitting = [row if row is not None and zones and len(row) == zones else blank for row in rows]
-    return np.array(fitting, np.float64).reshape(len(fitting), *blank.shape)
+        return np.empty(0, np.int64)
+    is_whole = summarize_end(run)["complete"] and not run.missing
+    return run.traffic_rounds(None if is_whole else run.last_played())

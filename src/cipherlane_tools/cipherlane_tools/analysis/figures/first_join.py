@@ -3,12 +3,13 @@
 """The first join: how long the vehicles that are in range at the start need to join."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cipherlane_tools.analysis.figures.coverage import FIRST_JOIN_LIMIT_NS
+from cipherlane_tools.analysis.figures.handshakes import link_event
 from cipherlane_tools.analysis.reading.run import Run
+from cipherlane_tools.analysis.stats import rows
 
 
 @dataclass(frozen=True)
@@ -22,21 +23,11 @@ class FirstJoin:
 
 def find_first_join(run: Run) -> FirstJoin | None:
     """None if nobody was ever in range."""
-    in_range: Counter[int] = Counter()
-    reported: Counter[int] = Counter()
-    for entry in run.rounds():
-        if entry.sent:
-            in_range[entry.number] += sum(sent.in_range for sent in entry.sent)
-            reported[entry.number] += entry.reports_sent
-        elif entry.in_range is not None:
-            in_range[entry.number] += len(entry.in_range)
-    occupied = sorted(+in_range)
-    if not occupied:
+    if not (occupied := run.joining.occupied):
         return None
-    first, after = occupied[0], occupied[-1] + 1
-    # A round in which all report ends it too. That needs no ground truth, but may never come.
-    last = next((number for number in occupied if reported[number] >= in_range[number]), after)
-    last, left_in = _follow_first_vehicles(run, first, last)
+    first, after, done_in = occupied.start, occupied.stop, run.joining.done_in
+    last = after if done_in is None else min(done_in, after)
+    left_in = [number for number in run.joining.left_in if number <= last]
     limit = first + math.ceil(FIRST_JOIN_LIMIT_NS / run.period_ns)
     return FirstJoin(first, min(last, limit), last, last < after, left_in)
 
@@ -46,23 +37,16 @@ def join_duration_s(run: Run, join: FirstJoin) -> float:
 
     If the run ended before that, or the bags lack those events, it is counted in rounds.
     """
-    events = [
-        (time_ns, event)
-        for event in run.records["LinkEvent"]
-        if event.dialer and not event.backhaul
-        if (time_ns := run.clocks.vehicle_to_tmc(event.rsu, event.link, event.time_ns)) is not None
-    ]
+    events = rows(run.link_events, run.link_events["dialer"] != 0)
+    names = ("rsu", "link", "time_ns", "duration_ns", "event")
+    links, joined = run.joining.links, link_event("JOINED")
     joined_ns: dict[tuple[str, int], int] = {}
-    for time_ns, event in sorted(events, key=lambda each: each[0]):
-        if event.event == event.JOINED:
-            joined_ns.setdefault((event.rsu, event.link), time_ns)
-    links = {
-        (entry.rsu, int(link))
-        for entry in run.rounds()
-        if entry.number == join.last_round
-        for sent in entry.sent
-        for link in sent.link
-    }
+    start_ns = math.inf
+    for rsu, link, own_ns, duration_ns, event in zip(*(events[n] for n in names), strict=True):
+        if (time_ns := run.clocks.vehicle_to_tmc(rsu, int(link), int(own_ns))) is not None:
+            start_ns = min(start_ns, time_ns - int(duration_ns))
+            if event == joined and (key := (rsu, int(link))) in links:
+                joined_ns[key] = min(time_ns, joined_ns.get(key, time_ns))
 
     def until_s(number: int) -> float:
         rounds = number - join.first_round
@@ -70,31 +54,5 @@ def join_duration_s(run: Run, join: FirstJoin) -> float:
 
     if not (join.complete and links and links <= joined_ns.keys()):
         return until_s(join.last_round)
-    start_ns: int = min(time_ns - event.duration_ns for time_ns, event in events)
-    joined_s = (max(joined_ns[link] for link in links) - start_ns) / 1e9
+    joined_s = (max(joined_ns.values()) - start_ns) / 1e9
     return max([joined_s, *map(until_s, join.left_in)])
-
-
-def _follow_first_vehicles(run: Run, first: int, latest: int) -> tuple[int, list[int]]:
-    """The round by which all had reported or left, `latest` at most, and when any of them left."""
-    waiting = {
-        entry.rsu: set(entry.in_range.tolist())
-        for entry in run.rounds()
-        if entry.number == first and entry.in_range is not None and len(entry.in_range)
-    }
-    left_in: list[int] = []
-    done_in = []
-    for rsu, vehicles in waiting.items():
-        for entry in run.rounds(rsu):
-            if not vehicles or entry.number > latest:
-                break
-            if entry.number < first:
-                continue
-            for each in entry.plaintexts:
-                vehicles.difference_update(each.vehicles.tolist())
-            if entry.in_range is not None:
-                gone = vehicles.difference(entry.in_range.tolist())
-                left_in += [entry.number] * len(gone)
-                vehicles -= gone
-            done_in.append(entry.number)
-    return latest if any(waiting.values()) else max(done_in, default=latest), left_in

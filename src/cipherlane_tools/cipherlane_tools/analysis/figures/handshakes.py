@@ -2,17 +2,24 @@
 # SPDX-License-Identifier: Apache-2.0
 """Handshakes between vehicles and RSUs. The backhaul's are left out."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from cipherlane_tools.analysis.reading.run import Record, Run
-from cipherlane_tools.analysis.stats import Table, distribution, mean, ratio
+from cipherlane_records import TOPICS, typestore
+from cipherlane_tools.analysis.reading.run import Run
+from cipherlane_tools.analysis.stats import Table, distribution, mean, ratio, rows
 
 WORK = ("kem_keygen", "encapsulate", "decapsulate", "derive_keys", "sign", "verify")
 _OUTCOMES = ("ESTABLISHED", "RESUMED", "FAILED", "ABANDONED")
 _FIELDS = ("link", "time_ns", "duration_ns", "bytes", "packets", "retries", "outage_ns")
+
+
+def link_event(name: str) -> int:
+    """One of LinkEvent's constants."""
+    return int(getattr(typestore().types[TOPICS["LinkEvent"].type], name))
 
 
 def handshake_table(run: Run) -> Table:
@@ -22,30 +29,27 @@ def handshake_table(run: Run) -> Table:
     bytes, packets, retries, outage_ns, and `vehicle_<work>_ns` and `rsu_<work>_ns` for each kind of
     work. The RSU's times are NaN where it recorded no such event.
     """
-    attempts, outcomes = [], []
-    at_rsu: dict[tuple[str, int, int], deque[Record]] = defaultdict(deque)
-    for event in sorted(run.records["LinkEvent"], key=lambda event: event.time_ns):
-        outcome = next((name for name in _OUTCOMES if event.event == getattr(event, name)), None)
-        if event.backhaul or outcome is None:
-            continue
-        if event.dialer:
-            attempts.append(event)
-            outcomes.append(outcome.lower())
-        else:
-            at_rsu[event.rsu, event.link, event.event].append(event)
-    queues = (at_rsu[event.rsu, event.link, event.event] for event in attempts)
-    answers = [queue.popleft() if queue else None for queue in queues]
+    outcomes = {link_event(name): name.lower() for name in _OUTCOMES}
+    events = rows(run.link_events, np.isin(run.link_events["event"], list(outcomes)))
+    attempts, answers = (rows(events, events["dialer"] == side) for side in (True, False))
+
+    def keys(side: Table) -> Iterator[tuple[Any, ...]]:
+        return zip(*(side[name].tolist() for name in ("rsu", "link", "event")), strict=True)
+
+    at_rsu: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+    for row, key in enumerate(keys(answers)):
+        at_rsu[key].append(row)
+    answered = [at_rsu[key].pop(0) if at_rsu.get(key) else -1 for key in keys(attempts)]
 
     table: Table = {
-        "rsu": np.array([event.rsu for event in attempts], object),
-        "outcome": np.array(outcomes, object),
+        "rsu": attempts["rsu"].astype(object),
+        "outcome": np.array([outcomes[each] for each in attempts["event"].tolist()], object),
+        **{name: attempts[name] for name in _FIELDS},
     }
-    for name in _FIELDS:
-        table[name] = np.array([getattr(event, name) for event in attempts], np.int64)
-    for side, events in (("vehicle", attempts), ("rsu", answers)):
-        for work in WORK:
-            times = [np.nan if each is None else getattr(each, f"{work}_ns") for each in events]
-            table[f"{side}_{work}_ns"] = np.array(times, np.float64)
+    for work in WORK:
+        table[f"vehicle_{work}_ns"] = attempts[f"{work}_ns"].astype(np.float64)
+    for work in WORK:
+        table[f"rsu_{work}_ns"] = np.append(answers[f"{work}_ns"], np.nan)[answered]
     return table
 
 
@@ -56,11 +60,8 @@ def summarize_handshakes(run: Run) -> dict[str, Any]:
     succeeded = outcomes["established"] + outcomes["resumed"]
 
     recovered = (full | resumed) & (table["outage_ns"] > 0)
-    lost = Counter(
-        event.rsu
-        for event in run.records["LinkEvent"]
-        if event.dialer and not event.backhaul and event.event == event.LOST
-    )
+    events = run.link_events
+    lost = Counter(events["rsu"][(events["dialer"] != 0) & (events["event"] == link_event("LOST"))])
     recoveries = (lost & Counter(table["rsu"][recovered].tolist())).total()
 
     return {
@@ -78,15 +79,15 @@ def summarize_handshakes(run: Run) -> dict[str, Any]:
     }
 
 
-def _cost(table: Table, rows: Any) -> dict[str, Any]:
+def _cost(table: Table, chosen: Any) -> dict[str, Any]:
     return {
-        "time_ms": distribution(table["duration_ns"][rows] / 1e6),
-        "bytes": mean(table["bytes"][rows]),
-        "packets": mean(table["packets"][rows]),
+        "time_ms": distribution(table["duration_ns"][chosen] / 1e6),
+        "bytes": mean(table["bytes"][chosen]),
+        "packets": mean(table["packets"][chosen]),
     }
 
 
-def _compute_ms(table: Table, side: str, rows: Any) -> dict[str, float | None]:
-    times = {work: table[f"{side}_{work}_ns"][rows] / 1e6 for work in WORK}
+def _compute_ms(table: Table, side: str, chosen: Any) -> dict[str, float | None]:
+    times = {work: table[f"{side}_{work}_ns"][chosen] / 1e6 for work in WORK}
     times["total"] = np.sum(list(times.values()), axis=0)
     return {work: mean(each) for work, each in times.items()}

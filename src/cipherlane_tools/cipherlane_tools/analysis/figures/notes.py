@@ -103,8 +103,9 @@ def _on_joining(run: Run, summary: Mapping[str, Any]) -> list[str]:
 
 def _on_rounds(run: Run, summary: Mapping[str, Any]) -> list[str]:
     rounds, notes = summary["rounds"], []
-    published = [entry for entry in run.rounds() if entry.results is not None]
-    if summary["latency_ms"]["p50"] is None and any(e.sent and e.closed for e in published):
+    every = run.rounds.values()
+    is_timed = any((own.published & own.sent & own.closed).any() for own in every)
+    if summary["latency_ms"]["p50"] is None and is_timed:
         notes.append(
             "No round was published after the first join, which latency and coverage leave out. "
             "Run for longer."
@@ -129,7 +130,8 @@ def _on_rounds(run: Run, summary: Mapping[str, Any]) -> list[str]:
         notes.append(
             f"{clamped:,} speeds were above reporting.max_speed_mps and were sent as that."
         )
-    if untimed := sum(entry.number not in run.traffic_time_s for entry in published):
+    published = (number for own in every for number in own.number[own.published].tolist())
+    if untimed := sum(number not in run.traffic_time_s for number in published):
         notes.append(f"{untimed:,} published rounds have no traffic time; their time_s is empty.")
     return notes
 

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cipherlane_tools.analysis.reading.run import Record, Run
+from cipherlane_tools.analysis.reading.records import Record
+from cipherlane_tools.analysis.reading.run import Run
 from cipherlane_tools.analysis.stats import Table, distribution, known, largest, mean, stddev
 
 STAGES = ("encrypt", "operations", "decrypt", "computation", "communication")

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cipherlane_tools.analysis.applications import APPLICATIONS
 from cipherlane_tools.analysis.figures import latency, round_trips
@@ -18,21 +17,20 @@ from cipherlane_tools.analysis.figures.audit import summarize_privacy
 from cipherlane_tools.analysis.figures.completion import summarize_end, summarize_guests
 from cipherlane_tools.analysis.figures.correctness import Outcomes, count_outcomes
 from cipherlane_tools.analysis.figures.coverage import (
-    RoundCoverage,
     coverage_by_distance,
-    round_coverages,
+    round_coverage,
     share_counted,
     zone_counts,
 )
 from cipherlane_tools.analysis.figures.equipped import summarize_equipped
 from cipherlane_tools.analysis.figures.first_join import FirstJoin, find_first_join, join_duration_s
 from cipherlane_tools.analysis.figures.handshakes import summarize_handshakes
-from cipherlane_tools.analysis.figures.latency import RsuLatency
 from cipherlane_tools.analysis.figures.notes import write_notes
 from cipherlane_tools.analysis.figures.target import TARGET_MS, judge_target
 from cipherlane_tools.analysis.figures.trips import summarize_trips
+from cipherlane_tools.analysis.reading.journeys import UNCERTAIN
 from cipherlane_tools.analysis.reading.run import SENDERS, Run
-from cipherlane_tools.analysis.stats import distribution, mean, ratio
+from cipherlane_tools.analysis.stats import Ints, Table, joined, mean, ratio, rows
 
 SUMMARY_FORMAT = 1
 
@@ -44,9 +42,8 @@ class Analysis:
     run: Run
     join: FirstJoin | None
     outcomes: Outcomes
-    coverages: list[RoundCoverage]  # empty without ground truth
-    zone_counts: dict[tuple[str, int], NDArray[np.int64] | None]  # by RSU and round
-    latencies: dict[str, RsuLatency]
+    coverages: dict[str, Table]  # by RSU, as `round_coverage` gives them
+    zone_counts: dict[str, Ints]  # by RSU, for each row of its `Rounds`
     stages_ms: dict[str, float | None]
     stages_uncertainty_ms: dict[str, float | None]
 
@@ -54,24 +51,27 @@ class Analysis:
     def measured_from(self) -> int:
         return self.join.end_round if self.join else 0
 
+    def measured(self, tables: Mapping[str, Table]) -> dict[str, Table]:
+        """Each RSU's rows after the first join."""
+        return {rsu: rows(own, own["round"] >= self.measured_from) for rsu, own in tables.items()}
+
 
 def analyse(run: Run) -> Analysis:
-    has_reports = not run.info.is_round_trip
-    join = find_first_join(run) if has_reports else None
-    coverages = list(round_coverages(run)) if has_reports else []
-    zones = {(entry.rsu, entry.number): zone_counts(run, entry) for entry in run.rounds()}
-    latencies, stages_ms = latency.measure(run, join.end_round if join else 0)
-    margins_ms = {stage: stages_ms.pop(column) for stage, column in latency.UNCERTAIN.items()}
-    outcomes = count_outcomes(run)
-    return Analysis(run, join, outcomes, coverages, zones, latencies, stages_ms, margins_ms)
+    join = None if run.info.is_round_trip else find_first_join(run)
+    coverages = {rsu: round_coverage(run, rsu) for rsu in run.rsus}
+    zones = {rsu: zone_counts(run, own) for rsu, own in run.rounds.items()}
+    stages_ms = latency.stages_ms(run, join.end_round if join else 0)
+    margins_ms = {stage: stages_ms.pop(column) for stage, column in UNCERTAIN.items()}
+    return Analysis(run, join, count_outcomes(run), coverages, zones, stages_ms, margins_ms)
 
 
 def summarize(analysis: Analysis, deadline_ms: float = TARGET_MS) -> dict[str, Any]:
     """`deadline_ms` is the latency target, which the summary has under `deadline`."""
     run, info, join = analysis.run, analysis.run.info, analysis.join
     period_s = run.period_ns / 1e9
-    numbers = [entry.number for entry in run.rounds()]
-    covered = [each for each in analysis.coverages if each.number >= analysis.measured_from]
+    covered, latencies = analysis.measured(analysis.coverages), analysis.measured(run.latencies)
+    everywhere = joined(list(covered.values()))
+    is_covered = len(everywhere["round"]) and analysis.outcomes.checked
     accuracy, of_zones = summarize_accuracy(run, join)
     summary: dict[str, Any] = {
         "format": SUMMARY_FORMAT,
@@ -80,21 +80,19 @@ def summarize(analysis: Analysis, deadline_ms: float = TARGET_MS) -> dict[str, A
         **summarize_end(run),
         "runtime": info.runtime,
         "modelled": info.modelled,
-        "duration_s": (max(numbers) - min(numbers) + 1) * period_s if numbers else 0.0,
+        "duration_s": int(np.ptp(run.numbers) + 1) * period_s if len(run.numbers) else 0.0,
         "rounds": analysis.outcomes.summarize(),
         "first_join": {
             "duration_s": join_duration_s(run, join) if join else None,
             "complete": join.complete if join else None,
             "left_unjoined": len(join.left_in) if join else None,
         },
-        **_timeliness(analysis, run.rsus, covered),
+        **_timeliness(analysis, list(latencies.values()), everywhere),
         "stages_ms": analysis.stages_ms,
         "stages_uncertainty_ms": analysis.stages_uncertainty_ms,
         "clocks": run.clocks.summarize(),
-        "losses": _losses(covered),
-        "coverage_by_distance": (
-            coverage_by_distance(run, covered) if covered and analysis.outcomes.checked else None
-        ),
+        "losses": _losses(everywhere),
+        "coverage_by_distance": coverage_by_distance(run, covered) if is_covered else None,
         "equipped": summarize_equipped(run),
         **accuracy,
         "trips": summarize_trips(run),
@@ -106,8 +104,7 @@ def summarize(analysis: Analysis, deadline_ms: float = TARGET_MS) -> dict[str, A
         "encryption": info.encryption,
         "privacy": summarize_privacy(run, analysis.measured_from),
         "rsus": [
-            _rsu(analysis, rsu, [c for c in covered if c.rsu == rsu], of_zones[rsu])
-            for rsu in run.rsus
+            _rsu(analysis, rsu, latencies[rsu], covered[rsu], of_zones[rsu]) for rsu in run.rsus
         ],
         "guests": summarize_guests(run),
         "properties": info.properties,
@@ -142,33 +139,31 @@ def _left_out(analysis: Analysis) -> dict[str, Any]:
     rounds = join.end_round - join.first_round if join else 0
     return {
         "left_out_s": rounds * run.period_ns / 1e9,
-        "coverage_with_join": share_counted(analysis.coverages),
+        "coverage_with_join": share_counted(joined(list(analysis.coverages.values()))),
         "unrecorded_rsus": 0 if run.info.is_round_trip else len(run.unrecorded_rsus()),
     }
 
 
-def _losses(covered: list[RoundCoverage]) -> dict[str, int]:
+def _losses(covered: Table) -> dict[str, int]:
     """What became of the reports that were due after the first join."""
+    due, sent, counted = (int(covered[name].sum()) for name in ("in_range", "sent", "counted"))
     return {
-        "in_range": sum(each.in_range for each in covered),
-        "counted": sum(each.counted for each in covered),
-        "not_sent": sum(each.in_range - each.sent for each in covered),
-        "not_counted": sum(each.sent - each.counted for each in covered),
+        "in_range": due,
+        "counted": counted,
+        "not_sent": due - sent,
+        "not_counted": sent - counted,
     }
 
 
 def _rsu(
-    analysis: Analysis, name: str, covered: list[RoundCoverage], accuracy: list[dict[str, Any]]
+    analysis: Analysis, name: str, latencies: Table, covered: Table, accuracy: list[dict[str, Any]]
 ) -> dict[str, Any]:
     run, zones = analysis.run, analysis.run.rsus[name].zones
-    published = sum(entry.results is not None for entry in run.rounds(name))
-    totals = np.zeros((2, len(zones)), np.int64)
-    for each in covered:
-        if (counts := analysis.zone_counts[name, each.number]) is not None:
-            totals += counts
+    published = int(run.rounds[name].published.sum())
+    totals = analysis.zone_counts[name][covered["row"]].sum(axis=0)
     return {
         "name": name,
-        **_timeliness(analysis, [name], covered),
+        **_timeliness(analysis, [latencies], covered),
         "delivered": ratio(published, published + analysis.outcomes.failed_at[name]),
         "zones": [
             {"name": zone.name, "coverage": ratio(*counts), **own}
@@ -177,17 +172,15 @@ def _rsu(
     }
 
 
-def _timeliness(
-    analysis: Analysis, rsus: Iterable[str], covered: list[RoundCoverage]
-) -> dict[str, Any]:
-    """Coverage, latency and jitter at these RSUs after the first join."""
-    series = [analysis.latencies[name].since(analysis.measured_from) for name in rsus]
-    jitter = [value for each in series for value in latency.running_jitter(each.means)]
-    deviations = [np.subtract(each.means, np.mean(each.means)) for each in series if each.means]
+def _timeliness(analysis: Analysis, by_rsu: list[Table], covered: Table) -> dict[str, Any]:
+    """Coverage, latency and jitter at some RSUs."""
+    latencies, means = joined(by_rsu), [latency.by_round(each)["mean_ms"] for each in by_rsu]
+    jitter = [value for each in means for value in latency.running_jitter(each)]
+    deviations = [each - each.mean() for each in means if len(each)]
     return {
         "coverage": share_counted(covered) if analysis.outcomes.checked else None,
-        "latency_ms": distribution(np.concatenate([each.all_reports() for each in series])),
-        "latency_uncertainty_ms": latency.uncertainty(series),
+        "latency_ms": latency.sample(latencies).distribution(),
+        "latency_uncertainty_ms": latency.uncertainty(latencies),
         "jitter_ms": mean(jitter),
         "jitter_max_ms": max(jitter, default=None),
         "latency_stddev_ms": float(np.concatenate(deviations).std()) if jitter else None,
@@ -198,14 +191,15 @@ def _uplink(run: Run) -> dict[str, Any]:
     packets, size, reports = (
         run.counter(name, *SENDERS) for name in ("uplink_packets", "uplink_bytes", "reports_sent")
     )
-    sent = [each for entry in run.rounds() for each in entry.sent]
-    recorded = sum(len(each.link) for each in sent)
+
+    def recorded(column: str) -> int:
+        return sum(int(getattr(own, column).sum()) for own in run.rounds.values())
+
     return {
         "packets_per_report": ratio(packets, reports),
         "bytes_per_report": ratio(size, reports),
         "first_transmission": {
-            "packets": ratio(sum(int(each.packets.sum()) for each in sent), recorded),
-            "bytes": ratio(sum(int(each.bytes.sum()) for each in sent), recorded),
+            name: ratio(recorded(name), recorded("reports_sent")) for name in ("packets", "bytes")
         },
         "packets": packets,
         "bytes": size,

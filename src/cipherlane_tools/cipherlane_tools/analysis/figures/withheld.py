@@ -8,14 +8,15 @@ tell how many vehicles each round hides, which bounds the mean, and ground truth
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cipherlane_tools.analysis.reading.run import Round, Run
-from cipherlane_tools.analysis.stats import Floats, mean
+from cipherlane_tools.analysis.reading.rounds import Rounds
+from cipherlane_tools.analysis.reading.run import Run
+from cipherlane_tools.analysis.stats import Floats, Ints, mean
 from cipherlane_tools.analysis.wording import figure
 
 COUNT, SPEED, FIRST_FIELD = range(3)
@@ -77,59 +78,33 @@ class ZoneRounds:
         return Figure(shown, least, least + hidden * highest, true)
 
 
-def traffic_rounds(run: Run) -> list[int]:
+def traffic_rounds(run: Run) -> Ints:
     """Traffic is recorded ahead, so a run that was stopped has frames that it never played."""
-    entries = list(run.rounds())
-    known = {*run.traffic_time_s, *(entry.number for entry in entries)}
-    played = [each.number for each in entries if each.sent or each.closed or each.results]
-    last = max(played, default=-1)
-    return [each for each in sorted(known) if each <= last]
+    return run.traffic_rounds(run.last_played(or_sent=True))
 
 
 def zone_rounds(run: Run) -> Iterator[ZoneRounds]:
-    if not (rounds := traffic_rounds(run)):
+    if not len(numbers := traffic_rounds(run)):
         return
     unrecorded = run.unrecorded_rsus()
     for name, rsu in run.rsus.items():
-        entries = [run.round(name, number) or Round(name, number) for number in rounds]
-        shape = len(rsu.zones), run.values_per_zone
-        published = np.array([_published(entry, shape) for entry in entries])
+        own = run.rounds[name].at(numbers)
+        count = own.results[..., :1]
+        fields = np.where(np.isnan(count), np.nan, own.fields)
+        # No figure takes the speeds from here.
+        published = np.concatenate([count, np.full_like(count, np.nan), fields], axis=2)
         # With only the TMC's bag, a round without a result is taken to have been withheld.
-        presumed = run.scenario.reporting.min_cohort - 1 if name in unrecorded else 0
-        unseen = np.array([_unseen(entry, presumed) for entry in entries], np.float64)
-        plaintext = _plaintext(entries, shape)
+        unseen = _unseen(own, run.scenario.reporting.min_cohort - 1 if name in unrecorded else 0)
+        # A result with noise does not say how many reported.
+        reporters = np.maximum(own.reporters, own.published & ~own.closed)
+        is_whole = (own.plaintexts >= [own.reports_sent, own.counted, reporters]).all()
         for at, zone in enumerate(rsu.zones):
-            true = None if plaintext is None else plaintext[:, at]
+            true = own.plain_sent[:, at].astype(np.float64) if is_whole else None
             yield ZoneRounds(name, zone.name, published[:, at], unseen, true)
 
 
-def _published(entry: Round, shape: tuple[int, int]) -> Floats:
-    """But for the speeds, which no figure takes from here."""
-    values = np.full(shape, np.nan)
-    if entry.results is not None and len(entry.results.zones) == shape[0]:
-        values[:, COUNT] = [zone.count for zone in entry.results.zones]
-        fields = values[:, FIRST_FIELD:]
-        if entry.fields is not None and entry.fields.sums.size == fields.size:
-            fields[:] = entry.fields.sums.reshape(fields.shape)
-    return values
-
-
-def _unseen(entry: Round, presumed: int) -> int:
-    in_range: int = max(sum(each.in_range for each in entry.sent), entry.counted)
-    if entry.results is None:
-        return in_range if entry.sent else max(in_range, presumed)
-    return max(in_range - (int(entry.results.reporters) or entry.counted), 0)
-
-
-def _plaintext(entries: Sequence[Round], shape: tuple[int, int]) -> Floats | None:
-    """None unless the bags have the plaintext of every report that they know of."""
-    sums = np.zeros((len(entries), *shape))
-    for total, entry in zip(sums, entries, strict=True):
-        # A result with noise does not say how many reported.
-        reporters = 0 if entry.results is None else entry.results.reporters or entry.closed is None
-        known = max(entry.reports_sent, entry.counted, reporters)
-        if sum(len(each.link) for each in entry.plaintexts) < known:
-            return None
-        for each in entry.plaintexts:
-            total += each.values.sum(axis=0).reshape(shape)
-    return sums
+def _unseen(own: Rounds, presumed: int) -> Floats:
+    in_range = np.maximum(own.sent_in_range, own.counted)
+    in_result = np.where(own.reporters > 0, own.reporters, own.counted)
+    unpublished = np.where(own.sent, in_range, np.maximum(in_range, presumed))
+    return np.where(own.published, np.maximum(in_range - in_result, 0.0), unpublished)

@@ -5,8 +5,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
 from cipherlane_tools.analysis import caveats, charts
 from cipherlane_tools.analysis.charts import COLOURS, Line
 from cipherlane_tools.analysis.figures.accuracy import ERRORS
@@ -142,7 +140,7 @@ def _worst_zones(analysis: Analysis, summary: Summary, series: Series) -> Iterat
             continue
         rsu, at, zone = max(errors, key=errors.__getitem__)
         own = estimator.of(rsu)
-        time_s = np.array([series.seconds(number) for number in own.rounds.tolist()])
+        time_s = series.seconds(own.rounds)
         estimate = filled(quantity, own.published[quantity])
         lines = [
             Line(time_s, own.true[quantity][:, at], COLOURS[6], "all vehicles"),

@@ -103,7 +103,9 @@ class Column:
         chosen = {key: value for key, value in info.document.items() if key != "derived"}
         flat = flatten({"runtime": info.runtime, **chosen, "machine": info.properties})
         values = latencies_ms(analysis)
-        return cls(label, folder, summary, flat, charts.quantiles(values) if len(values) else None)
+        return cls(
+            label, folder, summary, flat, charts.quantiles(values) if len(values.counts) else None
+        )
 
 
 def render_comparison(runs: Sequence[Column], export_to: Path | None = None) -> str:

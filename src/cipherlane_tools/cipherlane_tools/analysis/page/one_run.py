@@ -27,7 +27,7 @@ def render_run(
 ) -> str:
     """Returns the page. With `export_to`, it also writes each figure and table below that."""
     run, info = analysis.run, analysis.run.info
-    mapped = not (info.inferred or info.is_round_trip) and any(run.rounds())
+    mapped = not (info.inferred or info.is_round_trip) and len(run.numbers)
     zone_map = ZoneMap(run) if mapped else None
     with charts.style():
         sections = list(filter(None, _sections(analysis, summary)))

@@ -127,8 +127,7 @@ class Panel:
         values = {label: np.full(count, np.nan) for label in groups}
         for label, group in groups.items():
             values[label][np.rint((group["round"] - first) / step).astype(np.intp)] = group[column]
-        times_s = [self._series.seconds(int(first) + step * at) for at in range(count)]
-        return np.array(times_s), values
+        return self._series.seconds(int(first) + step * np.arange(count)), values
 
 
 def _part(drawn: int, groups: Groups) -> str:

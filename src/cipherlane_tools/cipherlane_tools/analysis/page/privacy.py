@@ -10,6 +10,7 @@ import numpy as np
 from cipherlane_tools.analysis import verdicts
 from cipherlane_tools.analysis.figures.audit import WITHIN_MPS
 from cipherlane_tools.analysis.page.blocks import Block, Listing, Section
+from cipherlane_tools.analysis.reading.rounds import RESULT
 from cipherlane_tools.analysis.reading.run import Run
 from cipherlane_tools.analysis.stats import known
 
@@ -41,13 +42,11 @@ def _audit(found: Mapping[str, Any]) -> Block:
 
 
 def _noise(run: Run) -> Block:
-    zones = [zone for each in run.rounds() if each.results for zone in each.results.zones]
-    if not (noise := run.scenario.derived.noise) or not zones:
+    results = np.concatenate([own.results.reshape(-1, len(RESULT)) for own in run.rounds.values()])
+    *_, count_sd, speed_sd = map(known, results.T)
+    if not (noise := run.scenario.derived.noise) or not len(count_sd):
         return None
-    deviations = {
-        "Count, vehicles": known([zone.count_sd for zone in zones]),
-        "Mean speed, m/s": known([zone.mean_speed_sd_mps for zone in zones]),
-    }
+    deviations = {"Count, vehicles": count_sd, "Mean speed, m/s": speed_sd}
     rows = [
         (label, *np.percentile(values, [0, 50, 100]).tolist())
         for label, values in deviations.items()

@@ -2,18 +2,16 @@
 # SPDX-License-Identifier: Apache-2.0
 """The lines of the results page's charts."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from cipherlane_tools.analysis.charts import COLOURS, Line
-from cipherlane_tools.analysis.figures.latency import running_jitter
+from cipherlane_tools.analysis.figures.latency import by_round, running_jitter
 from cipherlane_tools.analysis.figures.summary import Analysis
-from cipherlane_tools.analysis.reading.run import COUNT, EXACT_SPEED, SENDERS, Record
-from cipherlane_tools.analysis.stats import Floats
+from cipherlane_tools.analysis.reading.rounds import COUNT, EXACT_SPEED
+from cipherlane_tools.analysis.reading.run import SENDERS
+from cipherlane_tools.analysis.stats import Floats, Ints, joined, positions
 
 CHARTED_ZONES = 8
 _STATUS_PERIOD_S = 0.5
@@ -25,74 +23,61 @@ class Series:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
         self._run = analysis.run
-        self._rounds = sorted({entry.number for entry in analysis.run.rounds()})
-        self._time_s = np.array([self.seconds(number) for number in self._rounds])
+        self._rounds = analysis.run.numbers
+        self._time_s = self.seconds(self._rounds)
 
-    def seconds(self, number: int) -> float:
-        first = self._rounds[0] if self._rounds else number
-        return (number - first) * self._run.period_ns / 1e9
+    def seconds(self, number: Any) -> Any:
+        """Of a round, or of an array of them."""
+        first = self._rounds[0] if len(self._rounds) else number
+        return (number - first) * float(self._run.period_ns) / 1e9
 
     def first_join_s(self) -> tuple[float, float] | None:
         join = self._analysis.join
         return (self.seconds(join.first_round), self.seconds(join.end_round)) if join else None
 
     def latency(self) -> list[Line]:
-        by_round: dict[int, list[Floats]] = defaultdict(list)
-        for series in self._analysis.latencies.values():
-            for number, reports in zip(series.rounds, series.reports, strict=True):
-                by_round[number].append(reports)
-        means, peaks = {}, {}
-        for number, parts in by_round.items():
-            reports = np.concatenate(parts)
-            means[number], peaks[number] = float(reports.mean()), float(reports.max())
+        timed = by_round(joined(list(self._run.latencies.values())))
         return [
-            self._line(peaks, COLOURS[1], label="slowest report", peaks=True),
-            self._line(means, COLOURS[0], label="mean"),
+            self._line(
+                timed["round"], timed["max_ms"], COLOURS[1], label="slowest report", peaks=True
+            ),
+            self._line(timed["round"], timed["mean_ms"], COLOURS[0], label="mean"),
         ]
 
     def jitter(self) -> list[Line]:
-        by_round: dict[int, list[float]] = defaultdict(list)
-        for whole in self._analysis.latencies.values():
-            series = whole.since(self._analysis.measured_from)
-            for number, value in zip(series.rounds[1:], running_jitter(series.means), strict=True):
-                by_round[number].append(value)
-        means = {number: sum(values) / len(values) for number, values in by_round.items()}
-        if all(len(values) == 1 for values in by_round.values()):
-            return [self._line(means, COLOURS[0])]
-        peaks = {number: max(values) for number, values in by_round.items()}
+        by_rsu = [by_round(each) for each in self._analysis.measured(self._run.latencies).values()]
+        numbers = np.concatenate([each["round"][1:] for each in by_rsu])
+        jitter = np.concatenate([running_jitter(each["mean_ms"]) for each in by_rsu])
+        # A round's mean and peak over the RSUs are made like those over its reports.
+        ones = np.ones(len(numbers), np.int64)
+        both = by_round({"round": numbers, "ms": jitter, "margin_ms": jitter, "reports": ones})
+        if len(both["round"]) == len(numbers):
+            return [self._line(both["round"], both["mean_ms"], COLOURS[0])]
         return [
-            self._line(peaks, COLOURS[1], label="worst RSU", peaks=True),
-            self._line(means, COLOURS[0], label="mean of the RSUs"),
+            self._line(both["round"], both["max_ms"], COLOURS[1], label="worst RSU", peaks=True),
+            self._line(both["round"], both["mean_ms"], COLOURS[0], label="mean of the RSUs"),
         ]
 
     def coverage(self) -> list[Line]:
-        in_range: Counter[int] = Counter()
-        counted: Counter[int] = Counter()
-        for each in self._analysis.coverages:
-            in_range[each.number] += each.in_range
-            counted[each.number] += each.counted
-        shares = {number: 100 * counted[number] / total for number, total in in_range.items()}
-        return [self._line(shares, COLOURS[2])]
+        covered = joined(list(self._analysis.coverages.values()))
+        numbers, at = np.unique(covered["round"], return_inverse=True)
+        counted, due = (np.bincount(at, covered[name]) for name in ("counted", "in_range"))
+        return [self._line(numbers, 100 * counted / due, COLOURS[2])]
 
     def zones(self, rsu: str) -> tuple[list[Line], list[Line]]:
         """The counts and the mean speeds: for each zone, the truth and what was published."""
-        rounds = list(self._run.rounds(rsu))
-        results = {entry.number: entry.results.zones for entry in rounds if entry.results}
-        truths = {e.number: e.of_equipped for e in rounds if e.of_equipped is not None}
-        counts, speeds = [], []
+        own, counts, speeds = self._run.rounds[rsu], list[Line](), list[Line]()
         for index, zone in enumerate(self._run.rsus[rsu].zones[:CHARTED_ZONES]):
-            colour = COLOURS[index]
-            true = {number: rows[index] for number, rows in truths.items()}
-            seen = {number: rows[index] for number, rows in results.items() if index < len(rows)}
-            counts += [
-                self._line({n: row[COUNT] for n, row in true.items()}, colour, backdrop=True),
-                self._result(seen, "count", "count_sd", colour, zone.name),
-            ]
-            true_means = {n: r[EXACT_SPEED] / r[COUNT] for n, r in true.items() if r[COUNT]}
-            speeds += [
-                self._line(true_means, colour, backdrop=True),
-                self._result(seen, "mean_speed_mps", "mean_speed_sd_mps", colour, zone.name),
-            ]
+            colour, true = COLOURS[index], own.of_equipped[:, index]
+            count, mean_mps, count_sd, speed_sd = own.results[:, index].T
+            true_mps = true[:, EXACT_SPEED] / np.where(true[:, COUNT] > 0, true[:, COUNT], np.nan)
+            for lines, truth, value, sd in (
+                (counts, true[:, COUNT], count, count_sd),
+                (speeds, true_mps, mean_mps, speed_sd),
+            ):
+                spread = self._on_axis(own.number, sd) if self._run.scenario.private else None
+                lines.append(self._line(own.number, truth, colour, backdrop=True))
+                lines.append(self._line(own.number, value, colour, label=zone.name, spread=spread))
         return counts, speeds
 
     def air(self) -> list[Line]:
@@ -116,15 +101,8 @@ class Series:
                 lines.append(Line(edges_s[1:], rates, COLOURS[colour], label))
         return lines
 
-    def _result(
-        self, zones: Mapping[int, Record], value: str, sd: str, colour: str, label: str
-    ) -> Line:
-        line, spread = (
-            self._line({n: getattr(zone, name) for n, zone in zones.items()}, colour, label=label)
-            for name in (value, sd)
-        )
-        return replace(line, spread=spread.values) if self._run.scenario.private else line
+    def _line(self, numbers: Ints, values: Floats, colour: str, **options: Any) -> Line:
+        return Line(self._time_s, self._on_axis(numbers, values), colour, **options)
 
-    def _line(self, by_round: Mapping[int, float], colour: str, **options: Any) -> Line:
-        values = np.array([by_round.get(number, np.nan) for number in self._rounds], np.float64)
-        return Line(self._time_s, values, colour, **options)
+    def _on_axis(self, numbers: Ints, values: Floats) -> Floats:
+        return np.append(values, np.nan)[positions(self._rounds, numbers)]

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from cipherlane_tools.analysis import caveats, charts
-from cipherlane_tools.analysis.figures import round_trips
-from cipherlane_tools.analysis.figures.latency import STAGES
+from cipherlane_tools.analysis.figures import latency, round_trips
 from cipherlane_tools.analysis.figures.summary import Analysis
 from cipherlane_tools.analysis.page.blocks import Block, Chart, Listing, Section, over_time
 from cipherlane_tools.analysis.page.series import Series
-from cipherlane_tools.analysis.stats import Floats, known
+from cipherlane_tools.analysis.reading.journeys import STAGES
+from cipherlane_tools.analysis.stats import Sample, joined
 from cipherlane_tools.analysis.wording import clock_pair, figure, percent, plus_or_minus
 
 # The other stages follow one another, and add up to the latency.
@@ -25,12 +25,11 @@ def time_unit(summary: Mapping[str, Any]) -> str:
     return "ms (modelled)" if summary["modelled"] else "ms"
 
 
-def latencies_ms(analysis: Analysis) -> Floats:
+def latencies_ms(analysis: Analysis) -> Sample:
     """What the latency target judges: the reports after the first join, or the round trips."""
     if analysis.run.info.is_round_trip:
-        return known(_trials(analysis).values)
-    start = analysis.measured_from
-    return np.concatenate([s.since(start).all_reports() for s in analysis.latencies.values()])
+        return Sample.of(_trials(analysis).values)
+    return latency.sample(joined(list(analysis.measured(analysis.run.latencies).values())))
 
 
 def latency_section(analysis: Analysis, summary: Mapping[str, Any], series: Series) -> Section:
@@ -70,20 +69,20 @@ def _trials(analysis: Analysis) -> charts.Line:
 
 
 def _distribution(analysis: Analysis, summary: Mapping[str, Any], what: str) -> list[Block]:
-    if not len(values := latencies_ms(analysis)):
+    if not (total := int((sample := latencies_ms(analysis)).counts.sum())):
         return []
     unit, limit_ms = time_unit(summary), summary["deadline"]["limit_ms"]
-    p50, p99 = np.percentile(values, [50, 99])
+    p50, p99 = sample.percentiles([50, 99])
     marks = {f"p50 {figure(p50)}": p50, f"p99 {figure(p99)}": p99}
-    curve = [(charts.COLOURS[0], charts.quantiles(values))]
-    share = percent(float(np.mean(values <= limit_ms)))
+    curve = [(charts.COLOURS[0], charts.quantiles(sample))]
+    share = percent(int(sample.counts[sample.values <= limit_ms].sum()) / total)
     return [
-        Chart("latency_histogram", f"{what}: distribution", charts.histogram(values, unit, marks)),
+        Chart("latency_histogram", f"{what}: distribution", charts.histogram(sample, unit, marks)),
         Chart(
             "latency_cumulative",
             f"{what}: cumulative",
             charts.cumulative_chart(curve, unit, limit_ms),
-            caption=f"{share} of {len(values):,} met the latency target of {limit_ms:g} ms.",
+            caption=f"{share} of {total:,} met the latency target of {limit_ms:g} ms.",
         ),
     ]
 

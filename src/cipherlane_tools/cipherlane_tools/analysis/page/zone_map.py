@@ -5,7 +5,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +14,8 @@ from numpy.typing import NDArray
 from cipherlane_tools.analysis import charts
 from cipherlane_tools.analysis.applications import APPLICATIONS
 from cipherlane_tools.analysis.page.blocks import Chart
-from cipherlane_tools.analysis.reading.run import MOST_SNAPSHOTS, Record, Run, Snapshot
+from cipherlane_tools.analysis.reading.records import Records
+from cipherlane_tools.analysis.reading.run import MOST_SNAPSHOTS, Run, Snapshot
 from cipherlane_tools.analysis.stats import Floats
 
 MOST_VALUES = 100_000  # over all layers, moments and zones
@@ -49,17 +49,18 @@ class ZoneMap:
             (a.record, *a.layer) for a in APPLICATIONS.values() if a.layer and run.records[a.record]
         ]
         self._numbers = self._choose_moments(MOST_VALUES // ((2 + len(extra)) * len(zones)))
-        results = [entry.results for entry in run.rounds() if entry.results is not None]
+        moments = np.array(self._numbers)
+        results = np.hstack([own.at(moments).results for own in run.rounds.values()])
+        count, mean_mps, count_sd, _ = np.where(np.isfinite(results), results, np.nan).transpose(
+            2, 0, 1
+        )
         self._layers = [
-            Layer("Speed, m/s", self._grid(results, _of_zones("mean_speed_mps")), True),
-            Layer("Vehicles", self._grid(results, _of_zones("count"))),
-            *(
-                Layer(label, self._grid(run.records[kind], _of_arrays(field)))
-                for kind, field, label in extra
-            ),
+            Layer("Speed, m/s", mean_mps, True),
+            Layer("Vehicles", count),
+            *(Layer(label, self._grid(run.records[kind], field)) for kind, field, label in extra),
         ]
         # The first counts of a private run are mostly noise, and would always be the highest.
-        doubt = np.maximum(self._grid(results, _of_zones("count_sd")), 1) ** 2
+        doubt = np.maximum(count_sd, 1) ** 2
         self._busiest = int(np.nansum(self._layers[1].values / doubt, axis=1).argmax())
 
         centres = np.array([rsu.position for rsu in self._rsus])
@@ -117,18 +118,18 @@ class ZoneMap:
         return [np.rint(each / _STEP_M).astype(int).ravel().tolist() for each in moments]
 
     def _choose_moments(self, most: int) -> list[int]:
-        entries = list(self._run.rounds())
-        numbers = sorted(self._snapshots or {entry.number for entry in entries})
+        numbers = sorted(self._snapshots or self._run.numbers.tolist())
         # The traffic is recorded ahead, so a run that was cut off has some that nobody reported.
-        last = max((each.number for each in entries if each.closed or each.results), default=None)
-        numbers = [number for number in numbers if last is None or number <= last] or numbers
+        last = self._run.last_played()
+        numbers = [number for number in numbers if number <= last] or numbers
         return numbers[:: math.ceil(len(numbers) / max(1, min(most, MOST_SNAPSHOTS)))]
 
-    def _grid(self, records: Sequence[Record], values_of: _Values) -> Floats:
+    def _grid(self, records: Records, field: str) -> Floats:
         rows = {number: index for index, number in enumerate(self._numbers)}
         grid = np.full((len(rows), len(self._columns)), np.nan)
         for record in records:
-            for zone, value in values_of(record) if record.round in rows else ():
+            values = zip(record.zones, getattr(record, field), strict=False)
+            for zone, value in values if record.round in rows else ():
                 if (record.rsu, zone) in self._columns and math.isfinite(value):
                     grid[rows[record.round], self._columns[record.rsu, zone]] = value
         return grid
@@ -154,17 +155,6 @@ class ZoneMap:
         of_kind = self._run.are_equipped(snapshot.vehicles) == equipped
         chosen: Floats = points[inside & of_kind & (snapshot.vehicles % every == 0)]
         return chosen
-
-
-_Values = Callable[[Record], Iterable[tuple[str, float]]]
-
-
-def _of_zones(field: str) -> _Values:
-    return lambda results: ((zone.name, getattr(zone, field)) for zone in results.zones)
-
-
-def _of_arrays(field: str) -> _Values:
-    return lambda record: zip(record.zones, getattr(record, field), strict=False)
 
 
 def _plain(values: NDArray[Any]) -> list[Any]:

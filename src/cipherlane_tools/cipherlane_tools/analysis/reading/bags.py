@@ -3,7 +3,7 @@
 """One bag as decoded records, with an account of what it lacks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from cipherlane_records.tracks import TRUTH_TOPICS
 from cipherlane_records.upgrade import FormatError, upgraded
 from cipherlane_scenario import ScenarioError
 from cipherlane_tools.analysis.reading.info import RunInfo
-from cipherlane_tools.analysis.reading.run import Record
+from cipherlane_tools.analysis.reading.records import Record
 from cipherlane_tools.errors import UserError
 from cipherlane_traffic.bags import BagError, open_bag
 
@@ -21,6 +21,9 @@ _RUN_TOPIC = TOPICS["RunInfo"].name
 _TOPICS_LISTED = 8
 # What names the RSUs and zones of a bag that has lost its scenario.
 _NAMING = ("ZoneResults", "RsuRound", "ReportsSent", "FieldResults")
+
+
+Decode = Callable[[str, bytes], Record | None]
 
 
 class Entry(NamedTuple):
@@ -59,7 +62,7 @@ class RunBag:
         with self._refusals():
             return any(True for _ in self._bag.messages(TRUTH_TOPICS))
 
-    def entries(self, kinds: Collection[str]) -> Iterator[Entry]:
+    def entries(self, kinds: Collection[str], decode: Decode = decode) -> Iterator[Entry]:
         by_topic = {TOPICS[kind].name: kind for kind in kinds}
         with self._refusals():
             for topic, time_ns, cdr in upgraded(self._bag, by_topic):

@@ -69,7 +69,7 @@ class Clocks:
 
     def of_sample(self, rsu: str, links: Iterable[int], start_ns: int) -> Correction:
         """From a round's start to when these links' sender took it to be, on the RSU's clock."""
-        for link in links:
+        for link in links if self.differ else ():
             if (rsu, link) in self._by_link:
                 if (pair := self._by_link[rsu, link]) is None:
                     return _EXACT

@@ -5,19 +5,14 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cipherlane_scenario import Resolved
 from cipherlane_scenario.noise import first_count_sd
+from cipherlane_tools.analysis.reading.rounds import RESULT, Rounds
 from cipherlane_tools.analysis.stats import Floats
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from cipherlane_tools.analysis.reading.run import Round
 
 _STOPPED_IN_FLAG = 0.8  # of a stopped vehicle's weight
 _STOPPED_IN_PAIR = 0.6
@@ -29,11 +24,10 @@ def top_steps(scenario: Resolved) -> int:
 
 
 def weigh(plain: NDArray[np.uint32], scenario: Resolved) -> NDArray[np.int64]:
-    """What vehicles encrypt for these plain reports, which are a row each."""
+    """What vehicles encrypt for these plain reports, by report and zone."""
     noise, fields = scenario.derived.noise, scenario.reporting.fields
     assert noise
-    width = 2 + len(fields)
-    zones = plain.astype(np.int64).reshape(len(plain), plain.shape[1] // width, width)
+    zones = plain.astype(np.int64)
     zones *= zones[..., :1].cumsum(axis=1) <= noise.zones
     pair = zones[..., 0] * noise.scale
     for at, field in enumerate(fields, 2):
@@ -46,7 +40,7 @@ def weigh(plain: NDArray[np.uint32], scenario: Resolved) -> NDArray[np.int64]:
     top = top_steps(scenario)
     zones[..., 1] = np.minimum((zones[..., 1] * noise.scale + top // 2) // top, pair)
     zones[..., 0] = pair - zones[..., 1]
-    return zones.reshape(plain.shape)
+    return zones
 
 
 def counts_and_speeds(weighted: Floats | NDArray[np.int64], scenario: Resolved) -> Floats:
@@ -60,7 +54,7 @@ def counts_and_speeds(weighted: Floats | NDArray[np.int64], scenario: Resolved) 
     return np.column_stack([zones @ to_count, zones[:, 1] * top_mps])
 
 
-def smooth(rounds: Iterable[Round], scenario: Resolved) -> None:
+def smooth(rounds: Rounds, scenario: Resolved) -> None:
     """Repeats the key holder's filter over one RSU's rounds, for as long as the bags allow.
 
     It takes them as they were published. A first result's deviation shows that the filter began
@@ -69,23 +63,24 @@ def smooth(rounds: Iterable[Round], scenario: Resolved) -> None:
     noise = scenario.derived.noise
     assert noise
     decay = math.exp(-scenario.derived.period_ns / 1e9 / noise.smoothing_s)
-    results = [(entry, entry.results) for entry in rounds if entry.results and entry.results.zones]
-    results.sort(key=lambda pair: pair[1].decrypted_ns)
+    noisy_sums, sds = (
+        rounds.sum + rounds.key_holder_noise,
+        rounds.results[:, 0, RESULT.index("count_sd")],
+    )
+    usable = np.flatnonzero(np.isfinite(noisy_sums).all(axis=(1, 2)) & ~np.isnan(sds))
+    filtered = np.full_like(noisy_sums, np.nan)
     first_sd = first_count_sd(scenario, noise)
     sums: Floats | float = 0.0
     weights, squares, newest = 0.0, 0.0, 0
-    for entry, published in results:
-        if entry.sum is None or entry.key_holder_noise is None:
-            continue
-        if entry.sum.values.shape != entry.key_holder_noise.shape:
-            continue
-        sd = published.zones[0].count_sd
+    for row in usable[np.argsort(rounds.decrypted_ns[usable], kind="stable")].tolist():
+        number, sd = int(rounds.number[row]), float(sds[row])
         if math.isclose(sd, first_sd):
             sums, weights, squares = 0.0, 0.0, 0.0
-        until = max(newest, entry.number)
-        kept, weight, newest = decay ** (until - newest), decay ** (until - entry.number), until
-        sums = kept * sums + weight * (entry.sum.values + entry.key_holder_noise)
+        until = max(newest, number)
+        kept, weight, newest = decay ** (until - newest), decay ** (until - number), until
+        sums = kept * sums + weight * noisy_sums[row]
         weights, squares = kept * weights + weight, kept**2 * squares + weight**2
         # Another deviation means that the filter has had rounds which the bags lack.
         if math.isclose(sd, first_sd * math.sqrt(squares) / weights, rel_tol=1e-12):
-            entry.smoothed = counts_and_speeds(np.asarray(sums / weights), scenario)
+            filtered[row] = sums / weights
+    rounds.smoothed[:] = counts_and_speeds(filtered, scenario).reshape(rounds.smoothed.shape)

@@ -2,16 +2,20 @@
 # SPDX-License-Identifier: Apache-2.0
 """Reads runs, each from one bag or from one bag of each machine."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack
-from itertools import islice
+import heapq
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from itertools import chain, islice, repeat
 from pathlib import Path
 
-from cipherlane_records import TOPICS
-from cipherlane_tools.analysis.reading.bags import Entry, RunBag
+from cipherlane_records import TOPICS, decode
+from cipherlane_tools.analysis.reading.bags import Decode, Entry, RunBag
 from cipherlane_tools.analysis.reading.clocks import Clocks
+from cipherlane_tools.analysis.reading.gathering import Chunk, Gathering, LateError
 from cipherlane_tools.analysis.reading.grouping import group_by_run
-from cipherlane_tools.analysis.reading.run import Record, Role, Run
+from cipherlane_tools.analysis.reading.records import LAST_ROUND, Record
+from cipherlane_tools.analysis.reading.rounds import Round
+from cipherlane_tools.analysis.reading.run import Role, Run
 from cipherlane_tools.errors import UserError
 
 # Not RoundMetrics: that is the recorder's own analysis, which is made anew from these.
@@ -19,6 +23,10 @@ _UNREAD = ("RunInfo", "RoundMetrics", "ClockReading", "TrafficFields")
 _READ = [kind for kind in TOPICS if kind not in _UNREAD]
 _STAMPED = ("ZoneResults", "RsuRound", "ClockReading")
 _STAMPS_COMPARED = 50
+_BYTES_A_STEP = 2**22
+
+Watch = Callable[[int], None]
+"""Is told now and then how many bytes of records have been read since it was last told."""
 
 
 def read_run(paths: Sequence[Path]) -> Run:
@@ -30,17 +38,28 @@ def read_run(paths: Sequence[Path]) -> Run:
         return _read(groups[0])
 
 
-def read_runs(paths: Sequence[Path]) -> Iterator[tuple[Run, int]]:
+def read_runs(paths: Sequence[Path], watch: Watch | None = None) -> Iterator[tuple[Run, int]]:
     """Each run among the bags, with the number of runs. Any UserError comes before the first."""
     with ExitStack() as stack:
         groups, _ = group_by_run(_open(paths, stack))
         for group in groups:
-            yield _read(group), len(groups)
+            yield _read(group, watch), len(groups)
 
 
 def read_records(run: Run, kind: str) -> Iterator[Record]:
     """Goes back to a run's bags for a type of which `Run` keeps only a part."""
     return (entry.record for entry in read_entries(run, [kind]))
+
+
+def read_rounds(run: Run, kinds: Collection[str]) -> dict[str, list[Round]]:
+    """Each RSU's rounds in order, with all their records of these types."""
+    chunks: list[Chunk] = []
+    gathering = Gathering(run.scenario, chunks.append, patience=LAST_ROUND + 1)
+    for kind, _, _, record in read_entries(run, kinds):
+        with suppress(ValueError):  # `run.missing` has named it
+            gathering.add(kind, record, 0)
+    gathering.hand_on()
+    return {rsu: [each[rsu] for each in chunks[-1].values() if rsu in each] for rsu in run.rsus}
 
 
 def read_entries(run: Run, kinds: Collection[str]) -> Iterator[Entry]:
@@ -57,24 +76,50 @@ def _open(paths: Sequence[Path], stack: ExitStack) -> list[RunBag]:
 
 
 def _entries(
-    bags: Sequence[RunBag], kinds: Collection[str]
+    bags: Sequence[RunBag],
+    kinds: Collection[str],
+    decode: Decode = decode,
+    lead_ns: Mapping[RunBag, int] | None = None,
 ) -> Iterator[tuple[RunBag, Entry, bool]]:
-    """Recorders in one DDS domain hear the same messages. Each is new only in its first bag."""
+    """Bag after bag, or by time if the leads of their clocks are given.
+
+    Recorders in one DDS domain hear the same messages. Each is new only in its first bag.
+    """
     holders: dict[int, RunBag] = {}
-    for bag in bags:
-        for entry in bag.entries(kinds):
-            is_new = len(bags) == 1 or holders.setdefault(hash((entry.kind, entry.cdr)), bag) is bag
-            yield bag, entry, is_new
+    streams = [zip(repeat(bag), bag.entries(kinds, decode)) for bag in bags]
+    merged = (
+        heapq.merge(*streams, key=lambda each: each[1].time_ns - lead_ns[each[0]])
+        if lead_ns
+        else chain(*streams)
+    )
+    for bag, entry in merged:
+        is_new = len(bags) == 1 or holders.setdefault(hash((entry.kind, entry.cdr)), bag) is bag
+        yield bag, entry, is_new
 
 
-def _read(bags: Sequence[RunBag]) -> Run:
+def _read(bags: Sequence[RunBag], watch: Watch | None = None) -> Run:
     info = min((bag.info for bag in bags), key=lambda each: each.inferred)
-    run = Run(info, [bag.path.absolute() for bag in bags], Clocks(info, _clock_readings(bags)))
-    kinds = [kind for kind in _READ if not (info.inferred and TOPICS[kind].truth)]
+    # All stations of a simulation have one clock.
+    clocks = Clocks(info, [] if info.modelled else _clock_readings(bags))
+    patience = 0
+    while True:
+        run = Run(info, [bag.path.absolute() for bag in bags], clocks, patience)
+        try:
+            _fill(run, bags, watch)
+        except LateError as error:
+            patience = error.patience
+        else:
+            return run
+
+
+def _fill(run: Run, bags: Sequence[RunBag], watch: Watch | None) -> None:
+    kinds = [kind for kind in _READ if not (run.info.inferred and TOPICS[kind].truth)]
     lead_ns = {bag: _lead_ns(bag, run.clocks) if run.clocks.differ else 0 for bag in bags}
     end_ns = {bag: bag.first_message[1] - lead_ns[bag] if bag.first_message else 0 for bag in bags}
     heard: set[tuple[RunBag, Role]] = set()
-    for bag, (kind, time_ns, _, record), is_new in _entries(bags, kinds):
+    untold = 0
+    for bag, entry, is_new in _entries(bags, kinds, run.names.decode, lead_ns):
+        kind, time_ns, cdr, record = entry
         end_ns[bag] = max(end_ns[bag], time_ns - lead_ns[bag])
         if kind == "RoleStatus":
             heard.add((bag, (record.role, record.name)))
@@ -84,16 +129,18 @@ def _read(bags: Sequence[RunBag]) -> Run:
             heard.add((bag, run.key_holder_of(record.rsu)))
         try:
             if is_new or kind in ("RoleStatus", "RunEnd"):  # two bags may well say the same
-                run.add(kind, time_ns - lead_ns[bag], record, bag.path)
+                run.add(entry, time_ns - lead_ns[bag], bag.path)
         except ValueError as error:
             bag.leave_out(kind, time_ns, str(error))
+        if watch and (untold := untold + len(cdr)) >= _BYTES_A_STEP:
+            watch(untold)
+            untold = 0
     run.finish()
     run.holds_tracks = any(bag.holds_tracks() for bag in bags)
     for bag, role in heard:
         run.recorded_until_ns[role] = max(end_ns[bag], run.recorded_until_ns.get(role, 0))
     for bag in bags:
         run.missing += [f"{bag.path}: {each}" if len(bags) > 1 else each for each in bag.missing]
-    return run
 
 
 def _clock_readings(bags: Sequence[RunBag]) -> list[list[Record]]:

@@ -2,48 +2,65 @@
 # SPDX-License-Identifier: Apache-2.0
 """Records as tables, with a row for each entry of their parallel arrays."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cipherlane_tools.analysis.reading.run import Record
-from cipherlane_tools.analysis.stats import Table
+from cipherlane_records import TOPICS, typestore
+from cipherlane_tools.analysis.reading.records import Record
+from cipherlane_tools.analysis.stats import Table, joined, rows
 
 _FIRST = ("round", "rsu", "zones")
+_RECORDS_A_BATCH = 200
 
 
-def record_table(records: Sequence[Record]) -> Table:
-    """Every field of at least one record: where and when, then the names, then the numbers."""
-    values = {name: value for name, value in vars(records[0]).items() if name[0] != "_"}
-    names = [name for name, value in values.items() if isinstance(value, str | list)]
-    fields = dict.fromkeys(name for name in (*_FIRST, *names, *values) if name in values)
+def record_table(kind: str, records: Iterable[Record]) -> Table:
+    """Every field: where and when, then the names, then the numbers."""
+    types = dict(typestore().fielddefs[TOPICS[kind].type][1])
+    names = [name for name, of in types.items() if "'string'" in repr(of)]
+    fields = dict.fromkeys(name for name in (*_FIRST, *names, *types) if name in types)
     table = spread(records, list(fields))
     return {"zone" if name == "zones" else name: column for name, column in table.items()}
 
 
 def spread(records: Iterable[Record], fields: list[str]) -> Table:
     """Repeats each single value along its record's arrays, which must run in parallel."""
-    parts: dict[str, list[Any]] = {name: [] for name in fields}
-    for record in records:
-        columns = {name: _column(getattr(record, name)) for name in fields}
-        lengths = {len(column) for column in columns.values() if column.ndim} or {1}
-        if len(lengths) == 1:
-            for name, column in columns.items():
-                parts[name].append(column if column.ndim else column.repeat(*lengths))
-    return {name: np.concatenate(part or [np.empty(0, np.int64)]) for name, part in parts.items()}
+    values = map(attrgetter(*fields), records)
+    batches = iter(lambda: list(islice(values, _RECORDS_A_BATCH)), [])
+    parts = [
+        dict(zip(fields, columns, strict=True)) for columns in filter(None, map(_columns, batches))
+    ]
+    return joined(parts or [dict.fromkeys(fields, np.empty(0, np.int64))])
 
 
 def split(table: Table, *keys: str) -> dict[tuple[str, ...], Table]:
     """The rows of each value that the key columns take."""
-    rows: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for index, key in enumerate(zip(*(table[name] for name in keys), strict=True)):
-        rows[key].append(index)
-    return {key: {name: column[at] for name, column in table.items()} for key, at in rows.items()}
+        groups[key].append(index)
+    return {key: rows(table, np.array(at)) for key, at in groups.items()}
 
 
-def _column(value: Any) -> Any:
+def _columns(batch: Sequence[tuple[Any, ...]]) -> list[NDArray[Any]]:
+    arrays = [at for at, value in enumerate(batch[0]) if isinstance(value, list | np.ndarray)]
+    batch = [each for each in batch if len({len(each[at]) for at in arrays}) <= 1]
+    sizes = [len(each[arrays[0]]) for each in batch] if arrays else 1
+    return [
+        _column(values) if at in arrays else _column(values).repeat(sizes)
+        for at, values in enumerate(zip(*batch, strict=True))
+    ]
+
+
+def _column(values: Sequence[Any]) -> NDArray[Any]:
     """Whole numbers are signed, so that their differences are right."""
-    column = np.asarray(value, object if isinstance(value, str | list) else None)
+    if isinstance(values[0], str | list):
+        texts = values if isinstance(values[0], str) else chain.from_iterable(values)
+        return np.fromiter(map(sys.intern, texts), object)
+    column = np.concatenate(values) if isinstance(values[0], np.ndarray) else np.array(values)
     return column.astype(np.int64) if column.dtype.kind == "u" else column
