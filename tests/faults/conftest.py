@@ -36,7 +36,7 @@ def check_bag():
 
     def check(folder, seconds):
         run = read_run([folder])
-        published = [entry.number for entry in run.rounds() if entry.results is not None]
+        published = [n for own in run.rounds.values() for n in own.number[own.published].tolist()]
         assert (published[-1] - published[0]) * run.period_ns >= seconds * 10**9
         summary = summarize(analyse(run))
         assert summary["rounds"]["checked"] > 0

@@ -3,13 +3,11 @@
 """The reports of a run second by second, for figures that cover only a part of it."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from cipherlane_tools.analysis import Analysis
+from cipherlane_tools.analysis.stats import rows
 
 FULL_COVERAGE = 0.99
 
@@ -27,21 +25,15 @@ Timeline = Sequence[Second]
 
 def timeline_of(analysis: Analysis) -> list[Second]:
     """From the first round with anybody in range. It is empty unless there is just one RSU."""
-    if len(analysis.run.rsus) != 1 or not analysis.coverages:
+    (rsu, covered), *others = analysis.coverages.items()
+    if others or not len(numbers := covered["round"]):
         return []
-    (rsu,) = analysis.run.rsus.values()
-    first = min(each.number for each in analysis.coverages)
-    by_second = defaultdict(list)
-    for each in analysis.coverages:
-        by_second[(each.number - first) * analysis.run.period_ns // 10**9].append(each)
+    second = (numbers - numbers[0]) * analysis.run.period_ns // 10**9
     seconds = []
-    for rounds in (by_second[second] for second in range(max(by_second) + 1)):
-        zones = np.zeros((2, len(rsu.zones)), np.int64)
-        for each in rounds:
-            if (counts := analysis.zone_counts.get((each.rsu, each.number))) is not None:
-                zones += counts
-        counted, due = sum(each.counted for each in rounds), sum(each.in_range for each in rounds)
-        seconds.append(Second(len(rounds), counted, due, zones[0].tolist(), zones[1].tolist()))
+    for own in (rows(covered, second == each) for each in range(second[-1] + 1)):
+        zones = analysis.zone_counts[rsu][own["row"]].sum(axis=0).tolist()
+        counted, due = int(own["counted"].sum()), int(own["in_range"].sum())
+        seconds.append(Second(len(own["row"]), counted, due, *zones))
     return seconds
 
 

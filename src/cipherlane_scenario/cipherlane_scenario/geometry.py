@@ -16,25 +16,33 @@ Floats = NDArray[np.float64]
 Points = Sequence[Sequence[float]]
 
 _TOUCHING_M = 1e-6  # a thinner overlap is rounding
+_SURELY_IN_RANGE = 0.7  # of a range, along both axes: just under the square root of a half
 _QUARTER_CORNERS = 256  # of a range as a polygon, which then misses 5 parts in a million of it
 
 
 def in_range(rsu: Rsu, x: Floats, y: Floats) -> NDArray[np.bool_]:
     dx, dy = np.abs(x - rsu.position[0]), np.abs(y - rsu.position[1])
     near: NDArray[np.bool_] = (dx <= rsu.range_m) & (dy <= rsu.range_m)  # far faster than hypot
-    near[near] = np.hypot(dx[near], dy[near]) <= rsu.range_m
+    unsure = np.flatnonzero(near & (np.maximum(dx, dy) > _SURELY_IN_RANGE * rsu.range_m))
+    near[unsure] = np.hypot(dx[unsure], dy[unsure]) <= rsu.range_m
     return near
 
 
 def in_zone(rsu: Rsu, zone: Zone, x: Floats, y: Floats) -> NDArray[np.bool_]:
     """As a vehicle decides it: on an edge, it is in the zone to its east, or else to its north."""
-    inside = in_range(rsu, x, y)
-    if zone.polygon is not None:
-        nudge = np.spacing(np.abs(zone.polygon).max())
-        x, y, polygon = x + 4096 * nudge, y + nudge, shapely.Polygon(zone.polygon)
-        # Shapely takes as long for a point that is far away, so those are ruled out first.
-        west, south, east, north = polygon.bounds
-        inside &= (west < x) & (x < east) & (south < y) & (y < north)
+    return in_range(rsu, x, y) & in_polygon(zone, x, y)
+
+
+def in_polygon(zone: Zone, x: Floats, y: Floats) -> NDArray[np.bool_]:
+    """`in_zone`, for points that are known to be in range."""
+    if zone.polygon is None:
+        return np.ones(len(x), np.bool_)
+    nudge = np.spacing(np.abs(zone.polygon).max())
+    x, y, polygon = x + 4096 * nudge, y + nudge, shapely.Polygon(zone.polygon)
+    # Shapely takes as long for a point that is far away, so those are ruled out first.
+    west, south, east, north = polygon.bounds
+    inside: NDArray[np.bool_] = (west < x) & (x < east) & (south < y) & (y < north)
+    if polygon.area != (east - west) * (north - south):  # or else it fills its bounds
         inside[inside] = shapely.contains_xy(polygon, x[inside], y[inside])
     return inside
 

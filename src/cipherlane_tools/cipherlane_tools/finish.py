@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from cipherlane_tools import terminal
 from cipherlane_tools.errors import UserError
+from cipherlane_tools.progress import watching
 
 if TYPE_CHECKING:  # `report` also runs where nothing is installed that a run needs
     from cipherlane_tools.prepare import PreparedRun
@@ -31,7 +32,8 @@ def report(bags: Sequence[Path], out: Path, **options: Any) -> Mapping[str, Any]
     # Python would take every chart and record apart as it exits: a tenth of a small report's time.
     atexit.register(gc.freeze)
     try:
-        summary = analysis.write_outputs(bags, out, **options)
+        with watching() as watch:
+            summary = analysis.write_outputs(bags, out, watch=watch, **options)
     except OSError as error:
         raise UserError(f"{error.filename or out}: {error.strerror}") from None
     terminal.say(f"\n{analysis.headline(summary).rstrip()}\n")

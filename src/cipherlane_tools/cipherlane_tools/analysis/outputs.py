@@ -24,6 +24,7 @@ from cipherlane_tools.analysis.reading.runs import read_run, read_runs
 from cipherlane_tools.analysis.sharing import with_figures_of, write_shared_bag
 from cipherlane_tools.analysis.zones_csv import write_zones
 from cipherlane_tools.errors import UserError
+from cipherlane_traffic.progress import Watcher, unwatched
 from cipherlane_traffic.temporary import temporary_folder
 
 
@@ -34,6 +35,7 @@ def write_outputs(
     export: bool = False,
     deadline_ms: float = TARGET_MS,
     share: bool = False,
+    watch: Watcher = unwatched,
 ) -> dict[str, Any]:
     """Writes the three files into `out` and returns the summary. Raises UserError.
 
@@ -41,7 +43,7 @@ def write_outputs(
     gets figures/ and tables/. With `share`, each run's outputs are of a copy without its vehicles,
     which is written beside them as bag/. Nothing is written unless all could be read and fits.
     """
-    runs = read_runs(bags)
+    runs = read_runs(bags, watch)
     first, total = next(runs)
     try:
         with _draft_of(out) as draft:

@@ -291,11 +291,11 @@ def test_a_concave_zone_holds_its_western_and_southern_edges_and_not_its_notch(r
     for number, (x, y) in enumerate(places):
         recording.add("TrafficFrame", number, round=number, ids=["a"], x=[x], y=[y], speed=[5])
     recording.add("TrafficFrame", 99, round=99)
-    rounds = list(read_run([recording.write()]).rounds())
-    assert [each.of_all[1, :2].tolist() for each in rounds] == [
+    rounds = read_run([recording.write()]).rounds["main"]
+    assert rounds.of_all[:, 1, :2].tolist() == [
         [inside, 5 * inside] for inside in (*places.values(), 0)
     ]
-    assert [len(each.in_range) for each in rounds] == [1] * 9 + [0, 0]
+    assert rounds.in_range.tolist() == [1] * 9 + [0, 0]
 
 
 def test_a_guest_is_in_the_truth_of_an_rsu_with_more_zones_than_are_charted(recording):

@@ -38,9 +38,12 @@ class Bag:
         self.missing: list[str] = []
         """Sentences on what is cut short, damaged or absent. Reading messages may add more."""
         self._storages: list[Sqlite | Mcap] = []
+        self.size = 0
+        """Of its files, in bytes."""
         for file in self._find_files(path):
             note = partial(self._note, file.name)
             plain = _unpack(file, note, stack) if file.suffix in _ARCHIVES else file
+            self.size += plain.stat().st_size
             self._storages.append(_STORAGES[plain.suffix](plain, note, stack))
         self.topics = {name: kind for each in self._storages for name, kind in each.topics.items()}
         """The type of each topic, such as "nav_msgs/msg/Odometry"."""

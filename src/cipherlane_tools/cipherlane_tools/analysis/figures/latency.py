@@ -79,9 +79,11 @@ def stages_ms(run: Run, first_round: int) -> dict[str, float | None]:
 def report_table(run: Run) -> Table:
     """A row for each report that was counted in a published round, the first join included.
 
+    It reads the bags again.
+
     Columns: rsu, round, link, sampled_ns, packets, bytes, latency_ns and `<stage>_ns`. Times are
     corrected to the RSU's clock, to within latency_uncertainty_ns, transit_uncertainty_ns and
-    backhaul_uncertainty_ns, which are NaN where an offset was not measured. It reads the bags again.
+    backhaul_uncertainty_ns, which are NaN where an offset was not measured.
     """
     names = ["rsu", "round", "link", "sampled_ns", "packets", "bytes", "latency_ns"]
     names += [f"{stage}_ns" for stage in (*TOTALLED, "latency_uncertainty")]

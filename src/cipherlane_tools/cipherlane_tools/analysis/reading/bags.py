@@ -42,7 +42,9 @@ class RunBag:
         self._fault = ""  # of its scenario
         with self._refusals():
             self._bag = stack.enter_context(open_bag(path))
-            self.first_message = next(upgraded(self._bag, [_RUN_TOPIC]), None)
+            # SQLite looks a message ahead: for one topic alone, through the whole bag.
+            early = upgraded(self._bag, [_RUN_TOPIC, TOPICS["RoleStatus"].name])
+            self.first_message = next((each for each in early if each[0] == _RUN_TOPIC), None)
             self.info = self._recorded_info() or self._inferred_info()
 
     @property
@@ -57,6 +59,11 @@ class RunBag:
         for (kind, cause), times in self._unusable.items():
             sentences.append(f"{len(times):,} left out on {TOPICS[kind].name}: {cause}.")
         return sentences
+
+    @property
+    def size(self) -> int:
+        """In bytes, as it is stored."""
+        return self._bag.size
 
     def holds_tracks(self) -> bool:
         with self._refusals():

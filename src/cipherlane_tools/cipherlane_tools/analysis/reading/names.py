@@ -88,7 +88,7 @@ class _Reader:
         return length
 
     def numbers(self, name: str, count: int) -> NDArray[Any]:
-        dtype = np.dtype(name).newbyteorder(self._order)
+        dtype = np.dtype(self._order + np.dtype(name).char)
         values = np.frombuffer(self.cdr, dtype, count, self.align(dtype.itemsize if count else 1))
         self.at += values.nbytes
         return values
@@ -118,7 +118,7 @@ class _Reader:
         spans = np.column_stack([np.full(count, _WORD), lengths, padding]).ravel()
         is_text = np.tile([False, True, False], count).repeat(spans)
         text = words.view(np.uint8)[: len(is_text)][is_text]
-        *strings, _ = text.tobytes().decode().split("\0")
+        strings: list[str] = text.tobytes().decode().split("\0")[:-1]
         if len(strings) != count or text[lengths.cumsum() - 1].any():
             raise ValueError("a string does not end where it should")
         self.at += len(is_text) - int(padding[-1])

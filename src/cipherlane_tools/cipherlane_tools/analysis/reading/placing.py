@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cipherlane_scenario import Resolved
-from cipherlane_scenario.geometry import in_range, in_zone
+from cipherlane_scenario.geometry import in_polygon, in_range
 from cipherlane_tools.analysis.reading.names import Vehicles
 from cipherlane_tools.analysis.reading.records import Record
 from cipherlane_tools.analysis.reading.rounds import (
@@ -46,9 +46,10 @@ def place(
         summands = _summands(all_speeds[near], scenario)
         sums = np.empty((count, len(rsu.zones), 4))
         for index, zone in enumerate(rsu.zones):
-            inside = np.flatnonzero(in_zone(rsu, zone, x, y))
+            inside = np.flatnonzero(in_polygon(zone, x, y))
+            of_frame = at[inside]
             for column, values in summands.items():
-                sums[:, index, column] = np.bincount(at[inside], values[inside], count)
+                sums[:, index, column] = np.bincount(of_frame, values[inside], count)
         bins = np.hypot(x - east, y - north) * DISTANCE_BINS / longest_m
         own, bins = vehicles[near], np.minimum(bins, DISTANCE_BINS - 1).astype(np.uint8)
         edges = np.searchsorted(at, np.arange(count + 1)).tolist()

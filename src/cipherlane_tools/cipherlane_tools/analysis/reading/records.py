@@ -4,7 +4,9 @@
 
 import weakref
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
+from operator import attrgetter
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
@@ -41,11 +43,16 @@ class Records:
         return map(self.__getitem__, range(len(self)))
 
 
+@cache
+def _getter(names: str) -> Callable[[Record], Any]:
+    return attrgetter(*names.split())
+
+
 def require_round(record: Record) -> None:
     if record.round > LAST_ROUND:
         raise ValueError("its round is beyond any clock")
 
 
 def require_parallel(record: Record, arrays: str) -> None:
-    if len({len(getattr(record, name)) for name in arrays.split()}) > 1:
+    if len(set(map(len, _getter(arrays)(record)))) > 1:
         raise ValueError(f"the arrays {arrays} differ in length")

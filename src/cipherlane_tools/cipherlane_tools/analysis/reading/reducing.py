@@ -183,7 +183,7 @@ def _comings_and_goings(who: Ints, reports: NDArray[Any], count: int) -> tuple[I
     cell, size = (row + has_gone) * zones + zone, (count + 1) * zones
     changes = np.bincount(cell, minlength=size).reshape(count + 1, zones)
     steps = np.bincount(cell, reports[report, zone, 1], size).reshape(count + 1, zones)
-    return changes[:-1], steps[:-1]
+    return changes[:-1], steps[:-1].astype(np.float64)
 
 
 def _totals(values: NDArray[Any], sizes: Ints) -> NDArray[Any]:

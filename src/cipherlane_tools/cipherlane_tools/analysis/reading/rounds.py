@@ -115,11 +115,12 @@ class Rounds:
         """These rounds, whether the RSU has a record of them or not."""
         if np.array_equal(numbers, self.number):
             return self
-        found, columns = positions(numbers, self.number), {}
+        found, columns = positions(numbers, self.number), dict[str, Any]()
         for name, own in vars(self).items():
             blank = np.full((1, *own.shape[1:]), np.nan if own.dtype.kind == "f" else 0, own.dtype)
             columns[name] = np.concatenate([own, blank])[found]
-        return Rounds(**columns | {"number": numbers})
+        columns["number"] = numbers
+        return Rounds(**columns)
 
 
 def zone_sums(by_zone: NDArray[Any], scenario: Resolved) -> Floats:

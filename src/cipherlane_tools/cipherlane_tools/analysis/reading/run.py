@@ -92,7 +92,8 @@ class Run:
     @cached_property
     def numbers(self) -> Ints:
         """The rounds of which any RSU has a row, in order."""
-        return np.unique(np.concatenate([each.number for each in self.rounds.values()]))
+        numbers: Ints = np.unique(np.concatenate([each.number for each in self.rounds.values()]))
+        return numbers
 
     def row(self, rsu: str, number: int) -> tuple[Rounds, int] | None:
         if (own := self.rounds.get(rsu)) is None:
@@ -166,6 +167,7 @@ class Run:
 
     def finish(self) -> None:
         self._gathering.hand_on()
+        del self._gathering  # It refers back to this, which would then outlive its use.
         self.statuses = {role: self.lives[role].status() for role in sorted(self.lives)}
         events = joined([*self._event_tables, record_table("LinkEvent", self._events)])
         self._event_tables.clear()

@@ -3,7 +3,8 @@
 """Reads runs, each from one bag or from one bag of each machine."""
 
 import heapq
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -17,6 +18,7 @@ from cipherlane_tools.analysis.reading.records import LAST_ROUND, Record
 from cipherlane_tools.analysis.reading.rounds import Round
 from cipherlane_tools.analysis.reading.run import Role, Run
 from cipherlane_tools.errors import UserError
+from cipherlane_traffic.progress import Watcher, unwatched
 
 # Not RoundMetrics: that is the recorder's own analysis, which is made anew from these.
 _UNREAD = ("RunInfo", "RoundMetrics", "ClockReading", "TrafficFields")
@@ -25,8 +27,7 @@ _STAMPED = ("ZoneResults", "RsuRound", "ClockReading")
 _STAMPS_COMPARED = 50
 _BYTES_A_STEP = 2**22
 
-Watch = Callable[[int], None]
-"""Is told now and then how many bytes of records have been read since it was last told."""
+_WORK = "Reading the bag"
 
 
 def read_run(paths: Sequence[Path]) -> Run:
@@ -38,7 +39,7 @@ def read_run(paths: Sequence[Path]) -> Run:
         return _read(groups[0])
 
 
-def read_runs(paths: Sequence[Path], watch: Watch | None = None) -> Iterator[tuple[Run, int]]:
+def read_runs(paths: Sequence[Path], watch: Watcher = unwatched) -> Iterator[tuple[Run, int]]:
     """Each run among the bags, with the number of runs. Any UserError comes before the first."""
     with ExitStack() as stack:
         groups, _ = group_by_run(_open(paths, stack))
@@ -97,7 +98,7 @@ def _entries(
         yield bag, entry, is_new
 
 
-def _read(bags: Sequence[RunBag], watch: Watch | None = None) -> Run:
+def _read(bags: Sequence[RunBag], watch: Watcher = unwatched) -> Run:
     info = min((bag.info for bag in bags), key=lambda each: each.inferred)
     # All stations of a simulation have one clock.
     clocks = Clocks(info, [] if info.modelled else _clock_readings(bags))
@@ -112,12 +113,12 @@ def _read(bags: Sequence[RunBag], watch: Watch | None = None) -> Run:
             return run
 
 
-def _fill(run: Run, bags: Sequence[RunBag], watch: Watch | None) -> None:
+def _fill(run: Run, bags: Sequence[RunBag], watch: Watcher) -> None:
     kinds = [kind for kind in _READ if not (run.info.inferred and TOPICS[kind].truth)]
     lead_ns = {bag: _lead_ns(bag, run.clocks) if run.clocks.differ else 0 for bag in bags}
     end_ns = {bag: bag.first_message[1] - lead_ns[bag] if bag.first_message else 0 for bag in bags}
     heard: set[tuple[RunBag, Role]] = set()
-    untold = 0
+    read, told, size = 0, 0, sum(bag.size for bag in bags)
     for bag, entry, is_new in _entries(bags, kinds, run.names.decode, lead_ns):
         kind, time_ns, cdr, record = entry
         end_ns[bag] = max(end_ns[bag], time_ns - lead_ns[bag])
@@ -132,10 +133,11 @@ def _fill(run: Run, bags: Sequence[RunBag], watch: Watch | None) -> None:
                 run.add(entry, time_ns - lead_ns[bag], bag.path)
         except ValueError as error:
             bag.leave_out(kind, time_ns, str(error))
-        if watch and (untold := untold + len(cdr)) >= _BYTES_A_STEP:
-            watch(untold)
-            untold = 0
+        if (read := read + len(cdr)) >= told + _BYTES_A_STEP:
+            told = read
+            watch(_WORK, read / size if read < size else math.nan)  # A bag may be compressed.
     run.finish()
+    watch(_WORK, 1)
     run.holds_tracks = any(bag.holds_tracks() for bag in bags)
     for bag, role in heard:
         run.recorded_until_ns[role] = max(end_ns[bag], run.recorded_until_ns.get(role, 0))

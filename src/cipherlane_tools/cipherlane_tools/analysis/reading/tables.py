@@ -23,7 +23,7 @@ _RECORDS_A_BATCH = 200
 def record_table(kind: str, records: Iterable[Record]) -> Table:
     """Every field: where and when, then the names, then the numbers."""
     types = dict(typestore().fielddefs[TOPICS[kind].type][1])
-    names = [name for name, of in types.items() if "'string'" in repr(of)]
+    names = [name for name, of in types.items() if _is_text(of)]
     fields = dict.fromkeys(name for name in (*_FIRST, *names, *types) if name in types)
     table = spread(records, list(fields))
     return {"zone" if name == "zones" else name: column for name, column in table.items()}
@@ -45,6 +45,12 @@ def split(table: Table, *keys: str) -> dict[tuple[str, ...], Table]:
     for index, key in enumerate(zip(*(table[name] for name in keys), strict=True)):
         groups[key].append(index)
     return {key: rows(table, np.array(at)) for key, at in groups.items()}
+
+
+def _is_text(definition: Any) -> bool:
+    """A string, or an array of them."""
+    of = definition[1][0]
+    return _is_text(of) if isinstance(of, tuple) else bool(of == "string")
 
 
 def _columns(batch: Sequence[tuple[Any, ...]]) -> list[NDArray[Any]]:
