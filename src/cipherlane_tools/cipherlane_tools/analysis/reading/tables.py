@@ -17,12 +17,14 @@ from cipherlane_tools.analysis.reading.records import Record
 from cipherlane_tools.analysis.stats import Table, joined, rows
 
 _FIRST = ("round", "rsu", "zones")
+_LEFT_OUT = ("header", "time_s")  # The round gives the time, from any bag.
 _RECORDS_A_BATCH = 200
 
 
 def record_table(kind: str, records: Iterable[Record]) -> Table:
     """Every field: where and when, then the names, then the numbers."""
-    types = dict(typestore().fielddefs[TOPICS[kind].type][1])
+    _, definitions = typestore().fielddefs[TOPICS[kind].type]
+    types = {name: of for name, of in definitions if name not in _LEFT_OUT}
     names = [name for name, of in types.items() if _is_text(of)]
     fields = dict.fromkeys(name for name in (*_FIRST, *names, *types) if name in types)
     table = spread(records, list(fields))
