@@ -31,7 +31,7 @@ SCENARIO = {
     "applications": dict.fromkeys(APPLICATIONS, True),
 }
 TRACE = "time,id,x,y,speed\n" + "".join(
-    f"{700 + t},car{n},{5 * t - 200 - 9 * n},0,5\n" for t in (0, 900) for n in range(3)
+    f"{700 + t},car{n},{5 * t - 60 - 9 * n},0,5\n" for t in (0, 900) for n in range(3)
 )
 MCAP = {"record.storage": "mcap"}
 

@@ -31,7 +31,7 @@ def test_the_bag_describes_and_holds_a_guests_input_and_clock_and_a_copy_keeps_t
     counts = ros.recorded()
     (ros.out / "bag/metadata.yaml").unlink()
     ros.start("ros2", "bag", "reindex", ros.out / "bag").succeed()
-    assert ros.recorded() == {topic: count for topic, count in counts.items() if count}
+    assert ros.recorded() == counts
     assert "/stack/odom" in ros.start("ros2", "bag", "info", ros.out / "bag").succeed()
 
 

@@ -2,6 +2,9 @@
 # The arrays run in parallel, one entry for each window, so a zone may recur.
 # Times are in seconds from the start of the round.
 
+std_msgs/Header header  # stamped with the start of the round
+float64 time_s          # the traffic's time in the round; NaN where the sender does not know it
+
 string rsu
 uint64 round
 string[] zones

@@ -1,5 +1,8 @@
 # One region in one round: its RSUs' sums, added before they were decrypted.
 
+std_msgs/Header header  # stamped with the start of the round
+float64 time_s          # the traffic's time in the round; NaN where the sender does not know it
+
 string region
 uint64 round
 string[] rsus           # those whose sums are in it

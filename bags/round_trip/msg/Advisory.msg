@@ -1,5 +1,8 @@
 # The TMC's advice, as a `vehicle` received it through an RSU.
 
+std_msgs/Header header  # stamped with the start of the round
+float64 time_s          # the traffic's time in the round; NaN where the sender does not know it
+
 string vehicle
 string rsu
 uint64 round         # of the results that the advice rests on

@@ -40,7 +40,8 @@ def test_an_application_and_its_topic_go_to_the_key_holder(load, holder):
 
 @pytest.mark.parametrize(("fields", "topic"), [("[stopped]", "traffic"), ("[wipers]", "fields")])
 def test_the_fleet_reads_one_traffic_topic(load, fields, topic):
-    assert lay_out(load(f"reporting.fields={fields}"))[-1].reads == [f"/cipherlane/truth/{topic}"]
+    fleet = lay_out(load(f"reporting.fields={fields}"))[-1]
+    assert fleet.reads == [f"/cipherlane/truth/{topic}", "/cipherlane/traffic_clock"]
 
 
 def test_a_station_listens_where_hosts_says_and_a_guest_has_its_own_key(load):

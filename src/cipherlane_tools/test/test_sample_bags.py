@@ -34,7 +34,7 @@ def test_a_sample_gives_a_report_without_a_wrong_round(name, tmp_path):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_is_small_and_names_only_neutral_paths(name):
     content = b"".join(file.read_bytes() for file in (BAGS / name).rglob("*") if file.is_file())
-    assert len(content) < 500_000
+    assert len(content) < 600_000
     paths = re.findall(rb'(?:path|dir): "(/[^"]*)"', content)
     assert paths
     assert all(path.startswith(b"/tmp/cipherlane") for path in paths)

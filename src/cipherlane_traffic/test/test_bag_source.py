@@ -162,7 +162,8 @@ def test_a_runs_traffic_lights_are_replayed(bag, make_scenario):
     def phases(number, green_from_s):
         window = {"green_from_s": (green_from_s,), "green_until_s": (green_from_s + 20,)}
         zones = {"rsu": ["main"], "zones": ["north"]}
-        return record("SignalPhases", round=number, cycle_s=(60,), **zones, **window)
+        when = {"header": records.header_at(0), "time_s": number, "round": number}
+        return record("SignalPhases", **when, cycle_s=(60,), **zones, **window)
 
     traffic = bag(run_info(), phases(0, 9), frame(0, 0), frame(1, 1), phases(1, 8))
     zone = {"name": "all", "signal": "traffic", "stop_line": [3, 4]}

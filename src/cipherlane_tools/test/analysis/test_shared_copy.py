@@ -2,8 +2,12 @@
 # SPDX-License-Identifier: Apache-2.0
 """The copy for sharing, of bags that are hard to get from a real run."""
 
-import pytest
+import math
 
+import pytest
+from rosbags.highlevel import AnyReader
+
+from cipherlane_records import header_at
 from cipherlane_tools.analysis import UserError, load, write_outputs
 
 
@@ -19,6 +23,23 @@ def test_guests_and_addresses_are_not_named(recording, tmp_path):
     copied = b"".join(f.read_bytes() for f in (tmp_path / "out").rglob("*") if f.is_file())
     assert [each for each in (b"alice", b"carol", b"localhost:45678") if each in copied] == []
     assert (summary["complete"], len(summary["deadline"]["silent_guests"])) == (False, 1)
+
+
+def test_with_noise_the_stamp_of_an_advice_does_not_tell_when_a_result_came(recording, tmp_path):
+    noise = {"sigma": 1, "scale": 100, "field_scale": 50, "zones": 2, "braking_rounds": 50}
+    recording.scenario["privacy"] = {"epsilon": 4}
+    recording.damage["derived"] = {"noise": noise | {"smoothing_s": 8.0}}
+    recording.round(0)
+    advice = {"rsu": "main", "zone": "all", "speed_mps": 8}
+    recording.add("SpeedAdvice", 112, header=header_at(112_345_678), time_s=0.112, **advice)
+    write_outputs([recording.write()], tmp_path / "out", share=True)
+    with AnyReader([tmp_path / "out/bag"]) as bag:
+        (shared,) = (
+            bag.deserialize(cdr, each.msgtype)
+            for each, _, cdr in bag.messages()
+            if each.topic == "/cipherlane/speed_advice"
+        )
+    assert (shared.header.stamp.nanosec, math.isnan(shared.time_s)) == (100_000_000, True)
 
 
 def test_the_bags_of_several_machines_become_one(recording, tmp_path):
