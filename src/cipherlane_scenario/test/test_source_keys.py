@@ -94,8 +94,8 @@ def test_a_stack_gives_defaults_that_keys_override(read, keys, topic, simulated)
     ("traffic", "message"),
     [
         ("a.csv", "traffic: must be a mapping such as {source: file, path: trace.csv}"),
-        ("{}", "traffic.source: is required; known: bag, carla, file"),
-        ("{source: vissim}", 'traffic.source: "vissim" is not supported; known: bag, carla, file'),
+        ("{}", "traffic.source: is required; known: bag, cams, carla"),
+        ("{source: vissim}", 'traffic.source: "vissim" is not supported; known: bag, cams, carla'),
         ("{source: SUMO}", 'traffic.source: "SUMO" is not supported; did you mean sumo?'),
         ("{source: [file]}", "traffic.source: a list of 1 is not supported"),
         ("{source: file}", "traffic.path: is required, and must be a path, or a list of paths"),

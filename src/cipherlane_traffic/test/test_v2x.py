@@ -230,6 +230,14 @@ def test_a_folder_of_captures_is_one_trace_but_json_beside_tables_is_no_trace(pl
         play({"source": "file", "path": ["c.csv", "a.pcap"]})
 
 
+def test_a_real_cars_signed_cams_give_the_speeds_that_wireshark_shows(play, outside_data):
+    if not (capture := outside_data / "cam" / "CAM_Recording.pcapng").exists():
+        pytest.skip(f"there is no {capture}")
+    frames = play({"source": "file", "path": str(capture)}, rate_hz=5)
+    speeds = [frame["469130859"][2] for frame in frames.values()]
+    assert speeds[:5] == pytest.approx([19.97, 19.91, 19.86, 19.80, 19.70], abs=0.01)
+
+
 BSM_CAR = {"00000007": (0, 0)}
 
 
@@ -247,6 +255,7 @@ def test_bsms_of_each_shape_play_through_a_minutes_end_and_a_change_of_id(play_v
         lambda records: "".join(json.dumps(each) for each in records),
         lambda records: "\r\n\r\n".join(json.dumps(each, indent=2) for each in records),
         lambda records: "\ufeff" + json.dumps(records, indent=1),
+        lambda records: f"# exported\n```json\n{json.dumps(records)}\n```\n",
         lambda records: json.dumps(records).encode("utf-16"),
     ],
 )
@@ -259,9 +268,10 @@ def test_other_records_are_passed_over_and_damaged_ones_are_counted(play_v2x, ca
     lines[5] = lines[5].replace('"secMark": 20500', '"secMark": 65535')
     lines[6] = lines[6][:50] + "\n"
     lines[7] = lines[7].replace('"2023-', '"last year-')
+    lines[9] = lines[9].replace("00000007", "\\ud800")
     lines[8] = '{"metadata": {}, "payload": {"data": {"MessageFrame": {"messageId": 31}}}}\n'
     assert play_v2x("".join(lines) + lines[0][:99]) == expect(**BSM_CAR)
-    assert "3 of the samples" in capsys.readouterr().err
+    assert "4 of the samples" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -277,6 +287,10 @@ def test_other_records_are_passed_over_and_damaged_ones_are_counted(play_v2x, ca
 def test_json_without_usable_bsms_is_refused_with_the_cause(play_v2x, content, cause):
     with pytest.raises(TrafficError, match=cause):
         play_v2x(content)
+
+
+def test_a_table_below_a_line_of_json_is_a_table(play_file):
+    assert play_file('{"run": 3}\ntime,id,x,y,speed\n0,a,1,2,3\n') == {0: {"a": (1, 2, 3)}}
 
 
 def test_a_bsms_class_holds_for_the_messages_that_lack_it(play_v2x):

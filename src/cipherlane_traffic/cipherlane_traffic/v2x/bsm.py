@@ -24,7 +24,7 @@ from cipherlane_traffic.v2x.status import UNITS_PER_DEGREE, UNSAID, Said, said
 
 _MOST_CHARACTERS = 1 << 20  # of a record
 _MOST_DAMAGED = 1000
-_BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
+_BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff]+|(?:#|//|```).*)*")  # comments too
 _ZONED = re.compile(r"(.*?)\s*(?:\[(.*)\])?", re.DOTALL)
 _MINUTE_NS = 60 * NS_PER_S
 _LAST_MARK_MS = 60_999  # of a leap second; 65535 is "unavailable"
@@ -44,7 +44,9 @@ _MALFORMED = (AttributeError, LookupError, OverflowError, RecursionError, TypeEr
 
 
 def is_json(head: str) -> bool:
-    return bool(re.match(r'[\s\ufeff]*\[?\s*\{\s*"', head))
+    """A table may have a line of JSON above its header."""
+    start = _BETWEEN.sub("", head, count=1)
+    return bool(re.match(r'\{\s*"', start)) and not re.match(r".*\}\s*\n\w", start)
 
 
 def read_bsms(text: TextIO, name: str) -> Iterator[Message]:
@@ -109,7 +111,7 @@ def _said(bsm: Any) -> Said | None:
         speed, heading = speed / 50, heading / 80
     else:
         place = _number(core, "position", "longitude"), _number(core, "position", "latitude")
-    if not isinstance(core["id"], str | int):
+    if not (isinstance(core["id"], str | int) and str(core["id"]).isprintable()):
         return None
     check_id(sender := str(core["id"]))
     speed = speed if speed < _NO_SPEED_MPS else math.nan
