@@ -45,7 +45,7 @@ class Bag:
         self.topics = {name: kind for each in self._storages for name, kind in each.topics.items()}
         """The type of each topic, such as "nav_msgs/msg/Odometry"."""
         self.definitions = {k: v for each in self._storages for k, v in each.definitions.items()}
-        """The .msg text of each type, with those that it uses, as far as the bag has them."""
+        """By type, the text of its .msg file and of those that it uses, where the bag has that."""
         if not self.topics and self.missing:
             raise BagError(f"{path}: the bag is damaged or cut short: {' '.join(self.missing)}")
 

@@ -50,7 +50,7 @@ class Mcap:
                 self.definitions = {
                     each.msgtype: each.msgdef.data
                     for each in reader.connections
-                    if each.msgdef.format.name == "MSG"
+                    if each.msgdef.format.name == "MSG" and each.msgdef.data
                 }
                 _check_index(reader.chunks, path.stat().st_size)
         except TooLargeError as error:

@@ -14,11 +14,11 @@ from cipherlane_traffic.bags.salvage import MessageRow, Pages, Salvage
 from cipherlane_traffic.bags.storage import Note, scratch_folder
 
 _LOGS = ("-wal", "-journal")
-_DEFINITIONS = (
-    "SELECT topic_type, encoded_message_definition FROM message_definitions "
-    "WHERE encoding = 'ros2msg'"
-)
 _DAMAGE = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote the damaged bytes
+_DEFINITIONS = """
+SELECT topic_type, encoded_message_definition FROM message_definitions WHERE encoding = 'ros2msg'
+AND typeof(topic_type) = 'text' AND typeof(encoded_message_definition) = 'text'
+"""
 
 
 class Sqlite:
@@ -53,7 +53,7 @@ class Sqlite:
         self.topics = {name: kind for _, name, kind in rows}
         self.definitions: dict[str, str] = {}
         if self._database:
-            with suppress(*_DAMAGE):  # Humble's bags have no such table
+            with suppress(*_DAMAGE):  # Humble's own bags have no such table.
                 self.definitions = dict(self._database.execute(_DEFINITIONS))
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
