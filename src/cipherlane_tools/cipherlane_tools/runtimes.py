@@ -92,14 +92,14 @@ def run_udp(
             return RunError(f"recorder: not listening after {_RECORDER_START_S:g} s")
         failure = None
         if not over():
-            for station in run.stations:
-                _start(station, run, supervisor, bus)
             if traffic is not None:
                 attend = partial(traffic, run.scenario)
-            elif run.plays_traffic:
+            elif run.plays_traffic:  # It goes first, so that it hears the stations' first statuses.
                 alone = ["--role", "fleet"] if run.role else []
                 conductor = _conductor(run, "--bus", str(bus), *alone)
                 supervisor.start("traffic", conductor, ends_itself=True)
+            for station in run.stations:
+                _start(station, run, supervisor, bus)
             if attend is None:
                 supervisor.wait(over)
             else:

@@ -10,7 +10,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cipherlane_records import typestore
 from cipherlane_scenario import Resolved, ScenarioError, read_resolved
 from cipherlane_traffic.bus import BusOutlet, PipeOutlet, end_mark
 from cipherlane_traffic.conductor import OutletClosedError, RealTime, VirtualTime, conduct
@@ -31,7 +30,6 @@ def main(arguments: Sequence[str]) -> int:
             pipe = PipeOutlet(sys.stdout.fileno(), options.ahead)
             conduct(scenario, pipe, VirtualTime(pipe))
         else:
-            typestore()  # slow the first time, so not left until the first frame is due
             outlet = _live_outlet(scenario, options, arguments[ours:])
             with closing(outlet):
                 conduct(scenario, outlet, RealTime(scenario, outlet, options.role == "fleet"))

@@ -95,9 +95,10 @@ class _Playing(Player):
     def step(self) -> Frame | None:
         if not isinstance(self._next, Frame):
             return None
+        if self._latest:
+            READING.get()("Reading the traffic", self._file.tell() / self._size)
         self._latest = self._next
         self._next = self._read()
-        READING.get()("Reading the traffic", self._file.tell() / self._size)
         return self._latest
 
     def end(self) -> list[Trip]:

@@ -30,7 +30,11 @@ class RsuStation final : public Station, private Scribe, private roles::RsuOutpu
   void handle_packet(Route route, ByteView packet) override {
     const session::Hop hop =
         route.medium == Medium::kAir ? session::Hop::kAir : session::Hop::kBackhaul;
+    const bool was_ready = rsu_.ready();
     rsu_.handle_packet(hop, route.peer, packet, host_.now());
+    if (rsu_.ready() && !was_ready) {  // The first round waits for this.
+      tell_status();
+    }
   }
 
   void handle_record(std::string_view topic, ByteView cdr) override {
