@@ -11,6 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cipherlane_scenario import Resolved
 from cipherlane_tools import analysis, runtimes, terminal
 from cipherlane_tools.control import Controller, OnResult
 from cipherlane_tools.errors import RunError, UserError
@@ -95,6 +96,11 @@ class _Attendant:
         self._scenario = run.scenario
         self._on_result = on_result
 
+    def conduct(
+        self, _: Resolved, outlet: BusOutlet | PipeOutlet, over: Callable[[], bool]
+    ) -> Exception | None:
+        return self.attend(outlet, over)
+
     def attend(self, outlet: BusOutlet | PipeOutlet, over: Callable[[], bool]) -> Exception | None:
         """Returns when the run is over, or with the failure that is to end it."""
 
@@ -127,7 +133,7 @@ def _carry_out(
     attend = attendant.attend if attendant.is_needed else None
     with log_file.open("wb") as log:
         if runtime == "sim":
-            traffic = attend and (lambda _, outlet, over: attendant.attend(outlet, over))
+            traffic = attendant.conduct if attend else None
             return runtimes.run_sim(run, stop, traffic=traffic, log=log)
         if runtime == "udp":
             return runtimes.run_udp(run, stop, attend=attend, log=log)

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 _PR_SET_PDEATHSIG = 1
@@ -70,7 +71,8 @@ def _become(function: Callable[[], object]) -> NoReturn:
         sys.stdout, sys.stderr = (
             os.fdopen(descriptor, "w", 1, errors="backslashreplace") for descriptor in (1, 2)
         )
-        os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # With its pipe closed, Popen returns.
+        highest = max(int(each.name) for each in Path("/proc/self/fd").iterdir())
+        os.closerange(3, highest + 1)  # With its pipe closed, Popen returns.
         function()
         status = 0
     except SystemExit as end:

@@ -97,9 +97,9 @@ class _Playing(Player):
             return None
         if self._latest:
             READING.get()("Reading the traffic", self._file.tell() / self._size)
-        self._latest = self._next
+        frame = self._latest = self._next
         self._next = self._read()
-        return self._latest
+        return frame
 
     def end(self) -> list[Trip]:
         if not isinstance(self._next, Frame):
@@ -111,8 +111,8 @@ class _Playing(Player):
         return [each for each in trips if to_ns(each.depart_s) + to_ns(each.travel_time_s) < end_ns]
 
     def _read(self) -> Frame | list[Trip]:
-        item: Frame | list[Trip]
-        item, has_same_ids, warnings = pickle.load(self._file)
+        stored: tuple[Frame | list[Trip], bool, list[str]] = pickle.load(self._file)
+        item, has_same_ids, warnings = stored
         for warning in warnings:
             warn_once(warning)
         if has_same_ids and self._latest and isinstance(item, Frame):

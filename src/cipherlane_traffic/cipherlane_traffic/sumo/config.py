@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os.path import expanduser, expandvars
 from pathlib import Path
 from urllib.parse import unquote
@@ -49,7 +49,7 @@ class Config:
         for option in _INPUTS:
             for file in self.files(option):
                 if file.suffix.lower() == ".gz" and file.is_file():
-                    _check_limits(file)
+                    _check_limits(file, file.stat().st_ctime_ns)
 
     def files(self, option: str) -> list[Path]:
         return [Path(name) for name in self.options.get(option, "").split(",") if name]
@@ -72,7 +72,7 @@ class Config:
             return True
         networks = [*map(_plain, self.files("net-file"))]
         return any(
-            file.suffix.lower() == ".gz" or _find(rb"""[fF]ile(?:\s*=|["'])""", file)
+            file.suffix.lower() == ".gz" or _find(rb"""ile(?<=[fF]ile)(?:\s*=|["'])""", file)
             for file in self.inputs()
             if file not in networks
         )
@@ -105,7 +105,8 @@ def _included(file: Path) -> Iterator[Path]:
     return filter(Path.is_file, named)  # One in a comment need not exist.
 
 
-def _check_limits(packed: Path) -> None:
+@lru_cache
+def _check_limits(packed: Path, _changed_ns: int) -> None:
     """SUMO and sumolib have none."""
     from cipherlane_traffic.traces.text import open_text  # slow to import, and seldom needed
 
