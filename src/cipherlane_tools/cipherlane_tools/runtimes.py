@@ -49,6 +49,7 @@ Attend = Callable[[BusOutlet, Over], Exception | None]
 """Like `Traffic`, but beside the conductor."""
 
 _RECORDER_START_S = 30.0
+_SIM_START_S = 0.5  # in which it has the cores to itself
 _ROLE_GRACE_S = 3.0
 _BAG_GRACE_S = 10.0
 _ROS_POLL_S = 0.05
@@ -152,6 +153,7 @@ def run_sim(
     measure: bool = False,
     traffic: Traffic | None = None,
     log: IO[bytes] | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Exception | None:
     """The traffic, fed to one process that holds every role.
 
@@ -182,7 +184,13 @@ def run_sim(
             else:
                 failure = traffic(run.scenario, PipeOutlet(ours.fileno()), over)
         conductors = supervisor.children[1:]
-        supervisor.wait(lambda: over() or sim.ended() or any(c.failure() for c in conductors))
+
+        def is_done() -> bool:
+            return over() or sim.ended() or any(each.failure() for each in conductors)
+
+        if not supervisor.wait(is_done, _SIM_START_S):
+            meanwhile()
+            supervisor.wait(is_done)
         if sim.ended() and not sim.failure():
             # It ended at the end of its input: learn why the traffic ended before stopping it.
             supervisor.wait(lambda: all(c.ended() for c in conductors), _ROLE_GRACE_S)

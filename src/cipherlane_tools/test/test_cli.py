@@ -21,6 +21,7 @@ from cipherlane_tools.cli import main
 # Run here and in child processes. The summary tells which roles had stopped when it was written.
 STAND_INS = """
 import json, os, types
+import cipherlane_tools.analysis  # now, or importing it would replace the stand-in
 
 def write_outputs(bags, out):
     events = [json.loads(line) for line in open(os.environ["EVENTS"])]

@@ -5,7 +5,9 @@
 import argparse
 import json
 from contextlib import closing, suppress
+from importlib import import_module
 
+from cipherlane_records import typestore
 from cipherlane_tools import runtimes, terminal
 from cipherlane_tools.commands import Subcommands, add_set_option, path
 from cipherlane_tools.errors import UserError
@@ -55,12 +57,21 @@ def run(arguments: argparse.Namespace) -> int:
             terminal.say(
                 f"Running on {runtime}{reason}. Ctrl-C stops the run and keeps its results."
             )
-            failure = (runtimes.run_sim if runtime == "sim" else runtimes.run_udp)(prepared, stop)
+            if runtime == "sim":
+                failure = runtimes.run_sim(prepared, stop, meanwhile=_load_the_analysis)
+            else:
+                failure = runtimes.run_udp(prepared, stop)
         if failure is not None:
             with suppress(UserError):  # A run that failed early has nothing to report.
                 finish_run(prepared)
             raise failure
         return finish_run(prepared) or _stopped_status(stop, arguments.role)
+
+
+def _load_the_analysis() -> None:
+    """That is slow, and only a run in real time would be disturbed by it."""
+    import_module("cipherlane_tools.analysis.page.one_run")
+    typestore()
 
 
 def _run_on_ros(run: PreparedRun, stop: StopRequest) -> int:

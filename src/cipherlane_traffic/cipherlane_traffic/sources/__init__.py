@@ -86,8 +86,8 @@ def _play(
     entry: Source, scenario: Scenario, lockstep: bool, with_tapes: bool
 ) -> AbstractContextManager[Player]:
     """A run without ground truth is meant to leave nobody's positions behind."""
-    source: Callable[[], AbstractContextManager[Player]]
-    source = partial(module_of(entry).play, entry, scenario, lockstep)
+    play: Callable[..., AbstractContextManager[Player]] = module_of(entry).play
+    source = partial(play, entry, scenario, lockstep)
     is_fixed = any(entry.paths()) and not entry.LIVE
     if not (with_tapes and is_fixed and scenario.record.truth):
         return source()
