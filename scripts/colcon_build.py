@@ -90,7 +90,6 @@ class Workspace:
             "COLCON_EXTENSION_BLOCKLIST": "colcon_core.event_handler.desktop_notification",
             "COLCON_HOME": str(self._folder),
             "MAKEFLAGS": f"-j{jobs}",
-            "NINJA_STATUS": "[%f/%t] ",
             "PATH": os.pathsep.join([str(venv / "bin"), *os.get_exec_path()]),
             "PYTHONUNBUFFERED": "1",
             "VIRTUAL_ENV": str(venv),
