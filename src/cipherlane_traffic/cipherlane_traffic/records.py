@@ -9,11 +9,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from cipherlane_records import TOPICS, encode
+from cipherlane_records import TOPICS, encode, header_at
 from cipherlane_scenario import Scenario
 from cipherlane_scenario.topology import topics_of
 from cipherlane_traffic import fields
-from cipherlane_traffic.frame import Frame
+from cipherlane_traffic.frame import NS_PER_S, Frame
 from cipherlane_traffic.player import Trip
 from cipherlane_traffic.signals import Phases
 
@@ -46,7 +46,9 @@ class FrameRecords:
         clock = _CDR_HEADER + struct.pack("<Qd", number, frame.time_s)
         yield "TrafficClock", clock
         if "SignalPhases" in self._published:
-            yield "SignalPhases", encode("SignalPhases", round=number, **self._phases(frame))
+            start_ns = number * round(NS_PER_S / self._scenario.reporting.rate_hz)
+            when = {"header": header_at(start_ns), "time_s": frame.time_s, "round": number}
+            yield "SignalPhases", encode("SignalPhases", **when, **self._phases(frame))
         if "EquippedFrame" in self._published:
             yield "EquippedFrame", self._with_fields(clock, frame.of_equipped())
         if "TrafficFields" in self._published:
@@ -54,14 +56,14 @@ class FrameRecords:
         yield "TrafficFrame", _with_motion(clock, frame)
 
     def _with_fields(self, clock: bytes, frame: Frame) -> bytes:
-        names = _strings([field.name for field in self._scenario.reporting.own_fields])
+        names = _strings(tuple(field.name for field in self._scenario.reporting.own_fields))
         values = fields.in_steps(self._scenario, frame).astype("<u4")
         return _with_motion(clock, frame) + names + _COUNT.pack(values.size) + values.tobytes()
 
 
 def _with_motion(clock: bytes, frame: Frame) -> bytes:
     """Frames are packed here, as `encode` takes ten times as long over thousands of ids."""
-    cdr = bytearray(clock + _strings(frame.ids))
+    cdr = bytearray(clock + _strings(tuple(frame.ids)))
     for column in (frame.x, frame.y, frame.speed):
         cdr += _COUNT.pack(len(column))
         if len(column):
@@ -69,7 +71,8 @@ def _with_motion(clock: bytes, frame: Frame) -> bytes:
     return bytes(cdr)
 
 
-def _strings(texts: Sequence[str]) -> bytes:
+@lru_cache(maxsize=3)  # A round often has the ids of the one before.
+def _strings(texts: tuple[str, ...]) -> bytes:
     return _COUNT.pack(len(texts)) + b"".join(map(_string, texts))
 
 
