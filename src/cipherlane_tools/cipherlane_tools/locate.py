@@ -16,6 +16,9 @@ DEFAULT_SCENARIO = "demo"
 _PREFIX_VARIABLES = ("AMENT_PREFIX_PATH", "COLCON_PREFIX_PATH", "CMAKE_PREFIX_PATH")
 _BUNDLE = Path(__file__).with_name("bundle")  # only in a wheel
 
+COMMAND = "cipherlane" if _BUNDLE.exists() else "./cipherlane"
+"""As the user types it."""
+
 
 def prefixes(package: str) -> Iterator[Path]:
     """The install prefixes that may hold a package, of merged and of isolated installs."""

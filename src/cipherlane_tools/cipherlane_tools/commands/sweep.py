@@ -10,6 +10,7 @@ import shlex
 
 from cipherlane_tools import terminal
 from cipherlane_tools.commands import Subcommands, path, whole_number
+from cipherlane_tools.locate import COMMAND
 
 
 def add_to(subcommands: Subcommands) -> None:
@@ -39,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         if outcome.wrong:
             terminal.fail(f"{outcome.wrong} sums are wrong")
         if outcome.missing:
-            again = ["./cipherlane", "sweep", arguments.sweep, "--out", str(outcome.store.folder)]
+            again = [COMMAND, "sweep", arguments.sweep, "--out", str(outcome.store.folder)]
             again += ["--scheduler", arguments.scheduler] if arguments.scheduler else []
             again += ["--bags"] if arguments.bags else []
             terminal.say(f"{outcome.missing}. To go on: {shlex.join(again)}")

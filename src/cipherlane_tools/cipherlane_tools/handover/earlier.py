@@ -16,6 +16,7 @@ from cipherlane_scenario.overrides import Override
 from cipherlane_scenario.resolved import is_resolved
 from cipherlane_scenario.sources import Bag, Source
 from cipherlane_tools.handover import inputs
+from cipherlane_tools.locate import COMMAND
 from cipherlane_traffic.digests import digest_of
 from cipherlane_traffic.errors import TrafficError, warn_once
 from cipherlane_traffic.sources import files_of, is_guest
@@ -80,7 +81,7 @@ class EarlierRun:
         shares = {entry.equipped for entry in entries}
         traffic = f"source: bag, path: {json.dumps(str(folder), ensure_ascii=False)}"
         traffic += f", equipped: {max(shares):.12g}" if shares - {1} else ""
-        command = ["./cipherlane", "run", str(self.file), "--set", f"traffic={{{traffic}}}"]
+        command = [COMMAND, "run", str(self.file), "--set", f"traffic={{{traffic}}}"]
         with suppress(OSError, ValueError, KeyError, TypeError):
             runtime = json.loads((folder / "summary.json").read_bytes())["runtime"]
             command += ["--runtime", runtime] if runtime in ("sim", "udp") else []
