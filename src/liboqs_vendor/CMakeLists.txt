@@ -47,6 +47,8 @@ else()
       -DOQS_USE_OPENSSL=OFF  # Its own SHA-3 and AES, and the kernel's random bytes.
       -DOQS_MINIMAL_BUILD=${algorithms}
     USES_TERMINAL_BUILD ON)  # or its progress is held back
+  ExternalProject_Add_Step(liboqs clean DEPENDEES install  # Its precompiled headers take 200 MB.
+    COMMAND "${CMAKE_COMMAND}" --build <BINARY_DIR> --target clean)
 
   # Off the search path, so that nothing takes this cut-down copy for the system's.
   install(DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/staged/" DESTINATION opt/liboqs_vendor)
