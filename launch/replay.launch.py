@@ -28,6 +28,7 @@ from cipherlane_bringup.actions import (
     flag,
     load_tools,
     process_options,
+    run_prefix,
     viewer_reach,
     warn_of_dds,
 )
@@ -49,6 +50,10 @@ def start(context: Any) -> list[Any]:
     command = ["ros2", "bag", "play", *_input(given["bag"]), "--rate", _rate(given["rate"])]
     command += ["--delay", str(DELAY_S), "--disable-keyboard-controls"]
     command += ["--loop"] if loop else []
+    if prefix := run_prefix(context):
+        from cipherlane_records import TOPICS
+
+        command += ["--remap", *(f"{each.name}:={prefix}{each.name}" for each in TOPICS.values())]
     if given["ros_topics"] == "public":  # a bag holds ground truth
         given["ros_topics"] = "loopback"
     reach = viewer_reach(context)

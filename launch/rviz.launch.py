@@ -17,6 +17,8 @@ from cipherlane_bringup.actions import (
     declare,
     load_tools,
     process_options,
+    python_node,
+    run_prefix,
     viewer_reach,
 )
 from launch import LaunchDescription
@@ -30,21 +32,26 @@ ARGUMENTS = {
 
 def start(context: Any) -> list[Any]:
     given, python = context.launch_configurations, load_tools()
-    options = process_options(context, viewer_reach(context))
+    reach, prefix = viewer_reach(context), run_prefix(context)
     ours = get_package_share_path("cipherlane_bringup") / "config/rviz/cipherlane.rviz"
     layout = Path(given["layout"] or ours).expanduser()
     if not layout.is_file():
         raise RunError(f"layout:={layout}: is not a file")
     node = [python, "-m", "cipherlane_viz", "--ros-args", "-p", f"frame:='{given['frame']}'"]
-    markers = ExecuteProcess(cmd=node, name="markers", **options)
+    markers = python_node(context, "markers", node, reach)
     if not (rviz := shutil.which("rviz2")):
         get_logger("rviz").warning(
             "rviz2 is not installed (sudo apt install ros-humble-rviz2), so no window opens; "
-            "the markers are still published under /cipherlane/markers"
+            f"the markers are still published under {prefix}/cipherlane/markers"
         )
         return [markers]
-    window = [rviz, "--display-config", str(layout), "--fixed-frame", given["frame"]]
-    return [markers, ExecuteProcess(cmd=window, name="rviz2", **options)]
+    frame = f"{prefix}/cipherlane"[1:] if given["frame"] == "cipherlane" else given["frame"]
+    window = [rviz, "--display-config", str(layout), "--fixed-frame", frame]
+    if prefix:  # The layout has the topics' usual names.
+        window.append("--ros-args")
+        for topic in (f"/cipherlane/markers/{name}" for name in ("rsus", "zones", "vehicles")):
+            window += ["-r", f"{topic}:={prefix}{topic}"]
+    return [markers, ExecuteProcess(cmd=window, name="rviz2", **process_options(context, reach))]
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from launch.actions import LogInfo, OpaqueFunction
+from launch_ros.utilities import prefix_namespace
 
-from cipherlane_bringup.actions import declare, load_tools, node_action
+from cipherlane_bringup.actions import PARAMS_FILE, declare, load_tools, node_action
 from cipherlane_bringup.run import RUN_FOLDER
 from launch import LaunchDescription
 
@@ -17,6 +18,7 @@ ENTRY_ARGUMENTS = {
     "topic": ("", "The input; by default the stack's, or else odometry or fix in the namespace"),
     "type": ("", "odometry or navsatfix"),
     "role_name": ("", "The vehicle's role in carla-ros-bridge's topics"),
+    "map_frame": ("", "The coordinate frame into which tf brings odometry; by default map"),
     "offset": ("", 'Metres added to each position, as in offset:="[-81000, -50000]"'),
     "origin": ("", 'Latitude and longitude of the map\'s (0, 0), as in origin:="[48.1, 11.5]"'),
     "use_sim_time": ("", "Whether the input's stamps are simulated time"),
@@ -24,10 +26,11 @@ ENTRY_ARGUMENTS = {
 ARGUMENTS = {
     "run": ("", "The run's folder, or its scenario.yaml; by default the one run that is going"),
     "name": ("", "One of the run's guests; by default the only external one"),
-    "namespace": ("", "The node's namespace; by default its name"),
+    "namespace": ("", "The node's namespace; by default its name, in the run's namespace"),
     **ENTRY_ARGUMENTS,
     "vehicle_package": ("cipherlane_nodes", "The package of a vehicle node of your own"),
     "vehicle_executable": ("vehicle", "Its executable"),
+    **PARAMS_FILE,
 }
 
 
@@ -38,11 +41,10 @@ def start_vehicle(context: Any) -> list[Any]:
 
     keys = {key: given[key] for key in ENTRY_ARGUMENTS if given[key]}
     process, notes = join_run(given["run"] or given.get(RUN_FOLDER, ""), given["name"], keys)
-    process = replace(
-        process,
-        executable=given["vehicle_executable"],
-        namespace=given["namespace"] or process.namespace,
-    )
+    # A pushed namespace stands in for the run's.
+    of_run, _, own = process.namespace.rpartition("/")
+    namespace = prefix_namespace(given.get("ros_namespace") or of_run or "/", given["namespace"] or own)
+    process = replace(process, executable=given["vehicle_executable"], namespace=namespace)
     node = node_action(context, process, given["vehicle_package"])
     return [*(LogInfo(msg=note) for note in notes), node]
 

@@ -11,8 +11,9 @@ if(NOT ament_cmake_FOUND)
   return()
 endif()
 
-set(public_packages cipherlane_hosts cipherlane_msgs diagnostic_msgs rclcpp std_msgs)
-foreach(package ${public_packages} nav_msgs rclcpp_components rosbag2_cpp rosbag2_storage sensor_msgs)
+set(public_packages cipherlane_hosts cipherlane_msgs diagnostic_msgs geometry_msgs rclcpp std_msgs)
+foreach(package ${public_packages} nav_msgs rclcpp_components rosbag2_cpp rosbag2_storage sensor_msgs
+    tf2 tf2_msgs)
   find_package(${package} REQUIRED)
 endforeach()
 find_package(PkgConfig REQUIRED)
@@ -35,11 +36,13 @@ target_link_libraries(cipherlane_nodes
     cipherlane::net cipherlane::records cipherlane::stations rclcpp::rclcpp
     cipherlane_msgs::cipherlane_msgs__rosidl_typesupport_cpp
     diagnostic_msgs::diagnostic_msgs__rosidl_typesupport_cpp
+    geometry_msgs::geometry_msgs__rosidl_typesupport_cpp
     std_msgs::std_msgs__rosidl_typesupport_cpp
   PRIVATE
     plain cipherlane::recording rclcpp_components::component
     nav_msgs::nav_msgs__rosidl_typesupport_cpp sensor_msgs::sensor_msgs__rosidl_typesupport_cpp
-    rosbag2_cpp::rosbag2_cpp rosbag2_storage::rosbag2_storage)
+    rosbag2_cpp::rosbag2_cpp rosbag2_storage::rosbag2_storage
+    tf2::tf2 tf2_msgs::tf2_msgs__rosidl_typesupport_cpp)
 install(TARGETS cipherlane_nodes EXPORT cipherlane_nodesTargets LIBRARY DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
 ament_export_targets(cipherlane_nodesTargets HAS_LIBRARY_TARGET)

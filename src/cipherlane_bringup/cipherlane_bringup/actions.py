@@ -5,7 +5,7 @@
 import os
 import shutil
 import signal
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -13,7 +13,10 @@ from ament_index_python.packages import get_package_share_path
 from launch.actions import DeclareLaunchArgument
 from launch.logging import get_logger
 from launch_ros.actions import Node
+from launch_ros.utilities import make_namespace_absolute, prefix_namespace
+from rclpy.exceptions import InvalidNamespaceException
 from rclpy.utilities import get_rmw_implementation_identifier
+from rclpy.validate_namespace import validate_namespace
 
 from cipherlane_bringup.environment import adopt_virtual_env, dds_environment, loopback_caveat
 
@@ -24,7 +27,9 @@ if TYPE_CHECKING:
 # override the scenario of a run.
 VIEWER_ARGUMENTS = {
     "ros_topics": ("", "loopback, or network for other machines; by default the run's or loopback"),
+    "run_namespace": ("", "The namespace of the run's nodes and topics; by default a pushed one"),
 }
+PARAMS_FILE = {"params_file": ("", "ROS parameters for the nodes, such as qos_overrides")}
 
 
 class RunError(Exception):
@@ -40,11 +45,23 @@ def declare(arguments: Mapping[str, tuple[str, str]]) -> list[Any]:
 
 
 def flag(context: Any, name: str) -> bool:
-    """An argument that is true or false. One that was not declared is false."""
-    value = context.launch_configurations.get(name, "false")
+    """An argument that is true or false. One that is empty or was not declared is false."""
+    value = context.launch_configurations.get(name) or "false"
     if value.lower() not in ("true", "1", "false", "0"):
         raise RunError(f"{name}:={value}: is neither true nor false")
     return value.lower() in ("true", "1")
+
+
+def run_prefix(context: Any) -> str:
+    """What the names of a run's nodes and topics begin with: its namespace, unless that is /."""
+    given = context.launch_configurations
+    own = given.get("run_namespace")
+    name = make_namespace_absolute(prefix_namespace(given.get("ros_namespace"), own or None) or "/")
+    try:
+        validate_namespace(name)
+    except InvalidNamespaceException:
+        raise RunError(f"run_namespace:={own}: is not a namespace, such as north") from None
+    return str(name.rstrip("/"))
 
 
 def load_tools() -> str:
@@ -104,5 +121,34 @@ def node_action(context: Any, process: "Process", package: str = "cipherlane_nod
         exec_name=process.name,
         arguments=process.arguments,
         remappings=process.remappings,
+        parameters=params_files(context),
         **process_options(context, process.reach),
     )
+
+
+def python_node(
+    context: Any,
+    name: str,
+    command: Sequence[str],
+    reach: str | None = None,
+    remappings: Sequence[tuple[str, str]] = (),
+) -> Any:
+    """A node in the run's `cipherlane`. Like any other, it takes pushed remaps and parameters."""
+    return Node(
+        executable=command[0],
+        arguments=command[1:],
+        name=name,
+        namespace=f"{run_prefix(context)}/cipherlane",
+        exec_name=name,
+        remappings=remappings,
+        parameters=params_files(context),
+        **process_options(context, reach),
+    )
+
+
+def params_files(context: Any) -> list[Path] | None:
+    if not (given := context.launch_configurations.get("params_file")):
+        return None
+    if not (file := Path(given).expanduser().absolute()).is_file():
+        raise RunError(f"params_file:={given}: is not a file")
+    return [file]

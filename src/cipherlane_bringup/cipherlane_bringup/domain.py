@@ -25,7 +25,7 @@ def claim(nodes: Collection[str], reaches_network: bool) -> ExitStack:
     def refusal(node: str, holder: str) -> RunError:
         return RunError(
             f"another run is going in DDS domain {domain}: {holder} has the node {node}. "
-            "Wait for it to end, or give this run another ROS_DOMAIN_ID"
+            "Wait for it to end, or give this run another run_namespace or ROS_DOMAIN_ID"
         )
 
     with ExitStack() as claims:

@@ -19,12 +19,22 @@ _RADIO_KEYS = ("loss", "delay_ms", "jitter_ms", "reorder", "bit_rate_mbps", "ove
 
 
 @dataclass(frozen=True)
+class Setting:
+    """What all the nodes of a run have in common."""
+
+    prefix: str = ""
+    """The run's namespace, or nothing for the root."""
+    sim_time: bool = False
+
+
+@dataclass(frozen=True)
 class Process:
     """An executable of cipherlane_nodes."""
 
     executable: str
     name: str
     namespace: str
+    """From the root."""
     arguments: Sequence[str]
     reach: str
     """The scenario's `ros_topics`."""
@@ -32,28 +42,38 @@ class Process:
 
     @property
     def node(self) -> str:
-        return f"/{self.namespace}/{self.name}"
+        return f"{self.namespace}/{self.name}"
 
 
-def processes_of(run: PreparedRun) -> list[Process]:
+def namespace_note(scenario: Resolved) -> Path | None:
+    """The file from which a node that joins a launched run learns the run's namespace."""
+    bus = scenario.derived.bus
+    return Path(bus).with_name("namespace") if bus else None
+
+
+def processes_of(run: PreparedRun, setting: Setting) -> list[Process]:
     """The recorder, and then each station that the run starts on this machine."""
     scenario, file = run.scenario, run.scenario_file
     rules = ["--ros-args", *_parameter("scenario", str(file)), *_parameter("bag", str(run.bag))]
-    recorder = Process("recorder", "recorder", "cipherlane", rules, scenario.ros_topics)
+    rules += common_rules(setting)
+    namespace = f"{setting.prefix}/cipherlane"
+    recorder = Process("recorder", "recorder", namespace, rules, scenario.ros_topics)
     guests = guest_entries(scenario)
     processes = [
-        process_of(station, scenario, file, guests.get(station.name))
+        process_of(station, scenario, file, guests.get(station.name), setting)
         for station in run.stations
         if run.role or not (station.name in guests and guests[station.name].external)
     ]
     if run.role is None:
         return [recorder, *processes]
     (station,), (process,) = run.stations, processes
-    moved = _own_records(station, scenario, process.node)
+    moved = _own_records(station, scenario, process.node, setting.prefix)
     return [replace(recorder, remappings=moved), replace(process, remappings=moved)]
 
 
-def process_of(station: Station, scenario: Resolved, file: Path, guest: Topics | None) -> Process:
+def process_of(
+    station: Station, scenario: Resolved, file: Path, guest: Topics | None, setting: Setting
+) -> Process:
     name, namespace = station.node, "cipherlane"
     companions: list[str] = []
     rules = [*_parameter("scenario", str(file)), *_parameter("wait_for_recorder", True)]
@@ -65,6 +85,9 @@ def process_of(station: Station, scenario: Resolved, file: Path, guest: Topics |
         # A ROS name cannot begin with a digit.
         namespace = f"vehicle_{guest.name}" if guest.name[0].isdigit() else guest.name
         rules += _guest_rules(guest)
+        follows = guest.follows_sim_time or (setting.sim_time and guest.use_sim_time is None)
+        setting = replace(setting, sim_time=follows)
+    rules += common_rules(setting)
     if scenario.ros_topics == "public":
         rules.append("--disable-rosout-logs")  # a vehicle logs where it is
     if scenario.transport == "udp":
@@ -74,9 +97,14 @@ def process_of(station: Station, scenario: Resolved, file: Path, guest: Topics |
             companions += ["--dial", route]
             # A dialer and its bridge move off the listener's topics, so the socket is the only way.
             for topic in (f"{route}/uplink", f"{route}/downlink"):
-                rules += ["-r", f"/cipherlane/{topic}:=/{namespace}/{name}/udp/{topic}"]
+                rules += ["-r", f"{setting.prefix}/cipherlane/{topic}:={name}/udp/{topic}"]
     arguments = [*companions, "--ros-args", *rules]
-    return Process(station.node, name, namespace, arguments, scenario.ros_topics)
+    return Process(station.node, name, f"{setting.prefix}/{namespace}", arguments, scenario.ros_topics)
+
+
+def common_rules(setting: Setting) -> list[str]:
+    rules = _parameter("run_namespace", setting.prefix or "/")
+    return rules + _parameter("use_sim_time", True) * setting.sim_time
 
 
 def guest_entries(scenario: Resolved) -> dict[str, Topics]:
@@ -95,17 +123,15 @@ def hidden_truth(scenario: Resolved) -> list[str]:
 
 def _guest_rules(guest: Topics) -> list[str]:
     rules = []
-    for key in ("name", "type", "offset", "origin"):
+    for key in ("name", "type", "map_frame", "offset", "origin"):
         rules += _parameter(key, value) if (value := getattr(guest, key)) is not None else []
-    if guest.follows_sim_time:
-        rules += _parameter("use_sim_time", True)
     own_topic = "odometry" if guest.type == "odometry" else "fix"
     if guest.input_topic != own_topic:
         rules += ["-r", f"{own_topic}:={guest.input_topic}"]
     return rules
 
 
-def _own_records(station: Station, scenario: Resolved, node: str) -> Remappings:
+def _own_records(station: Station, scenario: Resolved, node: str, prefix: str) -> Remappings:
     """Puts a lone station's records under its own node, apart from those of other machines.
 
     What only this station can publish, and others want to hear, keeps its topic: the signal phases
@@ -116,7 +142,7 @@ def _own_records(station: Station, scenario: Resolved, node: str) -> Remappings:
         results = (each for each in TOPICS.values() if each.writers in ({"tmc"}, {"decrypts"}))
         kept |= {topic.name for topic in results if not topic.truth}
     return [
-        (topic.name, f"{node}{topic.name.removeprefix('/cipherlane')}")
+        (prefix + topic.name, f"{node}{topic.name.removeprefix('/cipherlane')}")
         for topic in TOPICS.values()
         if topic.name not in kept
     ]

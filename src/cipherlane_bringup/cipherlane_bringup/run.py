@@ -9,32 +9,37 @@ import shlex
 import signal
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ament_index_python.packages import get_package_share_path
 from launch.actions import (
     EmitEvent,
-    ExecuteProcess,
     GroupAction,
     IncludeLaunchDescription,
     OpaqueFunction,
     RegisterEventHandler,
 )
 from launch.event_handlers import OnProcessExit, OnProcessIO
-from launch.events import Shutdown
+from launch.events import Shutdown, matches_action
+from launch.events.process import SignalProcess
 
 from cipherlane_bringup.actions import (
+    PARAMS_FILE,
+    VIEWER_ARGUMENTS,
     RunError,
     declare,
     flag,
     load_tools,
     node_action,
-    process_options,
+    params_files,
+    python_node,
+    run_prefix,
     warn_of_dds,
 )
 from cipherlane_bringup.domain import claim
 
 if TYPE_CHECKING:
+    from cipherlane_bringup.nodes import Setting
     from cipherlane_tools.prepare import PreparedRun
 
 RUN_FOLDER = "cipherlane_run"
@@ -48,8 +53,10 @@ _ARGUMENTS = {
     "role": ("", "Start only tmc, fleet, or the RSU or guest of this name, with a recorder"),
     "out": ("", "The folder for the bag and the results; by default a new one"),
     "rviz": ("false", "Show the run in RViz"),
+    "use_sim_time": ("", "true to have stamps, time_s and the traffic follow /clock"),
+    "run_namespace": VIEWER_ARGUMENTS["run_namespace"],
+    **PARAMS_FILE,
 }
-_TRAFFIC = "/cipherlane/traffic"
 _STDERR_KEPT_BYTES = 16384
 # How a process ends when it is asked to before it has set up its signal handlers.
 _INTERRUPTED = (-signal.SIGINT, -signal.SIGTERM)
@@ -70,7 +77,12 @@ def start_run(context: Any, changes: Sequence[str] = ()) -> list[Any]:
     """
     given = context.launch_configurations
     python = load_tools()
+    from cipherlane_bringup.nodes import Setting
+
+    # A bad argument is refused before the run has a folder.
     with_rviz = flag(context, "rviz")
+    setting = Setting(run_prefix(context), flag(context, "use_sim_time"))
+    params_files(context)
     prepared = _prepare(given, changes)
     given[RUN_FOLDER] = str(prepared.out)
     given["ros_topics"] = prepared.scenario.ros_topics  # for the viewers that start after it
@@ -79,7 +91,7 @@ def start_run(context: Any, changes: Sequence[str] = ()) -> list[Any]:
         # The shell's 0 is not taken for a wish, as Humble's setup.bash exports it for everyone.
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     viewers = [_rviz()] if with_rviz else []
-    return [*viewers, *_Run(context, prepared, python).actions()]
+    return [*viewers, *_Run(context, prepared, python, setting).actions()]
 
 
 def _prepare(given: Mapping[str, str], changes: Sequence[str]) -> "PreparedRun":
@@ -109,17 +121,22 @@ def _rviz() -> Any:
 class _Run:
     """The first process to leave ends the run, and the last brings on the outputs.
 
-    All are then signalled together, as by Ctrl-C. The recorder itself outlasts the roles.
+    All are then signalled together, as by Ctrl-C. The recorder itself outlasts the roles. Launch
+    ends with the last of its runs.
     """
 
-    def __init__(self, context: Any, prepared: "PreparedRun", python: str) -> None:
-        from cipherlane_bringup.nodes import hidden_truth, processes_of
+    _going: ClassVar[set["_Run"]] = set()
+
+    def __init__(
+        self, context: Any, prepared: "PreparedRun", python: str, setting: "Setting"
+    ) -> None:
+        from cipherlane_bringup.nodes import common_rules, hidden_truth, namespace_note, processes_of
         from cipherlane_traffic.bus import end_mark
 
         self._prepared = prepared
         self._first_death: tuple[Any, str] | None = None
         self._stderr: dict[Any, bytes] = {}
-        plan = processes_of(prepared)
+        plan = processes_of(prepared, setting)
         try:
             roles = [process.node for process in plan[1:]]
             self._claims = claim(roles, os.environ.get("ROS_LOCALHOST_ONLY") != "1")
@@ -129,21 +146,20 @@ class _Run:
         self._running: dict[Any, str] = {node_action(context, each): each.node for each in plan}
         bus = str(prepared.scenario.derived.bus)
         self._end_mark = end_mark(bus)
+        if note := namespace_note(prepared.scenario):
+            note.write_text(setting.prefix or "/")
+        rules = ["--ros-args", *common_rules(setting)]
+        self._traffic = f"{setting.prefix}/cipherlane/traffic"
         if truth := hidden_truth(prepared.scenario):
-            command = [python, "-m", "cipherlane_bringup.truth", bus, *truth]
-            options = process_options(context, "loopback")
-            self._running[ExecuteProcess(cmd=command, name="truth", **options)] = (
-                "/cipherlane/truth"
-            )
+            command = [python, "-m", "cipherlane_bringup.truth", bus, *truth, *rules]
+            node = python_node(context, "truth", command, "loopback")
+            self._running[node] = f"{setting.prefix}/cipherlane/truth"
         if prepared.plays_traffic:
             command = [python, "-m", "cipherlane_traffic", str(prepared.scenario_file), "--ros"]
-            command += ["--bus", bus]
-            if prepared.role:
-                command += ["--role", "fleet", "--ros-args"]
-                for old, new in plan[0].remappings:
-                    command += ["-r", f"{old}:={new}"]
-            traffic = ExecuteProcess(cmd=command, name="traffic", **process_options(context))
-            self._running[traffic] = _TRAFFIC
+            command += ["--bus", bus, *(["--role", "fleet"] if prepared.role else []), *rules]
+            node = python_node(context, "traffic", command, remappings=plan[0].remappings)
+            self._running[node] = self._traffic
+        self._going.add(self)
 
     def actions(self) -> list[Any]:
         handlers = [OnProcessIO(on_stderr=self._on_stderr), OnProcessExit(on_exit=self._on_exit)]
@@ -166,16 +182,27 @@ class _Run:
         name = self._running.pop(event.action, None)
         if name is None:
             return []
-        if context.is_shutdown:
+        stopping = context.is_shutdown or self not in self._going
+        self._going.discard(self)
+        if stopping:
             expected = event.returncode in (0, *_INTERRUPTED)
         else:
-            expected = event.returncode == 0 and name == _TRAFFIC and self._end_mark.exists()
+            expected = event.returncode == 0 and name == self._traffic and self._end_mark.exists()
         if not expected and self._first_death is None:
             self._first_death = event.action, f"{name} died ({_describe(event.returncode)})"
         if not self._running:
             return [OpaqueFunction(function=self._finish)]
-        if context.is_shutdown:
+        if stopping:
             return []
+        if self._going:
+            return [
+                EmitEvent(
+                    event=SignalProcess(
+                        signal_number=signal.SIGINT, process_matcher=matches_action(action)
+                    )
+                )
+                for action in self._running
+            ]
         return [EmitEvent(event=Shutdown(reason=f"{name} has ended"))]
 
     def _finish(self, _context: Any) -> None:

@@ -1,6 +1,6 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""The node /cipherlane/truth: ground truth from a run's bus, for viewers on this machine.
+"""The node cipherlane/truth: ground truth from a run's bus, for viewers on this machine.
 
 Roles whose topics reach the network publish none. Launch keeps this process to loopback.
 """
@@ -8,18 +8,24 @@ Roles whose topics reach the network publish none. Launch keeps this process to 
 import signal
 import sys
 from contextlib import closing, suppress
+from itertools import takewhile
 
 from cipherlane_traffic.bus import BusOutlet, wait_for_hub
 from cipherlane_traffic.conductor import OutletClosedError
 from cipherlane_traffic.frame import NS_PER_S
-from cipherlane_traffic.ros import Publishers
+from cipherlane_traffic.ros import RECORD_QOS
+from cipherlane_traffic.ros_node import RunNode
 
 
-def main(socket: str, *records: str) -> None:
-    with closing(Publishers("truth", records, [])) as publishers:
+def main(socket: str, *arguments: str) -> None:
+    """The arguments are names of records, and then ROS's."""
+    records = takewhile(lambda word: word != "--ros-args", arguments)
+    with closing(RunNode("truth", arguments)) as node:
+        publishers = {name: node.publisher(*node.record(name), RECORD_QOS) for name in records}
+        node.spin_aside()
         wait_for_hub(socket)
         with closing(BusOutlet(socket)) as bus:
-            for record, publisher in publishers.of.items():
+            for record, publisher in publishers.items():
                 bus.watch(record, publisher.publish)
             while True:
                 bus.receive_statuses(NS_PER_S)

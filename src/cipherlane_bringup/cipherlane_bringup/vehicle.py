@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from cipherlane_bringup.nodes import Process, guest_entries, process_of
+from cipherlane_bringup.nodes import Process, Setting, guest_entries, namespace_note, process_of
 from cipherlane_scenario import Resolved, ScenarioError, read_resolved
 from cipherlane_scenario.document import Scalar
 from cipherlane_scenario.errors import show
@@ -46,7 +46,9 @@ def join_run(run: str, name: str, keys: Mapping[str, str]) -> tuple[Process, lis
             f"role_name:={entry.role_name}: the run already counts that CARLA actor; give "
             "role_name in the scenario's `topics` entry, so that it counts once"
         )
-    return process_of(station, scenario, file, entry), notes
+    note = namespace_note(scenario)
+    prefix = note.read_text().rstrip("/") if note and note.exists() else ""
+    return process_of(station, scenario, file, entry, Setting(prefix)), notes
 
 
 def _value(key: str, text: str) -> object:

@@ -27,12 +27,11 @@ class WiperVehicle : public cipherlane::nodes::VehicleNode {
 
  private:
   void move(const nav_msgs::msg::Odometry& odometry) {
-    cipherlane::stations::Sample sample;
-    sample.x = odometry.pose.pose.position.x;
-    sample.y = odometry.pose.pose.position.y;
-    sample.speed = std::hypot(odometry.twist.twist.linear.x, odometry.twist.twist.linear.y);
-    sample.fields = {level_};  // your own `reporting.fields`, in the scenario's order
-    report(sample);
+    if (auto sample = sample_at(odometry.header, odometry.pose.pose.position)) {
+      sample->speed = std::hypot(odometry.twist.twist.linear.x, odometry.twist.twist.linear.y);
+      sample->fields = {level_};  // your own `reporting.fields`, in the scenario's order
+      report(*sample);
+    }
   }
 
   std::uint32_t level_ = 0;

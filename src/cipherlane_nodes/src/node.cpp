@@ -4,10 +4,14 @@
 #include "cipherlane/nodes/node.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <random>
+#include <rclcpp/expand_topic_or_service_name.hpp>
 
+#include "bus_client.hpp"
 #include "cipherlane/base/error.hpp"
 #include "cipherlane/records/records.hpp"
+#include "cipherlane/stations/losses.hpp"
 
 namespace cipherlane::nodes {
 namespace {
@@ -30,14 +34,59 @@ void add_values(DiagnosticStatus& status, const std::string& prefix, const Count
   }
 }
 
+/// rclcpp does this by itself only for a publisher or subscription whose type it knows.
+template <typename End>
+rclcpp::QoS with_overrides(rclcpp::Node& node, const std::string& topic, const rclcpp::QoS& usual) {
+  using Policy = rclcpp::QosPolicyKind;
+  const rclcpp::QosOverridingOptions policies = {Policy::Depth, Policy::Durability, Policy::History,
+                                                 Policy::Reliability};
+  const std::string name = node.get_node_topics_interface()->resolve_topic_name(topic);
+  try {
+    return rclcpp::detail::declare_qos_parameters(policies, node, name, usual, End());
+  } catch (const std::exception& error) {
+    throw ConfigError("parameter 'qos_overrides." + name + "." + End::entity_type() +
+                      "': " + error.what());
+  }
+}
+
+/// Where a launched run that is going has its topics. Launch notes that beside the socket.
+std::optional<std::string> launched_namespace(const stations::Settings& settings) {
+  const auto socket = bus_of(settings);
+  std::string name;
+  if (socket && std::ifstream(socket->parent_path() / "namespace") >> name) {
+    return name;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-Node::Node(const std::string& name, const rclcpp::NodeOptions& options)
+Node::Node(const std::string& name, const rclcpp::NodeOptions& options, Place place)
     : rclcpp::Node(name, options),
       settings_(stations::load_settings(
           require_text("scenario", "The resolved scenario: the scenario.yaml of a run's folder"))),
-      diagnostics_(create_publisher<DiagnosticArray>("/diagnostics", rclcpp::QoS(10))) {
+      run_prefix_(declare_run_prefix(place)),
+      diagnostics_(create_publisher<DiagnosticArray>(
+          "/diagnostics", publisher_qos("/diagnostics", rclcpp::QoS(10)))) {
   settings_.real_time = true;
+}
+
+std::string Node::declare_run_prefix(Place place) {
+  std::filesystem::path own = get_namespace();
+  if (place == Place::kInOwnNamespace || own.filename() == "cipherlane") {
+    own = own.parent_path();
+  }
+  auto name = declare("run_namespace",
+                      rclcpp::ParameterValue(launched_namespace(settings_).value_or(own.string())),
+                      "The namespace that holds the run's topics, such as cipherlane/results")
+                  .get<std::string>();
+  try {
+    rclcpp::expand_topic_or_service_name("cipherlane", get_name(), name);
+  } catch (const std::invalid_argument&) {
+    throw ConfigError("parameter 'run_namespace': '" + name +
+                      "' is not a full namespace, such as / or /north");
+  }
+  return name == "/" ? "" : name;
 }
 
 void Node::rethrow_failure() {
@@ -107,7 +156,8 @@ std::string Node::require_text(const std::string& name, const std::string& descr
 void Node::publish_health(const Health& health) {
   std::string dropping;
   for (const auto& [reason, count] : health.drops) {
-    if (count > std::exchange(reported_drops_[reason], count)) {
+    if (count > std::exchange(reported_drops_[reason], count) &&
+        !stations::is_modelled_loss(settings_, reason)) {
       dropping += (dropping.empty() ? "dropping: " : ", ") + reason;
     }
   }
@@ -125,11 +175,34 @@ void Node::publish_health(const Health& health) {
   status.message = trouble.empty() ? "running" : trouble;
   add_values(status, "", health.counters);
   add_values(status, "dropped.", health.drops);
+  for (const auto& [name, words] : health.notes) {
+    auto& pair = status.values.emplace_back();
+    pair.key = name;
+    pair.value = words;
+  }
   diagnostics_->publish(array);
 }
 
+rclcpp::QoS Node::publisher_qos(const std::string& topic, const rclcpp::QoS& usual) {
+  return with_overrides<rclcpp::detail::PublisherQosParametersTraits>(*this, topic, usual);
+}
+
+rclcpp::QoS Node::subscription_qos(const std::string& topic, const rclcpp::QoS& usual) {
+  return with_overrides<rclcpp::detail::SubscriptionQosParametersTraits>(*this, topic, usual);
+}
+
 rclcpp::GenericPublisher::SharedPtr Node::create_record_publisher(const records::Topic& topic) {
-  return create_generic_publisher(topic.name, topic.type, record_qos(topic));
+  const std::string name = in_run(topic.name);
+  return create_generic_publisher(name, topic.type, publisher_qos(name, record_qos(topic)));
+}
+
+rclcpp::GenericSubscription::SharedPtr Node::create_record_subscription(
+    const records::Topic& topic, const rclcpp::QoS& usual,
+    std::function<void(std::shared_ptr<rclcpp::SerializedMessage>)> receive,
+    const rclcpp::SubscriptionOptions& options) {
+  const std::string name = in_run(topic.name);
+  return create_generic_subscription(name, topic.type, subscription_qos(name, usual),
+                                     std::move(receive), options);
 }
 
 void Node::subscribe_counting_losses(
@@ -146,10 +219,11 @@ void Node::subscribe_counting_losses(
 }
 
 PacketPort::PacketPort(Node& node, std::string_view route, End end, std::function<void()> wake) {
-  const std::string stem = "/cipherlane/" + std::string(route);
-  const bool dials = end == End::kDialer;
+  const std::string stem = node.in_run("/cipherlane/") + std::string(route);
+  const std::string out = stem + (end == End::kDialer ? "/uplink" : "/downlink");
+  const std::string in = stem + (end == End::kDialer ? "/downlink" : "/uplink");
   const rclcpp::QoS qos = packet_qos(node.settings());
-  publisher_ = node.create_publisher<Fragment>(stem + (dials ? "/uplink" : "/downlink"), qos);
+  publisher_ = node.create_publisher<Fragment>(out, node.publisher_qos(out, qos));
 
   // The executor calls this with the first packet, and `drain` with those from this process.
   const auto deliver = [this, wake = std::move(wake)](std::unique_ptr<Fragment> fragment) {
@@ -159,8 +233,7 @@ PacketPort::PacketPort(Node& node, std::string_view route, End end, std::functio
     }
   };
   node.subscribe_counting_losses([&](const rclcpp::SubscriptionOptions& options) {
-    subscription_ = node.create_subscription<Fragment>(stem + (dials ? "/downlink" : "/uplink"),
-                                                       qos, deliver, options);
+    subscription_ = node.create_subscription<Fragment>(in, node.subscription_qos(in, qos), deliver, options);
   });
 }
 

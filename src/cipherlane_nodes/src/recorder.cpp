@@ -144,8 +144,7 @@ class Recorder final : public Node {
         };
     subscribe_counting_losses([&](const rclcpp::SubscriptionOptions& options) {
       inputs_.push_back(
-          {topic.name, create_generic_subscription(topic.name, topic.type,
-                                                   qos_of(topic, settings()), receive, options)});
+          {topic.name, create_record_subscription(topic, qos_of(topic, settings()), receive, options)});
     });
   }
 

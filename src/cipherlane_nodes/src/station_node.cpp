@@ -25,7 +25,7 @@ bool topics_stay_on_this_machine() {
 }  // namespace
 
 StationNode::StationNode(const std::string& role, const rclcpp::NodeOptions& options)
-    : Node(role, options) {
+    : Node(role, options, role == "vehicle" ? Place::kInOwnNamespace : Place::kInRun) {
   waits_for_recorder_ =
       declare("wait_for_recorder", rclcpp::ParameterValue(false),
               "Hold records back, and show as not ready, until a recorder is subscribed")
@@ -132,8 +132,8 @@ void StationNode::take_records(std::string_view topic, std::function<void(ByteVi
     // What any node publishes goes round by the bus, and so into the bag.
     handle = [this](ByteView cdr) { bus_->send({records::SpeedAdvice::kTopic, now(), cdr}); };
   }
-  record_inputs_.push_back(create_generic_subscription(
-      input.name, input.type, record_qos(input),
+  record_inputs_.push_back(create_record_subscription(
+      input, record_qos(input),
       [this, handle = std::move(handle)](const std::shared_ptr<rclcpp::SerializedMessage>& cdr) {
         wake([&] { handle(view_of(*cdr)); });
       }));
@@ -249,6 +249,7 @@ void StationNode::publish_status(records::RoleStatus status) {
   last_status_ = status;
   Health health;
   health.trouble = own_health_.trouble;
+  health.notes = own_health_.notes;
   if (bus_ ? waits_for_recorder_ && !bus_->connected() : recorder_ != RecorderIs::kListening) {
     health.waiting_for = "a recorder";
     status.ready = false;

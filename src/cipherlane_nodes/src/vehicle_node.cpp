@@ -3,6 +3,10 @@
 
 #include "cipherlane/nodes/vehicle_node.hpp"
 
+#include <tf2/LinearMath/Transform.h>
+#include <tf2/buffer_core.h>
+
+#include <algorithm>
 #include <cmath>
 #include <rclcpp_components/register_node_macro.hpp>
 
@@ -12,19 +16,88 @@
 #include "motion.hpp"
 #include "nav_msgs/msg/odometry.hpp"
 #include "sensor_msgs/msg/nav_sat_fix.hpp"
+#include "tf2_msgs/msg/tf_message.hpp"
 
 namespace cipherlane::nodes {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+Duration stamp_of(const std_msgs::msg::Header& header) {
+  return std::chrono::seconds(header.stamp.sec) + Duration(header.stamp.nanosec);
+}
+
+/// ROS 1 began a frame's name with a slash, which tf2 does not take.
+std::string without_slash(const std::string& frame) {
+  return frame.substr(frame.rfind('/', 0) == 0 ? 1 : 0);
+}
+
+}  // namespace
+
+/// What /tf and /tf_static say. tf2_ros's listener would add two packages to the build, and fails
+/// in a process whose nodes pass packets without DDS.
+class VehicleNode::Transforms {
+ public:
+  explicit Transforms(VehicleNode& node)
+      : moving_(listen(node, "/tf", false)), fixed_(listen(node, "/tf_static", true)) {}
+
+  /// At the stamp if tf covers it, and else the latest: localisation lags behind odometry.
+  std::optional<tf2::Transform> look_up(const std::string& to, const std::string& from,
+                                        Duration stamp) {
+    // The buffer would take no transform of a clock that has started again.
+    if (stamp < std::exchange(last_stamp_, stamp) - kLeastReset) {
+      buffer_.clear();
+    }
+    if (!buffer_._frameExists(to) || !buffer_._frameExists(from)) {
+      return std::nullopt;  // `canTransform` would log that, each time.
+    }
+    for (const tf2::TimePoint time : {tf2::TimePoint(stamp), tf2::TimePointZero}) {
+      if (buffer_.canTransform(to, from, time)) {
+        const auto [move, turn] = buffer_.lookupTransform(to, from, time).transform;
+        return tf2::Transform({turn.x, turn.y, turn.z, turn.w}, {move.x, move.y, move.z});
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  using Message = tf2_msgs::msg::TFMessage;
+  static constexpr Duration kLeastReset = 500ms;
+
+  rclcpp::SubscriptionBase::SharedPtr listen(VehicleNode& node, const std::string& topic,
+                                             bool fixed) {
+    rclcpp::QoS qos(100);
+    rclcpp::SubscriptionOptions options;
+    options.use_intra_process_comm = rclcpp::IntraProcessSetting::Disable;
+    return node.create_subscription<Message>(
+        topic, node.subscription_qos(topic, fixed ? qos.transient_local() : qos),
+        [this, topic, fixed](const Message& message) {
+          for (const auto& transform : message.transforms) {
+            buffer_.setTransform(transform, topic, fixed);
+          }
+        },
+        options);
+  }
+
+  tf2::BufferCore buffer_;
+  Duration last_stamp_{};
+  rclcpp::SubscriptionBase::SharedPtr moving_;
+  rclcpp::SubscriptionBase::SharedPtr fixed_;
+};
+
 VehicleNode::VehicleNode(const rclcpp::NodeOptions& options)
     : StationNode("vehicle", options),
-      advised_speed_(create_publisher<std_msgs::msg::Float64>("advised_speed", rclcpp::QoS(1))) {
-  const std::string name =
-      require_text("name", "The vehicle's name: one of the scenario's keys.guests");
+      name_(require_text("name", "The vehicle's name: one of the scenario's keys.guests")),
+      map_frame_(without_slash(
+          declare("map_frame", rclcpp::ParameterValue("map"),
+                  "The coordinate frame into which tf brings positions, before offset is added")
+              .get<std::string>())),
+      advised_speed_(create_publisher<std_msgs::msg::Float64>(
+          "advised_speed", publisher_qos("advised_speed", rclcpp::QoS(1)))) {
   dial_every_rsu();
-  auto vehicle = stations::make_vehicle(settings(), name, *this);
-  input_.emplace(settings(), name, *vehicle, *this);
+  auto vehicle = stations::make_vehicle(settings(), name_, *this);
+  input_.emplace(settings(), name_, *vehicle, *this);
   input_->out_of_range_hint = ". If that is wrong, check offset and origin";
   own_health_.trouble = input_->trouble();
   drive(std::move(vehicle));
@@ -32,14 +105,93 @@ VehicleNode::VehicleNode(const rclcpp::NodeOptions& options)
     guarded([this] {
       input_->watch();
       own_health_.trouble = input_->trouble();
+      show_advice();
     });
   });
 }
+
+VehicleNode::~VehicleNode() = default;
 
 void VehicleNode::advise(double speed_mps) {
   std_msgs::msg::Float64 message;
   message.data = speed_mps;
   advised_speed_->publish(message);
+  advised_at_ = now();
+}
+
+void VehicleNode::not_advised(std::size_t rsu, const stations::NoAdvice& why) {
+  unadvised_[rsu] = {now(), why};
+}
+
+stations::NoAdvice VehicleNode::why_no_advice() {
+  stations::NoAdvice all;
+  const auto add = [&](const std::string& cause, const std::string& public_cause) {
+    const std::string joint = all.cause.empty() ? "" : "; ";
+    all.cause += joint + cause;
+    all.public_cause += joint + public_cause;
+  };
+  for (const auto& [rsu, latest] : unadvised_) {
+    if (is_recent(latest.at) && !latest.why.cause.empty()) {
+      const std::string at = "at RSU '" + settings().rsus[rsu].name + "', ";
+      add(at + latest.why.cause, at + latest.why.public_cause);
+    }
+  }
+  const auto say = [&](const std::string& cause) { add(cause, cause); };
+  const std::vector<std::string>& on = settings().station(name_).applications;
+  if (on.empty()) {
+    say("advice comes from a TMC, and this run has none");
+    return all;
+  }
+  if (all.cause.empty()) {
+    say(input_->trouble().empty() ? "it is in range of no RSU" : "it is not reporting");
+  }
+  if (std::find(on.begin(), on.end(), "green_light") == on.end()) {
+    say("applications.green_light is off");
+  }
+  return all;
+}
+
+bool VehicleNode::is_recent(Time round) { return now() - round < settings().period + kHealthPeriod; }
+
+void VehicleNode::show_advice() {
+  std::string& shown = own_health_.notes["advice"];
+  std::string told = "gets advice";
+  if (advised_at_ && is_recent(*advised_at_)) {
+    shown = "on advised_speed";
+  } else {
+    const stations::NoAdvice why = why_no_advice();
+    shown = "none: " + (settings().public_topics ? why.public_cause : why.cause);
+    told = "gets no advice: " + why.cause;
+  }
+  // Without input the log has said what is wrong.
+  if (input_->trouble().empty() && std::exchange(logged_advice_, told) != told) {
+    log(stations::Level::kInfo, name_ + " " + told);
+  }
+}
+
+std::optional<stations::Sample> VehicleNode::sample_at(const std_msgs::msg::Header& header,
+                                                       const geometry_msgs::msg::Point& position) {
+  const std::string frame = without_slash(header.frame_id);
+  tf2::Vector3 place(position.x, position.y, position.z);
+  if (frame.empty()) {
+    if (!std::exchange(told_of_no_frame_, true)) {
+      log(stations::Level::kWarning,
+          "the input has no frame_id, so its positions are taken to be in '" + map_frame_ + "'");
+    }
+  } else if (frame != map_frame_) {
+    if (!transforms_) {
+      transforms_ = std::make_unique<Transforms>(*this);
+    }
+    const auto transform = transforms_->look_up(map_frame_, frame, stamp_of(header));
+    if (!transform) {
+      ignore("input_no_transform", "tf has no transform from its frame '" + frame + "' to '" +
+                                       map_frame_ + "'. Publish one, or set map_frame to '" +
+                                       frame + "' to take its positions as they are");
+      return std::nullopt;
+    }
+    place = *transform * place;
+  }
+  return stations::Sample{place.x(), place.y()};
 }
 
 void VehicleNode::report(const stations::Sample& sample) {
@@ -105,14 +257,10 @@ class Vehicle final : public VehicleNode {
   template <typename Message>
   void subscribe(const std::string& topic) {
     // Best effort and volatile is the one request that every publisher can meet.
-    subscription_ = create_subscription<Message>(topic, rclcpp::QoS(1).best_effort(),
+    subscription_ = create_subscription<Message>(topic, subscription_qos(topic, rclcpp::QoS(1).best_effort()),
                                                  [this](const Message& message) { take(message); });
     describe_input(std::string(rosidl_generator_traits::name<Message>()) + " on " +
                    subscription_->get_topic_name());
-  }
-
-  static Duration stamp_of(const std_msgs::msg::Header& header) {
-    return std::chrono::seconds(header.stamp.sec) + Duration(header.stamp.nanosec);
   }
 
   /// A paused simulator may go on publishing its last state, which is no news. A stamp that repeats
@@ -134,13 +282,14 @@ class Vehicle final : public VehicleNode {
     if (timed && ignore_if_paused(stamp)) {
       return;
     }
-    const auto& position = odometry.pose.pose.position;
-    const auto& velocity = odometry.twist.twist.linear;
-    report({position.x + offset_.x,
-            position.y + offset_.y,
-            std::hypot(velocity.x, velocity.y, velocity.z),
-            {},
-            timed ? std::optional(to_seconds(stamp)) : std::nullopt});
+    if (const auto at = sample_at(odometry.header, odometry.pose.pose.position)) {
+      const auto& velocity = odometry.twist.twist.linear;
+      report({at->x + offset_.x,
+              at->y + offset_.y,
+              std::hypot(velocity.x, velocity.y, velocity.z),
+              {},
+              timed ? std::optional(to_seconds(stamp)) : std::nullopt});
+    }
   }
 
   void take(const NavSatFix& fix) {

@@ -390,6 +390,9 @@ class Topics(Source):
         None,
         "The vehicle's role in CARLA. `carla` entries leave that actor out, so it counts once.",
     )
+    map_frame: _Text = key(
+        "map", "The coordinate frame into which tf brings odometry, before `offset` is added."
+    )
     offset: Point | None = key(None, "Added to each position, to bring it into the map's frame.")
     origin: _Origin | None = key(
         None, "The map's (0, 0), with x east and y north. `navsatfix` needs it."

@@ -18,6 +18,7 @@ from cipherlane_traffic.errors import TrafficError
 
 if TYPE_CHECKING:
     from cipherlane_traffic.ros import RosOutlet
+    from cipherlane_traffic.sim_time import Clock
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -32,9 +33,10 @@ def main(arguments: Sequence[str]) -> int:
             conduct(scenario, pipe, VirtualTime(pipe))
         else:
             typestore()  # slow the first time, so not left until the first frame is due
-            outlet = _live_outlet(scenario, options, arguments[ours:])
+            outlet, clock = _live_outlet(scenario, options, arguments[ours:])
             with closing(outlet):
-                conduct(scenario, outlet, RealTime(scenario, outlet, options.role == "fleet"))
+                pace = RealTime(scenario, outlet, options.role == "fleet", on_clock=bool(clock))
+                conduct(scenario, outlet, pace, clock)
             if options.ros and options.bus:
                 end_mark(options.bus).touch()
     except OutletClosedError:
@@ -63,15 +65,19 @@ def _parser() -> argparse.ArgumentParser:
 
 def _live_outlet(
     scenario: Resolved, options: argparse.Namespace, ros_arguments: Sequence[str]
-) -> "RosOutlet | BusOutlet":
+) -> "tuple[RosOutlet | BusOutlet, Clock | None]":
+    """With the clock that the traffic is to follow, if any."""
     if not options.ros:
-        return BusOutlet(options.bus)
+        return BusOutlet(options.bus), None
     try:
         from cipherlane_traffic.ros import LaunchedOutlet, RosOutlet
     except ImportError as error:
         raise TrafficError(
             f"--ros needs ROS 2 and this workspace to be sourced: cannot import {error.name}"
         ) from None
-    if options.bus:
-        return LaunchedOutlet(scenario, options.bus, ros_arguments)
-    return RosOutlet(scenario, ros_arguments)
+    outlet = (
+        LaunchedOutlet(scenario, options.bus, ros_arguments)
+        if options.bus
+        else RosOutlet(scenario, ros_arguments)
+    )
+    return outlet, outlet.node.clock

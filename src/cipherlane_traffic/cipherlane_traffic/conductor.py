@@ -17,6 +17,7 @@ from cipherlane_traffic.errors import TrafficError, warn
 from cipherlane_traffic.frame import NS_PER_S, Frame, to_ns
 from cipherlane_traffic.player import Player
 from cipherlane_traffic.records import FrameRecords, trip_columns
+from cipherlane_traffic.sim_time import Clock, OnClock
 from cipherlane_traffic.sources import has_live_frames, open_traffic
 from cipherlane_traffic.survey import RangeWatch
 
@@ -70,7 +71,8 @@ class Pace(Protocol):
         """Waits until the last round has played out."""
 
 
-def conduct(scenario: Scenario, outlet: Outlet, pace: Pace) -> None:
+def conduct(scenario: Scenario, outlet: Outlet, pace: Pace, clock: Clock | None = None) -> None:
+    """With `clock`, the traffic follows that and not the rounds."""
     # The sources are open, or have failed, before the stations are waited for.
     with (
         open_traffic(scenario, lockstep=isinstance(pace, VirtualTime)) as traffic,
@@ -80,7 +82,7 @@ def conduct(scenario: Scenario, outlet: Outlet, pace: Pace) -> None:
             outlet.watch("ZoneResults", partial(_show, traffic))
         records = FrameRecords(scenario)
         try:
-            for number, frame in _rounds(scenario, traffic, outlet, pace):
+            for number, frame in _rounds(scenario, traffic, outlet, pace, clock):
                 for record, cdr in records.of(number, frame):
                     outlet.publish(record, cdr)
                 watch.see(frame)
@@ -98,16 +100,20 @@ def _is_steered(scenario: Scenario) -> bool:
 
 
 def _rounds(
-    scenario: Scenario, traffic: Player, outlet: Outlet, pace: Pace
+    scenario: Scenario, traffic: Player, outlet: Outlet, pace: Pace, clock: Clock | None
 ) -> Iterator[tuple[int, Frame]]:
     """Steps a recording before the wait for each round, and other traffic as late as can be."""
     drivers = Drivers()
+    if clock:
+        traffic = OnClock(traffic, scenario, clock)
     if _is_steered(scenario):
         outlet.watch("AdvisedSpeeds", drivers.hear)
-    elif not has_live_frames(scenario):
+    elif not (clock or has_live_frames(scenario)):
         yield from ((pace.next_round(), frame) for frame in traffic)
         return
     for number in iter(pace.next_round, None):
+        if clock and not clock():
+            continue  # it has not started
         if advice := drivers.changes():
             traffic.advise(advice)
         if not (frame := traffic.step()):
@@ -139,7 +145,7 @@ class VirtualTime:
 class RealTime:
     """Rounds on the Unix clock, from when the stations are ready. Guests may come at any time."""
 
-    def __init__(self, scenario: Resolved, outlet: LiveOutlet, fleet_only: bool) -> None:
+    def __init__(self, scenario: Resolved, outlet: LiveOutlet, fleet_only: bool, on_clock: bool = False) -> None:
         self._outlet = outlet
         self._stations = {
             (station.node, station.name): _called(station)
@@ -152,7 +158,7 @@ class RealTime:
         self._lead_ns = self._lead(max(self._join_ahead_ns, self._period_ns))
         self._least_lead_ns = min(self._period_ns, _START_MARGIN_NS) // 4
         self._restart_ns = self._join_ahead_ns + _START_MARGIN_NS
-        if has_live_frames(scenario):
+        if on_clock or has_live_frames(scenario):
             # Nothing is known ahead, and the later a sample is taken the truer it is.
             self._lead_ns = self._restart_ns = min(self._period_ns // 2, _LIVE_LEAD_NS)
             self._least_lead_ns = self._lead_ns // 4

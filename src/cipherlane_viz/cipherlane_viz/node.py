@@ -10,17 +10,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import rclpy
 from geometry_msgs.msg import TransformStamped
-from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.signals import SignalHandlerOptions
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
-from cipherlane_msgs import msg
-from cipherlane_records import TOPICS
 from cipherlane_scenario import parse_resolved
+from cipherlane_traffic import TrafficError
+from cipherlane_traffic.ros_node import RunNode
 from cipherlane_viz.markers import Markers
 from cipherlane_viz.scene import Scene
 
@@ -37,55 +34,49 @@ _HANDLERS = {
 }
 
 
-class MarkerNode:
+class MarkerNode(RunNode):
     def __init__(self) -> None:
-        self.node = rclpy.create_node("markers", namespace="/cipherlane")
-        self._frame = self._parameter(
+        super().__init__("markers", None)
+        self._frame = self.parameter(
             "frame", CENTRED_FRAME, "Any other frame gets the map's own coordinates."
         )
-        self._free_flow_mps = self._parameter("free_flow_mps", 13.9, "The speed of a green zone.")
+        self._free_flow_mps = self.parameter("free_flow_mps", 13.9, "The speed of a green zone.")
         if type(self._free_flow_mps) not in (int, float) or not self._free_flow_mps > 0:
             sys.exit(f"free_flow_mps must be a number above 0, not {self._free_flow_mps!r}")
         if not isinstance(self._frame, str) or not self._frame:
             sys.exit(f"frame must be a name, not {self._frame!r}")
+        self._centred = self._frame == CENTRED_FRAME
+        if self._centred:  # Runs share /tf_static, and each has a middle of its own.
+            self._frame = f"{self.run_prefix}/{CENTRED_FRAME}"[1:]
         self._scene: Scene | None = None
         self._markers: Markers | None = None
         self._changed = False
         self._publishers = {
-            name: self.node.create_publisher(MarkerArray, f"~/{name}", _LATCHED)
+            name: self.publisher(MarkerArray, f"~/{name}", _LATCHED)
             for name in ("rsus", "zones", "vehicles")
         }
-        self._tf = self.node.create_publisher(TFMessage, "/tf_static", _LATCHED)
-        self.node.create_subscription(msg.RunInfo, TOPICS["RunInfo"].name, self._on_run, _LATCHED)
+        self._tf = self.publisher(TFMessage, "/tf_static", _LATCHED)
+        self.subscribe(*self.record("RunInfo"), _LATCHED, self._on_run)
         for record, handler in _HANDLERS.items():
-            callback = partial(self._on_record, handler)
-            self.node.create_subscription(
-                getattr(msg, record), TOPICS[record].name, callback, _WATCHING
-            )
-        self.node.create_timer(_PERIOD_S, self._refresh)
-
-    def _parameter(self, name: str, default: Any, description: str) -> Any:
-        descriptor = ParameterDescriptor(
-            description=description, read_only=True, dynamic_typing=True
-        )
-        return self.node.declare_parameter(name, default, descriptor).value
+            self.subscribe(*self.record(record), _WATCHING, partial(self._on_record, handler))
+        self.every(_PERIOD_S, self._refresh)
 
     def _on_run(self, run: Any) -> None:
         try:
             scenario = parse_resolved(run.scenario)
-            scene = Scene(scenario, self._frame == CENTRED_FRAME, self._free_flow_mps)
+            scene = Scene(scenario, self._centred, self._free_flow_mps)
             markers = Markers(scene, self._frame)
             rsus = markers.rsus()
         except Exception as error:  # anyone may publish anything there
-            self.node.get_logger().warning(f"ignoring a run without a usable scenario: {error!r}")
+            self.ros.get_logger().warning(f"ignoring a run without a usable scenario: {error!r}")
             return
         if not self._scene or self._scene.origin != scene.origin:
-            self.node.get_logger().info(
+            self.ros.get_logger().info(
                 f"frame {self._frame} is at {list(scene.origin)} of the map"
             )
         self._scene, self._markers = scene, markers
-        if self._frame == CENTRED_FRAME:  # Any other frame is in a tree of the user's.
-            self._tf.publish(TFMessage(transforms=[_in_map(scene)]))
+        if self._centred:  # Any other frame is in a tree of the user's.
+            self._tf.publish(TFMessage(transforms=[_in_map(scene, self._frame)]))
         # An earlier run may have had more.
         self._publish("rsus", [Marker(action=Marker.DELETEALL), *rsus])
         self._publish("zones", [Marker(action=Marker.DELETEALL), *markers.zones()])
@@ -106,8 +97,8 @@ class MarkerNode:
         self._publishers[name].publish(MarkerArray(markers=markers))
 
 
-def _in_map(scene: Scene) -> TransformStamped:
-    placed = TransformStamped(child_frame_id=CENTRED_FRAME)
+def _in_map(scene: Scene, frame: str) -> TransformStamped:
+    placed = TransformStamped(child_frame_id=frame)
     placed.header.frame_id = "map"
     placed.transform.translation.x, placed.transform.translation.y = map(float, scene.origin)
     return placed
@@ -117,12 +108,10 @@ def main() -> None:
     stop: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: stop.append(received))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    with contextlib.ExitStack() as stack:
-        stack.callback(rclpy.try_shutdown)
-        node = MarkerNode().node
-        stack.callback(node.destroy_node)
-        executor = rclpy.get_global_executor()
-        executor.add_node(node)
+    try:
+        node = MarkerNode()
+    except TrafficError as error:
+        sys.exit(str(error))
+    with contextlib.closing(node):
         while not stop:
-            executor.spin_once()  # the timer ends each wait
+            node.executor.spin_once()  # the timer ends each wait

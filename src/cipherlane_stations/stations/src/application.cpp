@@ -47,6 +47,21 @@ void Applications::handle_round(const roles::SentRound& round, Advice& advice) {
   }
 }
 
+NoAdvice Applications::why_no_advice(const roles::SentRound& round) const {
+  if (round.reports.empty() && round.drivers.empty()) {
+    return {"it has not joined", "it has not joined"};
+  }
+  NoAdvice all;
+  for (const auto& each : all_) {
+    if (const NoAdvice why = each->why_no_advice(round); !why.cause.empty()) {
+      const std::string joint = all.cause.empty() ? "" : ", and ";
+      all.cause += joint + why.cause;
+      all.public_cause += joint + (why.public_cause.empty() ? why.cause : why.public_cause);
+    }
+  }
+  return all;
+}
+
 void Applications::handle_record(std::string_view topic, ByteView cdr) {
   for (const auto& each : all_) {
     each->handle_record(topic, cdr);

@@ -50,6 +50,9 @@ class Application {
   virtual std::string note(std::size_t /*site*/, std::size_t /*zone*/) const { return {}; }
   /// In the vehicles, once they have reported.
   virtual void handle_round(const roles::SentRound& /*round*/, Advice& /*advice*/) {}
+  /// In a guest, after a `handle_round` that gave no advice. A cause that tells nothing of where
+  /// the guest is needs no `public_cause`.
+  virtual NoAdvice why_no_advice(const roles::SentRound& /*round*/) const { return {}; }
   /// A record of a topic that the station reads.
   virtual void handle_record(std::string_view /*topic*/, ByteView /*cdr*/) {}
   /// At the TMC: a SignalPhases record that has come over a link which is certified for it.
@@ -93,6 +96,7 @@ class Applications final : public Application {
 
   void handle_result(const roles::Result& result) override;
   void handle_round(const roles::SentRound& round, Advice& advice) override;
+  NoAdvice why_no_advice(const roles::SentRound& round) const override;
   void handle_record(std::string_view topic, ByteView cdr) override;
   void handle_signals(ByteView cdr) override;
   void handle_timeout(Time now) override;

@@ -179,6 +179,9 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
     Advice advice;
     applications_.handle_round(round, advice);
     pass_on(advice, round);
+    if (guest_ && advice.speeds_mps().empty()) {
+      host_.not_advised(round.site, applications_.why_no_advice(round));
+    }
   }
 
   /// To a guest's own stack, or to the traffic that drives the fleet.

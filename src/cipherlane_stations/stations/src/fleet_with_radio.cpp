@@ -137,6 +137,7 @@ class FleetWithRadio final : public FleetStation, private Host {
   Stopwatch& stopwatch() override { return host_.stopwatch(); }
   void switch_processor(std::uint32_t vehicle) override { host_.switch_processor(vehicle); }
   void advise(double speed_mps) override { host_.advise(speed_mps); }
+  void not_advised(std::size_t rsu, const NoAdvice& why) override { host_.not_advised(rsu, why); }
   bool simulated() const override { return host_.simulated(); }
   void switch_sender(std::string_view vehicle) override { sender_ = vehicle_number(vehicle); }
   void moved(std::string_view vehicle, std::optional<radio::Position> position) override {

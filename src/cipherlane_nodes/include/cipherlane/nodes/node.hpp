@@ -29,6 +29,7 @@ struct Health {
   std::string trouble;      ///< what else keeps the node from its work; it is shown first
   Counts counters;
   Counts drops;
+  std::map<std::string, std::string> notes;  ///< values that are words
 };
 
 /// What all of Cipherlane's nodes share: the scenario, parameters, diagnostics and an orderly end.
@@ -64,7 +65,10 @@ class Node : public rclcpp::Node {
   static constexpr const char* kDdsLost = "dds_lost";
   static constexpr std::chrono::milliseconds kHealthPeriod{500};
 
-  Node(const std::string& name, const rclcpp::NodeOptions& options);
+  /// A guest has a namespace of its own, inside that of its run.
+  enum class Place { kInRun, kInOwnNamespace };
+
+  Node(const std::string& name, const rclcpp::NodeOptions& options, Place place = Place::kInRun);
 
   const stations::Settings& settings() const { return settings_; }
 
@@ -83,11 +87,23 @@ class Node : public rclcpp::Node {
     }
   }
 
-  /// Warns while the node is not ready, and when its drops have grown since the last call.
+  /// Warns while the node is not ready, and when its drops have grown since the last call, unless
+  /// they are those of a radio or backhaul that the scenario asked for.
   void publish_health(const Health& health);
   std::uint64_t dds_lost() const { return dds_lost_; }
 
+  /// Puts a topic such as /cipherlane/results into the run's namespace.
+  std::string in_run(std::string_view topic) const { return run_prefix_ + std::string(topic); }
+  /// These declare the topic's `qos_overrides` parameters, and apply them to `usual`.
+  rclcpp::QoS publisher_qos(const std::string& topic, const rclcpp::QoS& usual);
+  rclcpp::QoS subscription_qos(const std::string& topic, const rclcpp::QoS& usual);
+
+  /// `topic` has its usual name, and is put into the run's namespace.
   rclcpp::GenericPublisher::SharedPtr create_record_publisher(const records::Topic& topic);
+  rclcpp::GenericSubscription::SharedPtr create_record_subscription(
+      const records::Topic& topic, const rclcpp::QoS& usual,
+      std::function<void(std::shared_ptr<rclcpp::SerializedMessage>)> receive,
+      const rclcpp::SubscriptionOptions& options = rclcpp::SubscriptionOptions());
   /// Calls `subscribe` with options that count lost messages, or without if the RMW cannot.
   void subscribe_counting_losses(
       const std::function<void(const rclcpp::SubscriptionOptions&)>& subscribe);
@@ -95,7 +111,10 @@ class Node : public rclcpp::Node {
  private:
   friend class PacketPort;
 
+  std::string declare_run_prefix(Place place);
+
   stations::Settings settings_;
+  std::string run_prefix_;  ///< The run's namespace, or nothing for the root.
   std::mutex mutex_;
   bool finished_ = false;
   std::exception_ptr failure_;

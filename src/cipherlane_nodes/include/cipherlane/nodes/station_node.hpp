@@ -68,8 +68,8 @@ class StationNode : public Node, public stations::Host {
   /// `drive`.
   void take_records(std::string_view topic, std::function<void(ByteView cdr)> handle);
 
-  /// The node's own part of each status: `drops` to add, and a `trouble` to show. Change it only
-  /// under the lock.
+  /// The node's own part of each status: `drops` to add, and a `trouble` and `notes` to show.
+  /// Change it only under the lock.
   Health own_health_;
 
  private:

@@ -21,6 +21,7 @@ class Adviser final : public Application {
     records::AdviceTruth truth;
     truth.rsu = site.name;
     truth.round = round.round;
+    lack_ = Lack::kNoWindows;
     for (const roles::Driver& driver : round.drivers) {
       if (const auto found = driver.notices->find(kNoticeType); found != driver.notices->end()) {
         const bool advised = advise(site, driver, found->second, truth);
@@ -35,13 +36,38 @@ class Adviser final : public Application {
     }
   }
 
+  NoAdvice why_no_advice(const roles::SentRound& /*round*/) const override {
+    const std::string somewhere = "it can meet no green from where it is (its log says why)";
+    switch (lack_) {
+      case Lack::kNoWindows:
+        return {"no green windows have come (a zone needs a signal, and the TMC its phases)", {}};
+      case Lack::kOldWindows:
+        return {"the green windows have stopped coming", {}};
+      case Lack::kNoZone:
+        return {"it is in no zone that has a signal and a stop_line", somewhere};
+      case Lack::kDrivesAway:
+        return {"it does not drive towards the stop line", somewhere};
+      case Lack::kNoGreen:
+        return {"its light's next green is not known, or the queue fills it", somewhere};
+      case Lack::kOutOfReach:
+        return {"no speed from min_speed_mps to max_speed_mps meets the next green", somewhere};
+      case Lack::kNearerLight:
+        return {"the light of another RSU is nearer", somewhere};
+    }
+    return {};
+  }
+
  private:
+  /// The steps towards advice, of which each may fail.
+  enum class Lack { kNoWindows, kOldWindows, kNoZone, kDrivesAway, kNoGreen, kOutOfReach, kNearerLight };
+
   /// Adds the speed for the nearest stop line ahead, if the windows are fresh and one can be met.
   bool advise(const roles::Site& site, const roles::Driver& driver, const roles::Notice& notice,
               records::AdviceTruth& advice) {
     // The notice is of a later round if the TMC's clock is ahead.
     if (std::max(advice.round, notice.round) - std::min(advice.round, notice.round) >
         keys_.lifetime()) {
+      lack_ = Lack::kOldWindows;
       return false;
     }
     auto zones = decode(notice.body, site.zones.size());
@@ -51,8 +77,14 @@ class Adviser final : public Application {
     }
     ZoneWindows* nearest = nullptr;
     double distance_m = 0;
+    lack_ = Lack::kNoZone;
     for (ZoneWindows& each : *zones) {
-      const std::optional<double> to_line = distance_ahead(site.zones[each.zone], driver);
+      const roles::Zone& zone = site.zones[each.zone];
+      if (!zone.stop_line || !zone.holds(driver.position)) {
+        continue;
+      }
+      lack_ = Lack::kDrivesAway;
+      const std::optional<double> to_line = distance_ahead(*zone.stop_line, driver);
       if (to_line && (nearest == nullptr || *to_line < distance_m)) {
         nearest = &each;
         distance_m = *to_line;
@@ -74,26 +106,26 @@ class Adviser final : public Application {
       advice.zones.push_back(site.zones[nearest->zone].name);
       advice.distance_m.push_back(distance_m);
       advice.speed_mps.push_back(*speed);
+      lack_ = Lack::kNearerLight;
       return true;
     }
+    lack_ = nearest->windows.empty() ? Lack::kNoGreen : Lack::kOutOfReach;
     return false;
   }
 
-  /// To the zone's stop line, if the vehicle is in the zone and does not drive away from that.
-  std::optional<double> distance_ahead(const roles::Zone& zone, const roles::Driver& driver) const {
-    if (!zone.stop_line || !zone.holds(driver.position)) {
-      return std::nullopt;
-    }
-    const double to_line = distance(driver.position, *zone.stop_line);
+  /// None if the vehicle drives away from the stop line.
+  std::optional<double> distance_ahead(roles::Point line, const roles::Driver& driver) const {
+    const double to_line = distance(driver.position, line);
     // The position of a vehicle that stands may wander.
     const bool ahead = driver.speed_mps < desk_.config.reporting.stopped_below_mps ||
-                       (driver.came_from && to_line < distance(*driver.came_from, *zone.stop_line));
+                       (driver.came_from && to_line < distance(*driver.came_from, line));
     return ahead ? std::optional(to_line) : std::nullopt;
   }
 
   Desk desk_;
   Keys keys_;
   NearestLight nearest_light_;
+  Lack lack_ = Lack::kNoWindows;  ///< Of the latest vehicle, if it got no advice.
 };
 
 }  // namespace

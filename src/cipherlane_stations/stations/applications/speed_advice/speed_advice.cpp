@@ -171,6 +171,10 @@ class Adviser final : public Application {
     }
   }
 
+  NoAdvice why_no_advice(const roles::SentRound& /*round*/) const override {
+    return {"no speed_advice is in force for its zone", {}};
+  }
+
  private:
   Desk desk_;
 };

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -34,6 +35,12 @@ inline constexpr std::uint64_t kEveryPeer = radio::kEveryVehicle;
 
 enum class Level { kInfo, kWarning };
 
+/// Why a guest gets no advice.
+struct NoAdvice {
+  std::string cause;
+  std::string public_cause;  ///< The same, but it does not tell where the guest is.
+};
+
 /// What a runtime lends to a station: time, packets, a way to the recorder and a log.
 /// A host never calls its station from inside one of these functions.
 class Host {
@@ -53,6 +60,8 @@ class Host {
   virtual void switch_processor(std::uint32_t /*vehicle*/) {}
   /// The advised speed for a guest vehicle's own stack, once a round while there is one.
   virtual void advise(double /*speed_mps*/) {}
+  /// In each round in which a guest is in range of this RSU, and has no advice from it.
+  virtual void not_advised(std::size_t /*rsu*/, const NoAdvice& /*why*/) {}
   /// Whether time is virtual. Such a host calls `Station::look_ahead`, and is never late.
   virtual bool simulated() const { return false; }
 
