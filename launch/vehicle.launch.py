@@ -43,7 +43,9 @@ def start_vehicle(context: Any) -> list[Any]:
     process, notes = join_run(given["run"] or given.get(RUN_FOLDER, ""), given["name"], keys)
     # A pushed namespace stands in for the run's.
     of_run, _, own = process.namespace.rpartition("/")
-    namespace = prefix_namespace(given.get("ros_namespace") or of_run or "/", given["namespace"] or own)
+    namespace = prefix_namespace(
+        given.get("ros_namespace") or of_run or "/", given["namespace"] or own
+    )
     process = replace(process, executable=given["vehicle_executable"], namespace=namespace)
     node = node_action(context, process, given["vehicle_package"])
     return [*(LogInfo(msg=note) for note in notes), node]

@@ -19,6 +19,7 @@ def run_ctest(
     report = new_report(workspace, name)
     log = report.with_suffix(".log")
     command = [*wrapper, "ctest", "--parallel", str(JOBS), "--timeout", "600", *options]
+    command += ["--label-exclude", "pytest"]  # They are for colcon, and have a stage of their own.
     outputs = ["--quiet", "--output-on-failure", "--output-log", log, "--output-junit", report]
     succeeded = run_installed(workspace, *command, *map(str, outputs), "--test-dir", folder)
     result = Tally.from_junit(report, succeeded)

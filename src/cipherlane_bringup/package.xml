@@ -21,7 +21,26 @@
   <exec_depend condition="$ROS_VERSION == 2">rclpy</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">ros2bag</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">ros2launch</exec_depend>
+  <test_depend condition="$ROS_VERSION == 2">ament_cmake_test</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">builtin_interfaces</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">cipherlane_msgs</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">composition_interfaces</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">diagnostic_msgs</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">geometry_msgs</test_depend>
   <test_depend condition="$ROS_VERSION == 2">launch_testing</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">message_filters</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">nav_msgs</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">python3-pytest</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">python3-yaml</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">rcl_interfaces</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">rclcpp_components</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">ros2param</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">ros2topic</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">rosgraph_msgs</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">sensor_msgs</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">std_msgs</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">tf2_msgs</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">visualization_msgs</test_depend>
 
   <export>
     <build_type condition="$ROS_VERSION != 2">cmake</build_type>

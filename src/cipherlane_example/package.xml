@@ -10,6 +10,7 @@
   <buildtool_depend condition="$ROS_VERSION == 2">ament_cmake</buildtool_depend>
   <depend condition="$ROS_VERSION == 2">cipherlane_nodes</depend>
   <depend condition="$ROS_VERSION == 2">nav_msgs</depend>
+  <depend condition="$ROS_VERSION == 2">rclcpp</depend>
   <depend condition="$ROS_VERSION == 2">std_msgs</depend>
   <exec_depend condition="$ROS_VERSION == 2">cipherlane_bringup</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">launch_xml</exec_depend>

@@ -10,6 +10,7 @@
   <depend>cipherlane_stations</depend>
   <depend>cli11</depend>
   <depend>libsqlite3-dev</depend>
+  <depend>libssl-dev</depend>
   <depend>yaml-cpp</depend>
   <test_depend>libgtest-dev</test_depend>
 

@@ -13,7 +13,9 @@
   <depend condition="$ROS_VERSION == 2">cipherlane_msgs</depend>
   <depend condition="$ROS_VERSION == 2">cipherlane_stations</depend>
   <depend condition="$ROS_VERSION == 2">diagnostic_msgs</depend>
+  <depend condition="$ROS_VERSION == 2">geometry_msgs</depend>
   <depend condition="$ROS_VERSION == 2">nav_msgs</depend>
+  <depend condition="$ROS_VERSION == 2">rcl_interfaces</depend>
   <depend condition="$ROS_VERSION == 2">rclcpp</depend>
   <depend condition="$ROS_VERSION == 2">rclcpp_components</depend>
   <depend condition="$ROS_VERSION == 2">rosbag2_cpp</depend>
@@ -21,6 +23,8 @@
   <depend condition="$ROS_VERSION == 2">sensor_msgs</depend>
   <depend condition="$ROS_VERSION == 2">std_msgs</depend>
   <depend condition="$ROS_VERSION == 2">proj</depend>
+  <depend condition="$ROS_VERSION == 2">tf2</depend>
+  <depend condition="$ROS_VERSION == 2">tf2_msgs</depend>
   <test_depend condition="$ROS_VERSION == 2">libgtest-dev</test_depend>
   <exec_depend condition="$ROS_VERSION == 2">rosbag2_storage_default_plugins</exec_depend>
 

@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>cipherlane_msgs</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <test_depend>python3-hypothesis</test_depend>

@@ -21,6 +21,7 @@
   <exec_depend>cipherlane_traffic</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <test_depend>libgtest-dev</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

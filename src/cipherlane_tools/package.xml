@@ -10,7 +10,6 @@
   <exec_depend>cipherlane_records</exec_depend>
   <exec_depend>cipherlane_scenario</exec_depend>
   <exec_depend>cipherlane_traffic</exec_depend>
-  <exec_depend>python3-distributed</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
@@ -21,6 +20,7 @@
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-jsonschema</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -10,10 +10,15 @@
   <exec_depend>cipherlane_records</exec_depend>
   <exec_depend>cipherlane_scenario</exec_depend>
   <exec_depend>python3-dateutil</exec_depend>
+  <exec_depend>python3-gpxpy</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-openpyxl</exec_depend>
+  <exec_depend>python3-pynmea2</exec_depend>
   <exec_depend>python3-pyproj</exec_depend>
   <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-shapely</exec_depend>
+  <exec_depend condition="$ROS_VERSION == 2">diagnostic_msgs</exec_depend>
+  <exec_depend condition="$ROS_VERSION == 2">rcl_interfaces</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">rclpy</exec_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

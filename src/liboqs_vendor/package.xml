@@ -8,6 +8,7 @@
 
   <buildtool_depend>cmake</buildtool_depend>
   <buildtool_depend>vendor_downloads</buildtool_depend>
+  <depend>libssl-dev</depend>
 
   <export>
     <build_type>cmake</build_type>

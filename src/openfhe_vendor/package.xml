@@ -8,6 +8,7 @@
   <license>BSD-2-Clause</license>
 
   <buildtool_depend>cmake</buildtool_depend>
+  <buildtool_depend>python3</buildtool_depend>
   <buildtool_depend>python3-pip</buildtool_depend>
   <buildtool_depend>vendor_downloads</buildtool_depend>
 

@@ -117,6 +117,8 @@ def test_terminating_launch_leaves_a_whole_bag_and_no_orphans(ros):
         ({"transport": "pigeon"}, "pigeon"),
         ({"role": "nobody"}, "nobody"),
         ({"rviz": "please"}, "neither true nor false"),
+        ({"run_namespace": "two words"}, "is not a namespace"),
+        ({"params_file": "nowhere.yaml"}, "is not a file"),
     ],
 )
 def test_a_bad_argument_gets_one_message_and_starts_nothing(ros, arguments, complaint):

@@ -51,6 +51,17 @@ def test_nodes_that_are_started_by_hand_give_green_windows(ros, green_light):
     ros.wait_for_message("/cipherlane/green_windows", "GreenWindows", "len(m.open_s) > 0")
 
 
+def test_nodes_that_are_started_by_hand_follow_a_namespace_and_a_remap(ros, green_light):
+    rules = [*green_light, "-r", "/lab/cipherlane/truth/traffic:=/frames", "-r"]
+    ros.node("recorder", *rules, "__ns:=/lab", "-p", f"bag:={ros.out / 'bag'}")
+    ros.node("tmc", *rules, "__ns:=/lab/cipherlane")
+    ros.node("rsu", *rules, "__ns:=/elsewhere", "-p", "run_namespace:=/lab", "-p", "name:=a")
+    ros.node("fleet", *rules, "__ns:=/lab")
+    traffic = [sys.executable, "-m", "cipherlane_traffic", ros.out / "scenario.yaml", "--ros"]
+    ros.start(*traffic, *rules, "__ns:=/lab")
+    ros.wait_for_message("/lab/cipherlane/results", "ZoneResults", "m.reporters == 8")
+
+
 def test_a_fleet_takes_no_phases_from_a_topic_that_the_network_reaches(ros, green_light, network):
     fleet = ros.node("fleet", *green_light, host=network.add_host())
     fleet.wait_until(lambda: "takes only with ROS_LOCALHOST_ONLY=1" in fleet.output)
@@ -72,6 +83,12 @@ def test_a_bad_configuration_is_refused_in_one_line(ros, resolved):
         ("tmc", ["scenario:=nowhere.yaml"], "nowhere.yaml"),
         ("tmc", [f"scenario:={ros.scenario}"], str(ros.scenario)),
         ("fleet", [scenario, "wait_for_recorder:=3"], "3 has type integer, not bool"),
+        ("fleet", [scenario, "run_namespace:=north"], "'north' is not a full namespace"),
+        (
+            "tmc",
+            [scenario, "qos_overrides./cipherlane/results.publisher.reliability:=sure"],
+            "'qos_overrides./cipherlane/results.publisher': unknown QoS policy reliability",
+        ),
         ("rsu", [scenario, "name:=42"], "42"),
         ("rsu", [scenario, "name:=1e3"], "put it in quotes"),
         ("vehicle", [scenario, "name:=stranger"], "stranger"),

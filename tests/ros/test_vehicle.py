@@ -38,6 +38,7 @@ def test_a_played_bag_drives_a_vehicle_that_joined_a_run_into_the_sum(ros, turtl
     run = ros.launch(scenario=file)
     run.wait_until(lambda: "process started" in run.output)
     settings = [f"run:={ros.out}", "topic:=/odom", "offset:=[1000, 2000]", "use_sim_time:=true"]
+    settings.append("map_frame:=odom")
     vehicle = ros.start("ros2", "launch", "cipherlane_bringup", "vehicle.launch.py", *settings)
     play = ros.start("ros2", "bag", "play", turtlebot_bag, "--loop", "--topics", "/odom", "/clock")
     ros.wait_for_message("/cipherlane/results", "ZoneResults", "m.zones[0].mean_speed_mps > 0.35")

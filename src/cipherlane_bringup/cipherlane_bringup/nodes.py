@@ -99,7 +99,9 @@ def process_of(
             for topic in (f"{route}/uplink", f"{route}/downlink"):
                 rules += ["-r", f"{setting.prefix}/cipherlane/{topic}:={name}/udp/{topic}"]
     arguments = [*companions, "--ros-args", *rules]
-    return Process(station.node, name, f"{setting.prefix}/{namespace}", arguments, scenario.ros_topics)
+    return Process(
+        station.node, name, f"{setting.prefix}/{namespace}", arguments, scenario.ros_topics
+    )
 
 
 def common_rules(setting: Setting) -> list[str]:

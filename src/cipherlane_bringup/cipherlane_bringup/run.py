@@ -130,7 +130,12 @@ class _Run:
     def __init__(
         self, context: Any, prepared: "PreparedRun", python: str, setting: "Setting"
     ) -> None:
-        from cipherlane_bringup.nodes import common_rules, hidden_truth, namespace_note, processes_of
+        from cipherlane_bringup.nodes import (
+            common_rules,
+            hidden_truth,
+            namespace_note,
+            processes_of,
+        )
         from cipherlane_traffic.bus import end_mark
 
         self._prepared = prepared

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from cipherlane_bringup.environment import adopt_virtual_env, dds_environment
-from cipherlane_bringup.nodes import processes_of
+from cipherlane_bringup.nodes import Setting, processes_of
 from cipherlane_scenario import Scenario
 from cipherlane_tools.prepare import PreparedRun
 from cipherlane_tools.resolving import draft
@@ -19,7 +19,7 @@ FAST_DDS = "FASTRTPS_DEFAULT_PROFILES_FILE"
 RSUS = [{"name": name, "position": [0, 0]} for name in ('Rue "A": é', "no")]
 
 
-def processes(transport="dds", role=None, link=(), **sections):
+def processes(transport="dds", role=None, link=(), prefix="", sim_time=False, **sections):
     scenario = {
         "traffic": {"source": "synthetic"},
         "link": dict(link),
@@ -28,11 +28,12 @@ def processes(transport="dds", role=None, link=(), **sections):
         "transport": transport,
         **sections,
     }
-    return processes_of(PreparedRun(Path("/run"), draft(Scenario.read(scenario), {}), role))
+    run = PreparedRun(Path("/run"), draft(Scenario.read(scenario), {}), role)
+    return processes_of(run, Setting(prefix, sim_time))
 
 
 def plan(transport="dds", role=None, **link):
-    return {f"/{p.namespace}/{p.name}": p.arguments for p in processes(transport, role, link)}
+    return {p.node: p.arguments for p in processes(transport, role, link)}
 
 
 def moved(role, **sections):
@@ -89,6 +90,18 @@ def test_a_topics_entry_sets_up_its_node_and_an_external_one_gets_none():
     )
 
 
+def test_a_namespace_moves_a_lone_role_and_its_records():
+    for rules in moved("tmc", prefix="/a/b"):
+        assert rules["/a/b/cipherlane/status"] == "/a/b/cipherlane/tmc/status"
+
+
+def test_simulated_time_reaches_every_node_but_a_guest_that_declines_it():
+    traffic = [{"source": "topics", "name": "007", "use_sim_time": False}]
+    started = processes(traffic=traffic, sim_time=True)
+    real = [each.node for each in started if "use_sim_time:=true" not in each.arguments]
+    assert real == ["/vehicle_007/vehicle"]
+
+
 def test_names_are_quoted_so_that_ros_reads_them_as_text():
     assert 'name:="no"' in plan()["/cipherlane/rsu_no"]
     assert r'name:="Rue \"A\": é"' in plan()["/cipherlane/rsu_rue_a_e"]
@@ -103,8 +116,8 @@ def test_each_rsu_has_a_radio_unless_the_channel_is_ideal():
 
 
 def test_over_udp_no_two_dialers_share_a_topic():
-    rules = [a for arguments in plan("udp").values() for a in arguments if "link:=" in a]
-    targets = [rule.partition(":=")[2] for rule in rules]
+    rules = [(p.namespace, a) for p in processes("udp") for a in p.arguments if "link:=" in a]
+    targets = [(namespace, rule.partition(":=")[2]) for namespace, rule in rules]
     assert len(set(targets)) == len(targets) == 2 * (2 + 3 * 2)
 
 

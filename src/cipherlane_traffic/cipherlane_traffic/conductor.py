@@ -145,7 +145,9 @@ class VirtualTime:
 class RealTime:
     """Rounds on the Unix clock, from when the stations are ready. Guests may come at any time."""
 
-    def __init__(self, scenario: Resolved, outlet: LiveOutlet, fleet_only: bool, on_clock: bool = False) -> None:
+    def __init__(
+        self, scenario: Resolved, outlet: LiveOutlet, fleet_only: bool, on_clock: bool = False
+    ) -> None:
         self._outlet = outlet
         self._stations = {
             (station.node, station.name): _called(station)

@@ -71,9 +71,7 @@ class MarkerNode(RunNode):
             self.ros.get_logger().warning(f"ignoring a run without a usable scenario: {error!r}")
             return
         if not self._scene or self._scene.origin != scene.origin:
-            self.ros.get_logger().info(
-                f"frame {self._frame} is at {list(scene.origin)} of the map"
-            )
+            self.ros.get_logger().info(f"frame {self._frame} is at {list(scene.origin)} of the map")
         self._scene, self._markers = scene, markers
         if self._centred:  # Any other frame is in a tree of the user's.
             self._tf.publish(TFMessage(transforms=[_in_map(scene, self._frame)]))

@@ -8,10 +8,17 @@ import time
 import unittest
 
 import rclpy
-from diagnostic_msgs.msg import DiagnosticArray
+from ament_index_python.packages import get_package_share_path
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from launch.actions import IncludeLaunchDescription
 
 SETTINGS = json.loads(os.environ["CIPHERLANE_TEST"])
 PATIENCE_S = 60
+
+
+def include(name, arguments):
+    file = get_package_share_path("cipherlane_bringup") / "launch" / name
+    return IncludeLaunchDescription(str(file), launch_arguments=arguments.items())
 
 
 class Probe(unittest.TestCase):
@@ -60,5 +67,17 @@ class Probe(unittest.TestCase):
 
     def diagnosed(self, node, key):
         """The latest value of one of a node's counters."""
+        return int(self.noted(node, key) or 0)
+
+    def noted(self, node, key):
         values = self.health[node].values if node in self.health else []
-        return next((int(pair.value) for pair in values if pair.key == key), 0)
+        return next((pair.value for pair in values if pair.key == key), "")
+
+    def wait_for_trouble(self, node, *words):
+        self.wait_until(
+            lambda: (
+                node in self.health
+                and self.health[node].level == DiagnosticStatus.WARN
+                and all(word in self.health[node].message for word in words)
+            )
+        )

@@ -7,14 +7,13 @@ import unittest
 from itertools import count
 
 import launch_testing
-from ament_index_python.packages import get_package_share_path
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus
-from launch.actions import GroupAction, IncludeLaunchDescription
+from launch.actions import GroupAction
 from launch_ros.actions import PushRosNamespace
 from launch_testing.actions import ReadyToTest
 from nav_msgs.msg import Odometry
-from probe import SETTINGS, Probe
+from probe import SETTINGS, Probe, include
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import NavSatFix, NavSatStatus
 
@@ -23,11 +22,6 @@ from launch import LaunchDescription
 
 EGO, VAN = "/ego/vehicle", "/depot/van/vehicle"
 METRES_PER_DEGREE = 111_193  # of latitude, at the origin
-
-
-def include(name, arguments):
-    file = get_package_share_path("cipherlane_bringup") / "launch" / name
-    return IncludeLaunchDescription(str(file), launch_arguments=arguments.items())
 
 
 def generate_test_description():
@@ -47,15 +41,6 @@ def stamp(tick):
 
 
 class WhileRunning(Probe):
-    def wait_for_trouble(self, node, *words):
-        self.wait_until(
-            lambda: (
-                node in self.health
-                and self.health[node].level == DiagnosticStatus.WARN
-                and all(word in self.health[node].message for word in words)
-            )
-        )
-
     def wait_for_zone(self, index, vehicles, speed=None):
         results = self.collect(ZoneResults, "/cipherlane/results")
         zone = self.wait_until(
