@@ -133,11 +133,13 @@ def python_node(
     reach: str | None = None,
     remappings: Sequence[tuple[str, str]] = (),
 ) -> Any:
-    """A node in the run's `cipherlane`. Like any other, it takes pushed remaps and parameters."""
+    """A node in the run's `cipherlane`. Like any other, it takes pushed remaps and parameters.
+
+    It names itself, as a name from launch would go to every node in its process.
+    """
     return Node(
         executable=command[0],
         arguments=command[1:],
-        name=name,
         namespace=f"{run_prefix(context)}/cipherlane",
         exec_name=name,
         remappings=remappings,

@@ -4,6 +4,7 @@
 #include "cipherlane/nodes/station_node.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "bus_client.hpp"
@@ -25,7 +26,8 @@ bool topics_stay_on_this_machine() {
 }  // namespace
 
 StationNode::StationNode(const std::string& role, const rclcpp::NodeOptions& options)
-    : Node(role, options, role == "vehicle" ? Place::kInOwnNamespace : Place::kInRun) {
+    : Node(role, options, role == "vehicle" ? Place::kInOwnNamespace : Place::kInRun),
+      guest_(role == "vehicle") {
   waits_for_recorder_ =
       declare("wait_for_recorder", rclcpp::ParameterValue(false),
               "Hold records back, and show as not ready, until a recorder is subscribed")
@@ -49,6 +51,23 @@ StationNode::StationNode(const std::string& role, const rclcpp::NodeOptions& opt
 }
 
 StationNode::~StationNode() = default;
+
+/// Traffic that follows /clock has its time on that, which all stations then agree on. But a round
+/// may have no traffic, and a guest may follow /clock in a run whose traffic does not.
+Time StationNode::stamp(Time start, double time_s) {
+  constexpr std::size_t kRoundsKept = 1000;
+  if (!get_clock()->ros_time_is_active()) {
+    return start;
+  }
+  const Duration clock(get_clock()->now().nanoseconds());
+  const bool of_clock = time_s >= 0 && std::abs(to_seconds(clock) - time_s) < (guest_ ? 1 : 30);
+  const Time stamp =
+      stamps_.try_emplace(start, of_clock ? from_seconds(time_s) : clock).first->second;
+  if (stamps_.size() > kRoundsKept) {
+    stamps_.erase(stamps_.begin());
+  }
+  return stamp;
+}
 
 void StationNode::send(Route route, ByteView packet) {
   if (route.medium == listens_on_) {

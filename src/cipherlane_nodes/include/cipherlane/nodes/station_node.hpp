@@ -24,13 +24,14 @@ class Watcher;
 /// Drives one station from the executor, and is its host.
 ///
 /// Whatever wakes the node, it takes the packets that wait, then serves the station's deadline,
-/// then sets its one timer to the next. Time is the system's, whatever `use_sim_time` says.
+/// then sets its one timer to the next. Time is the system's. `use_sim_time` changes only stamps.
 class StationNode : public Node, public stations::Host {
  public:
   ~StationNode() override;
 
   Time now() override { return net::unix_now(); }
   Stopwatch& stopwatch() override { return stopwatch_; }
+  Time stamp(Time start, double time_s) override;
   void send(stations::Route route, ByteView packet) override;
   void record(std::string_view topic, ByteView cdr) override;
   void log(stations::Level level, std::string_view text) override;
@@ -88,6 +89,8 @@ class StationNode : public Node, public stations::Host {
 
   const std::uint64_t peer_ = random_peer();
   net::ClockStopwatch stopwatch_;
+  const bool guest_;
+  std::map<Time, Time> stamps_;  ///< Of the latest rounds, by their start, under `use_sim_time`.
   bool waits_for_recorder_ = false;
   std::unique_ptr<BusClient> bus_;
   std::optional<stations::Medium> listens_on_;
