@@ -27,9 +27,9 @@ _POLICIES = ("DEPTH", "DURABILITY", "HISTORY", "RELIABILITY")
 class RunNode:
     """A node, by default in /cipherlane. Raises TrafficError for a bad argument or parameter."""
 
-    def __init__(self, name: str, ros_arguments: Sequence[str] | None) -> None:
+    def __init__(self, name: str, ros_arguments: Sequence[str]) -> None:
         try:
-            rclpy.init(args=ros_arguments, signal_handler_options=SignalHandlerOptions.NO)
+            rclpy.init(args=list(ros_arguments), signal_handler_options=SignalHandlerOptions.NO)
         except RuntimeError as error:
             raise TrafficError(str(error).splitlines()[0]) from None
         self.ros = rclpy.create_node(name, namespace="/cipherlane")

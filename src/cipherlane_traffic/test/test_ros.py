@@ -23,6 +23,7 @@ def roles(monkeypatch):
     node.create_subscription(msg.TrafficFrame, "/cipherlane/truth/traffic", frames.append, 100)
     node.create_subscription(msg.TrafficFrame, "/cipherlane/truth/traffic", recorded.append, 100)
     node.create_subscription(msg.TrafficClock, "/cipherlane/traffic_clock", clocks.append, 100)
+    node.create_subscription(msg.TrafficClock, "/cipherlane/traffic_clock", recorded.append, 100)
     statuses = node.create_publisher(msg.RoleStatus, "/cipherlane/status", 100)
 
     def report_ready():
@@ -80,9 +81,10 @@ def test_a_watcher_is_not_taken_for_the_recorder(monkeypatch, make_scenario):
         node = rclpy.create_node("roles")
         watching = rclpy.qos.qos_profile_sensor_data
         node.create_subscription(msg.TrafficClock, "/cipherlane/traffic_clock", print, watching)
+        node.create_subscription(msg.TrafficClock, "/cipherlane/traffic_clock", print, 1)
         node.create_subscription(msg.TrafficFrame, "/cipherlane/truth/traffic", print, 1)
         give_up = time.monotonic() + 60
-        while outlet.unmatched() != ["the recorder on /cipherlane/traffic_clock"]:
+        while outlet.unmatched() != ["the fleet or the recorder on /cipherlane/traffic_clock"]:
             assert time.monotonic() < give_up
             outlet.receive_statuses(10_000_000)
         node.destroy_node()

@@ -36,7 +36,7 @@ _HANDLERS = {
 
 class MarkerNode(RunNode):
     def __init__(self) -> None:
-        super().__init__("markers", None)
+        super().__init__("markers", sys.argv)
         self._frame = self.parameter(
             "frame", CENTRED_FRAME, "Any other frame gets the map's own coordinates."
         )

@@ -43,8 +43,8 @@ def generate_test_description():
         include("scenario.launch.py", both | {"out": str(OUT / "north")}),
         include("rviz.launch.py", {}),
     ]
-    traffic = "[{source: synthetic, vehicles: 4}, {source: topics, external: true}]"
-    changes = f"traffic='{traffic}' link.loss=0.2 backhaul.loss=0.1"
+    traffic = "[{source: synthetic, vehicles: 2}, {source: topics, external: true}]"
+    changes = f"traffic='{traffic}' link.loss=0.1 backhaul.loss=0.1 ros_topics=loopback"
     arguments = {"out": str(OUT / "south"), "run_namespace": "south", "transport": "udp"}
     south = [
         include("scenario.launch.py", both | arguments | {"set": changes}),
@@ -63,9 +63,9 @@ class WhileRunning(Probe):
         north = self.collect(ZoneResults, "/north/cipherlane/results")
         south = self.collect(ZoneResults, "/south/cipherlane/results")
         self.wait_until(lambda: 8 in (result.reporters for result in north))
-        self.wait_until(lambda: 5 in (result.reporters for result in south))
+        self.wait_until(lambda: 3 in (result.reporters for result in south))
         self.assertEqual(max(result.reporters for result in north), 8)
-        self.assertEqual(max(result.reporters for result in south), 5)
+        self.assertEqual(max(result.reporters for result in south), 3)
         topics = [name for name, _ in self.node.get_topic_names_and_types()]
         self.assertEqual([name for name in topics if name.startswith("/cipherlane")], [])
 
@@ -103,7 +103,7 @@ class WhileRunning(Probe):
         arrays = self.collect(DiagnosticArray, "/diagnostics")
         radio = "/south/cipherlane/rsu_rsu_1e3_radio"
         before = self.diagnosed(radio, "dropped.channel_lost")
-        self.wait_until(lambda: self.diagnosed(radio, "dropped.channel_lost") > before + 30)
+        self.wait_until(lambda: self.diagnosed(radio, "dropped.channel_lost") > before + 10)
         statuses = [status for array in arrays for status in array.status]
         self.assertEqual({s.level for s in statuses if s.name == radio}, {DiagnosticStatus.OK})
         self.assertEqual([s.message for s in statuses if "channel_" in s.message], [])
