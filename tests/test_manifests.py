@@ -38,7 +38,7 @@ KEYS = {
 # rosdep has no key for these. They come from pip, as docs/how-to/install.md says, or with rosbags.
 FROM_PIP = {
     *("backports", "charset_normalizer", "compression", "dask", "distributed", "libsumo", "lz4"),
-    *("opendp", "pyarrow", "sumolib"),
+    *("dpkt", "mcap", "opendp", "pyarrow", "pycrate_asn1dir", "sumolib"),
     "carla",  # It has one, but the version must be that of the user's server.
 }
 # The compiler and colcon bring the first, and a vendor package or ns-3's adapter the others.
