@@ -25,20 +25,22 @@ KEYS = {
     "PkgConfig": "pkg-config",
     "Python3": "python3",
     "SQLite3": "libsqlite3-dev",
+    "asn1tools": "python3-asn1tools-pip",
+    "cereal": "openfhe_vendor",
     "gtest": "libgtest-dev",
     "isa-l": "isal_vendor",
+    "key": "openfhe_vendor",
     "markupsafe": "python3-jinja2",
     "openssl": "libssl-dev",
     "oqs": "liboqs_vendor",
     "pydantic_core": "python3-pydantic",
     "rosbags": "python3-rosbags-pip",
     "scheme": "openfhe_vendor",
-    "key": "openfhe_vendor",
 }
 # rosdep has no key for these. They come from pip, as docs/how-to/install.md says, or with rosbags.
 FROM_PIP = {
     *("backports", "charset_normalizer", "compression", "dask", "distributed", "libsumo", "lz4"),
-    *("dpkt", "mcap", "opendp", "pyarrow", "pycrate_asn1dir", "sumolib"),
+    *("dpkt", "mcap", "opendp", "pyarrow", "sumolib"),
     "carla",  # It has one, but the version must be that of the user's server.
 }
 # The compiler and colcon bring the first, and a vendor package or ns-3's adapter the others.
@@ -74,13 +76,15 @@ def unlisted(package):
     folders = [package, *(CHECKOUT / name for name in ELSEWHERE.get(package.name, ()))]
     files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
     helpers = [*files, *CHECKOUT.glob("tests/support/*")]
-    own = {package.name} | {file.stem for file in helpers if "tests" in file.parts[-4:]}
+    own = {package.name} | {
+        file.stem for file in helpers if {"test", "tests"} & set(file.parts[-4:])
+    }
     missing = {}
     for file in files:
         parts = set(file.relative_to(package.parents[1]).parts)
         is_test = parts & {"test", "tests", "test_support", "fuzz"}
         for name in names_in(file) - own - FROM_PIP - GIVEN:
-            listed = for_tests if is_test or name == "GTest" else for_use
+            listed = for_tests if is_test or name.lower() == "gtest" else for_use
             if not listed & {KEYS.get(name), name, f"python3-{name}"}:
                 missing[name] = file.name
     return missing

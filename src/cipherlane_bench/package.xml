@@ -15,8 +15,7 @@
   <exec_depend>cipherlane_scenario</exec_depend>
   <exec_depend>cipherlane_tools</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <test_depend>cipherlane_traffic</test_depend>
-  <test_depend>libgtest-dev</test_depend>
+  <exec_depend>cipherlane_traffic</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

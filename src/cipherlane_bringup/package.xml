@@ -21,6 +21,7 @@
   <exec_depend condition="$ROS_VERSION == 2">rclpy</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">ros2bag</exec_depend>
   <exec_depend condition="$ROS_VERSION == 2">ros2launch</exec_depend>
+  <exec_depend condition="$ROS_VERSION == 2">rosbag2_storage_default_plugins</exec_depend>
   <test_depend condition="$ROS_VERSION == 2">ament_cmake_test</test_depend>
   <test_depend condition="$ROS_VERSION == 2">builtin_interfaces</test_depend>
   <test_depend condition="$ROS_VERSION == 2">cipherlane_msgs</test_depend>

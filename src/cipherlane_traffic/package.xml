@@ -9,6 +9,7 @@
   <exec_depend>cipherlane_msgs</exec_depend>
   <exec_depend>cipherlane_records</exec_depend>
   <exec_depend>cipherlane_scenario</exec_depend>
+  <exec_depend>python3-asn1tools-pip</exec_depend>
   <exec_depend>python3-dateutil</exec_depend>
   <exec_depend>python3-gpxpy</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
@@ -22,6 +23,7 @@
   <exec_depend condition="$ROS_VERSION == 2">rclpy</exec_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend condition="$ROS_VERSION == 2">std_msgs</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

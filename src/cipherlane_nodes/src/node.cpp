@@ -233,7 +233,8 @@ PacketPort::PacketPort(Node& node, std::string_view route, End end, std::functio
     }
   };
   node.subscribe_counting_losses([&](const rclcpp::SubscriptionOptions& options) {
-    subscription_ = node.create_subscription<Fragment>(in, node.subscription_qos(in, qos), deliver, options);
+    subscription_ =
+        node.create_subscription<Fragment>(in, node.subscription_qos(in, qos), deliver, options);
   });
 }
 

@@ -113,8 +113,8 @@ class Recorder final : public Node {
           });
         };
     subscribe_counting_losses([&](const rclcpp::SubscriptionOptions& options) {
-      inputs_.push_back(
-          {topic.name, create_record_subscription(topic, qos_of(topic, settings()), receive, options)});
+      inputs_.push_back({topic.name, create_record_subscription(topic, qos_of(topic, settings()),
+                                                                receive, options)});
     });
   }
 

@@ -154,7 +154,9 @@ stations::NoAdvice VehicleNode::why_no_advice() {
   return all;
 }
 
-bool VehicleNode::is_recent(Time round) { return now() - round < settings().period + kHealthPeriod; }
+bool VehicleNode::is_recent(Time round) {
+  return now() - round < settings().period + kHealthPeriod;
+}
 
 void VehicleNode::show_advice() {
   std::string& shown = own_health_.notes["advice"];
@@ -260,8 +262,9 @@ class Vehicle final : public VehicleNode {
   template <typename Message>
   void subscribe(const std::string& topic) {
     // Best effort and volatile is the one request that every publisher can meet.
-    subscription_ = create_subscription<Message>(topic, subscription_qos(topic, rclcpp::QoS(1).best_effort()),
-                                                 [this](const Message& message) { take(message); });
+    subscription_ =
+        create_subscription<Message>(topic, subscription_qos(topic, rclcpp::QoS(1).best_effort()),
+                                     [this](const Message& message) { take(message); });
     describe_input(std::string(rosidl_generator_traits::name<Message>()) + " on " +
                    subscription_->get_topic_name());
   }

@@ -22,6 +22,7 @@ from cipherlane_records import TOPICS
 from cipherlane_traffic.errors import TrafficError
 
 _POLICIES = ("DEPTH", "DURABILITY", "HISTORY", "RELIABILITY")
+_SPIN_S = 0.1  # the longest that `close` waits for the thread
 
 
 class RunNode:
@@ -80,14 +81,13 @@ class RunNode:
     def close(self) -> None:
         if thread := self._thread:
             self._thread = None
-            self.executor.wake()
             thread.join()
         self.ros.destroy_node()
         rclpy.try_shutdown()
 
     def _spin(self) -> None:
         while self._thread:
-            self.executor.spin_once()
+            self.executor.spin_once(_SPIN_S)
 
 
 def _overridable(

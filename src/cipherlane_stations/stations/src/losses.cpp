@@ -15,11 +15,17 @@ namespace cipherlane::stations {
 
 bool is_modelled_loss(const Settings& settings, std::string_view reason) {
   // What the model drops, and what follows from packets that are lost, late or sent again.
-  static constexpr std::array kOfEither = {
-      radio::Drop::kLost,          radio::Drop::kQueueFull,    radio::Drop::kStale,
-      radio::Drop::kHalfDuplex,    radio::Drop::kInterference, link::Drop::kReassemblyTimeout,
-      link::Drop::kReassemblyEvicted, link::Drop::kExpired,    link::Drop::kUnconfirmed,
-      link::Drop::kReplayed,       session::Drop::kUnknownLink};
+  static constexpr std::array kOfEither = {radio::Drop::kLost,
+                                           radio::Drop::kQueueFull,
+                                           radio::Drop::kStale,
+                                           radio::Drop::kHalfDuplex,
+                                           radio::Drop::kInterference,
+                                           link::Drop::kReassemblyTimeout,
+                                           link::Drop::kReassemblyEvicted,
+                                           link::Drop::kExpired,
+                                           link::Drop::kUnconfirmed,
+                                           link::Drop::kReplayed,
+                                           session::Drop::kUnknownLink};
   static constexpr std::array kOfAir = {roles::Drop::kLateReport, roles::Drop::kDuplicateReport,
                                         he::Drop::kUnknownPad};
   static constexpr std::array kOfBackhaul = {roles::Drop::kLateSum, roles::Drop::kDuplicateSum};

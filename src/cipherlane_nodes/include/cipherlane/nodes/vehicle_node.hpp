@@ -19,7 +19,8 @@ namespace cipherlane::nodes {
 /// `report` from the callback.
 ///
 /// It joins the RSUs in range, sends the latest sample in each round, and publishes
-/// `advised_speed`, or says why there is none. When samples stop it stops reporting and says so, until they come again.
+/// `advised_speed`, or says why there is none. When samples stop it stops reporting and says so,
+/// until they come again.
 class VehicleNode : public StationNode {
  public:
   ~VehicleNode() override;

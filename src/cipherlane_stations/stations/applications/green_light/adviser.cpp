@@ -59,7 +59,15 @@ class Adviser final : public Application {
 
  private:
   /// The steps towards advice, of which each may fail.
-  enum class Lack { kNoWindows, kOldWindows, kNoZone, kDrivesAway, kNoGreen, kOutOfReach, kNearerLight };
+  enum class Lack {
+    kNoWindows,
+    kOldWindows,
+    kNoZone,
+    kDrivesAway,
+    kNoGreen,
+    kOutOfReach,
+    kNearerLight
+  };
 
   /// Adds the speed for the nearest stop line ahead, if the windows are fresh and one can be met.
   bool advise(const roles::Site& site, const roles::Driver& driver, const roles::Notice& notice,
