@@ -22,13 +22,13 @@ def main(socket: str, *arguments: str) -> None:
     records = takewhile(lambda word: word != "--ros-args", arguments)
     with closing(RunNode("truth", arguments)) as node:
         publishers = {name: node.publisher(*node.record(name), RECORD_QOS) for name in records}
-        node.spin_aside()
         wait_for_hub(socket)
         with closing(BusOutlet(socket)) as bus:
             for record, publisher in publishers.items():
                 bus.watch(record, publisher.publish)
             while True:
-                bus.receive_statuses(NS_PER_S)
+                bus.receive_statuses(NS_PER_S // 10)
+                node.executor.spin_once(0)  # for parameter calls
 
 
 if __name__ == "__main__":

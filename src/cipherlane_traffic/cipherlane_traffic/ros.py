@@ -106,12 +106,8 @@ class LaunchedOutlet(BusOutlet):
             if not (hides_truth and (TOPICS[each].truth or each == "Trips"))
         ]
         self.node = TrafficNode(scenario, shown, ros_arguments)
-        try:
-            wait_for_hub(bus)
-            super().__init__(bus)
-        except BaseException:
-            self.node.close()
-            raise
+        wait_for_hub(bus)
+        super().__init__(bus)
 
     def close(self) -> None:
         super().close()

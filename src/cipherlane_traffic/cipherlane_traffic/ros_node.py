@@ -75,7 +75,7 @@ class RunNode:
 
     def spin_aside(self) -> None:
         """From now on callbacks run in a thread, so the node answers whatever its owner does."""
-        self._thread = threading.Thread(target=self._spin, daemon=True)
+        self._thread = threading.Thread(target=self._spin)
         self._thread.start()
 
     def close(self) -> None:
@@ -86,7 +86,8 @@ class RunNode:
         rclpy.try_shutdown()
 
     def _spin(self) -> None:
-        while self._thread:
+        # Python waits for this thread. As a daemon it would abort a process that leaves early.
+        while self._thread and threading.main_thread().is_alive():
             self.executor.spin_once(_SPIN_S)
 
 

@@ -20,7 +20,7 @@ from probe import SETTINGS, Probe, include
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from tf2_msgs.msg import TFMessage
 
-from cipherlane_msgs.msg import TrafficFrame, ZoneResults
+from cipherlane_msgs.msg import RsuRound, TrafficFrame, ZoneResults
 from cipherlane_scenario import read_resolved
 from cipherlane_traffic.bus import end_mark
 from launch import LaunchDescription
@@ -119,7 +119,7 @@ class WhileRunning(Probe):
         end_mark(str(read_resolved(OUT / "north/scenario.yaml").derived.bus)).touch()
         os.kill(traffic.process_details["pid"], signal.SIGINT)
         self.wait_until((OUT / "north/report.html").exists)
-        south = self.collect(ZoneResults, "/south/cipherlane/results")
+        south = self.collect(RsuRound, "/south/cipherlane/rounds")
         self.wait_until(lambda: len(south) >= 5)
 
 
