@@ -4,6 +4,7 @@
 #include "cipherlane/nodes/station_node.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "bus_client.hpp"
@@ -25,7 +26,8 @@ bool topics_stay_on_this_machine() {
 }  // namespace
 
 StationNode::StationNode(const std::string& role, const rclcpp::NodeOptions& options)
-    : Node(role, options) {
+    : Node(role, options, role == "vehicle" ? Place::kInOwnNamespace : Place::kInRun),
+      guest_(role == "vehicle") {
   waits_for_recorder_ =
       declare("wait_for_recorder", rclcpp::ParameterValue(false),
               "Hold records back, and show as not ready, until a recorder is subscribed")
@@ -49,6 +51,23 @@ StationNode::StationNode(const std::string& role, const rclcpp::NodeOptions& opt
 }
 
 StationNode::~StationNode() = default;
+
+/// Traffic that follows /clock has its time on that, which all stations then agree on. But a round
+/// may have no traffic, and a guest may follow /clock in a run whose traffic does not.
+Time StationNode::stamp(Time start, double time_s) {
+  constexpr std::size_t kRoundsKept = 1000;
+  if (!get_clock()->ros_time_is_active()) {
+    return start;
+  }
+  const Duration clock(get_clock()->now().nanoseconds());
+  const bool of_clock = time_s >= 0 && std::abs(to_seconds(clock) - time_s) < (guest_ ? 1 : 30);
+  const Time stamp =
+      stamps_.try_emplace(start, of_clock ? from_seconds(time_s) : clock).first->second;
+  if (stamps_.size() > kRoundsKept) {
+    stamps_.erase(stamps_.begin());
+  }
+  return stamp;
+}
 
 void StationNode::send(Route route, ByteView packet) {
   if (route.medium == listens_on_) {
@@ -132,8 +151,8 @@ void StationNode::take_records(std::string_view topic, std::function<void(ByteVi
     // What any node publishes goes round by the bus, and so into the bag.
     handle = [this](ByteView cdr) { bus_->send({records::SpeedAdvice::kTopic, now(), cdr}); };
   }
-  record_inputs_.push_back(create_generic_subscription(
-      input.name, input.type, record_qos(input),
+  record_inputs_.push_back(create_record_subscription(
+      input, record_qos(input),
       [this, handle = std::move(handle)](const std::shared_ptr<rclcpp::SerializedMessage>& cdr) {
         wake([&] { handle(view_of(*cdr)); });
       }));
@@ -249,6 +268,7 @@ void StationNode::publish_status(records::RoleStatus status) {
   last_status_ = status;
   Health health;
   health.trouble = own_health_.trouble;
+  health.notes = own_health_.notes;
   if (bus_ ? waits_for_recorder_ && !bus_->connected() : recorder_ != RecorderIs::kListening) {
     health.waiting_for = "a recorder";
     status.ready = false;

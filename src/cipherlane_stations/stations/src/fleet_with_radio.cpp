@@ -138,6 +138,7 @@ class FleetWithRadio final : public FleetStation, private Host {
   Time stamp(Time start, double time_s) override { return host_.stamp(start, time_s); }
   void switch_processor(std::uint32_t vehicle) override { host_.switch_processor(vehicle); }
   void advise(double speed_mps) override { host_.advise(speed_mps); }
+  void not_advised(std::size_t rsu, const NoAdvice& why) override { host_.not_advised(rsu, why); }
   bool simulated() const override { return host_.simulated(); }
   void switch_sender(std::string_view vehicle) override { sender_ = vehicle_number(vehicle); }
   void moved(std::string_view vehicle, std::optional<radio::Position> position) override {
