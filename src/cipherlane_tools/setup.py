@@ -19,5 +19,5 @@ setup(
     install_requires=["setuptools"],
     extras_require={"test": ["pytest"]},
     zip_safe=False,
-    entry_points={"console_scripts": [f"cipherlane = {PACKAGE}.cli:main"]},
+    entry_points={"console_scripts": [f"cipherlane = {PACKAGE}.__main__:main"]},
 )
