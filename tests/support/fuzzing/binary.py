@@ -168,7 +168,8 @@ def _run(rate_hz: float) -> Iterator[_Message]:
     )
     light = {"green_from_s": (0.0,), "green_until_s": (9.0,), "cycle_s": (60.0,)}
     for number in range(2):
-        yield _record("SignalPhases", round=number, rsu=["a"], zones=["z"], **light)
+        when = {"header": records.header_at(0), "time_s": float(number), "round": number}
+        yield _record("SignalPhases", **when, rsu=["a"], zones=["z"], **light)
         place = {"x": (5.0 * number,), "y": (1.0,), "speed": (5.0,)}
         yield _record("TrafficFrame", round=number, time_s=float(number), ids=["v"], **place)
 
