@@ -106,7 +106,8 @@ def test_a_killed_mcap_run_keeps_its_results(cli, scenario, victim):
     os.kill(pid, signal.SIGKILL)
     run.process.wait()
     cli.wait_until_all_have_left()
-    if "recorder" not in victim:
-        run = cli.start("upgrade", run.folder, "--storage", "mcap", out="mended").wait()
+    assert [file.name for file in run.folder.glob("bag*")] == ["bag"]
+    assert not (run.folder / "bag/bag_0.mcap").exists()
+    run = cli.start("upgrade", run.folder, "--storage", "mcap", out="mended").wait()
     with (run.folder / "bag/bag_0.mcap").open("rb") as file:
         assert len(list(make_reader(file).iter_messages("/cipherlane/results"))) >= 5

@@ -30,6 +30,9 @@ def _rewrite_as_mcap(folder: Path) -> None:
     new, old = folder.with_suffix(".part"), folder.with_suffix(".sqlite3")
     with open_bag(folder) as bag:
         write_upgraded(bag, new, "mcap")
+        if bag.missing:  # The copy would pass for whole.
+            shutil.rmtree(new)
+            raise BagError(" ".join(bag.missing).removesuffix("."))
     folder.rename(old)
     new.rename(folder)
-    shutil.rmtree(old)
+    shutil.rmtree(old, ignore_errors=True)

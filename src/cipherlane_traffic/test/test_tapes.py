@@ -173,3 +173,10 @@ def test_sumos_tape_depends_on_the_seed_and_on_every_file(make_scenario, town, t
     assert recipe() not in (first, None)
     routes.write_text(routes.read_text().replace("</routes>", '<a file="more.xml"/></routes>'))
     assert recipe() is None
+
+
+def test_the_log_of_a_bag_that_is_still_recorded_is_among_its_inputs(make_scenario, tmp_path):
+    for name in ("bag_0.db3", "bag_0.db3-wal"):
+        (tmp_path / name).touch()
+    entry = make_scenario({"source": "bag", "path": "bag_0.db3"}).traffic
+    assert [file.name for file in sources.files_of(entry)] == ["bag_0.db3", "bag_0.db3-wal"]

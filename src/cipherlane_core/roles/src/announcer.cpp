@@ -68,7 +68,8 @@ Time Announcer::seating_due() const {
   }
   const Duration gathering =
       kBetweenSeatings * static_cast<int>(std::max<std::size_t>(listener_.size(), 1000)) / 1000;
-  return seats_.has_news() ? seating_at_ + gathering : status_at_ + session::kHeartbeatInterval;
+  const Duration wait = std::min(gathering, session::kHeartbeatInterval);
+  return seats_.has_news() ? seating_at_ + wait : status_at_ + session::kHeartbeatInterval;
 }
 
 bool Announcer::calls() const {

@@ -20,7 +20,8 @@ Archive::Archive(const stations::Settings& settings, const records::RunInfo& inf
                  recording::BagWriter& bag, Time now)
     : bag_(bag),
       recorder_(settings, info, bag, now),
-      launch_(settings.threads > 1 ? std::launch::async : std::launch::deferred) {}
+      launch_(settings.threads > 1 ? std::launch::async | std::launch::deferred
+                                   : std::launch::deferred) {}
 
 Archive::~Archive() {
   try {

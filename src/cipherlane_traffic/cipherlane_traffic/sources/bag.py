@@ -24,7 +24,8 @@ _FILES = [folder + name for folder in ("", "bag/") for name in ("*.db3*", "*.mca
 def files(entry: Bag) -> list[Path]:
     path = entry.path.parent if entry.path.name == METADATA else entry.path
     if not path.is_dir():
-        return [path]
+        logs = (Path(f"{path.resolve()}-{kind}") for kind in ("wal", "journal"))
+        return [path, *filter(Path.exists, logs)]
     return sorted(file for pattern in _FILES for file in path.glob(pattern))
 
 

@@ -20,7 +20,7 @@ from cipherlane_traffic.maps.network import Network, Point, Turn
 from cipherlane_traffic.player import Advice, Player, Trip
 from cipherlane_traffic.sumo import job
 from cipherlane_traffic.sumo.config import Config
-from cipherlane_traffic.sumo.process import Program, run_worker
+from cipherlane_traffic.sumo.process import Program, run_worker, version_of
 from cipherlane_traffic.temporary import temporary_folder
 
 _GENERATED_DURATION_S = 60.0
@@ -36,7 +36,7 @@ def recipe(entry: Sumo, scenario: Scenario) -> object:
     config = Config(entry)
     if config.may_read_more():
         return None
-    return config.options, [*map(digest_of, config.inputs())], scenario.seed
+    return config.options, [*map(digest_of, config.inputs())], scenario.seed, version_of("sumo")
 
 
 def network(entry: Sumo) -> Network:

@@ -17,7 +17,8 @@ namespace cipherlane {
 /// Starts to load memory that will soon be used. It has no other effect, whatever the address.
 inline void prefetch(const void* start, std::size_t bytes) {
   constexpr std::size_t kCacheLine = 64;
-  for (std::size_t offset = 0; offset < bytes + kCacheLine - 1; offset += kCacheLine) {
+  for (std::size_t offset = 0; start != nullptr && offset < bytes + kCacheLine - 1;
+       offset += kCacheLine) {
     __builtin_prefetch(static_cast<const char*>(start) + offset);
   }
 }

@@ -33,8 +33,10 @@ class Stock {
   /// Several threads call `make` at once. One in which it throws makes no more.
   Stock(std::function<Item()> make, const StockPlan& plan)
       : make_(std::move(make)), plan_(plan), wanted_(plan.least) {
+    // A thread that the system refuses is deferred, and so never runs.
     while (threads_.size() < plan.threads) {
-      threads_.push_back(std::async(std::launch::async, [this] { fill(); }));
+      threads_.push_back(
+          std::async(std::launch::async | std::launch::deferred, [this] { fill(); }));
     }
   }
   Stock(const Stock&) = delete;
