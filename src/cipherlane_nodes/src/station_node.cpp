@@ -26,8 +26,7 @@ bool topics_stay_on_this_machine() {
 }  // namespace
 
 StationNode::StationNode(const std::string& role, const rclcpp::NodeOptions& options)
-    : Node(role, options, role == "vehicle" ? Place::kInOwnNamespace : Place::kInRun),
-      guest_(role == "vehicle") {
+    : Node(role, options, role == "vehicle" ? Place::kInOwnNamespace : Place::kInRun), role_(role) {
   waits_for_recorder_ =
       declare("wait_for_recorder", rclcpp::ParameterValue(false),
               "Hold records back, and show as not ready, until a recorder is subscribed")
@@ -60,7 +59,8 @@ Time StationNode::stamp(Time start, double time_s) {
     return start;
   }
   const Duration clock(get_clock()->now().nanoseconds());
-  const bool of_clock = time_s >= 0 && std::abs(to_seconds(clock) - time_s) < (guest_ ? 1 : 30);
+  const double near_s = role_ == "vehicle" ? 1 : 30;
+  const bool of_clock = time_s >= 0 && std::abs(to_seconds(clock) - time_s) < near_s;
   const Time stamp =
       stamps_.try_emplace(start, of_clock ? from_seconds(time_s) : clock).first->second;
   if (stamps_.size() > kRoundsKept) {
@@ -260,8 +260,9 @@ void StationNode::release_records() {
 }
 
 void StationNode::publish_status(records::RoleStatus status) {
-  // The radio of a fleet or a guest has a status for each RSU, and none of them is the node's.
-  if (status.role == "radio" && !listener_) {
+  // A radio or backhaul inside the station has a status of its own, which is not the node's.
+  if (status.role != role_) {
+    inner_drops_[{status.role, status.name}] = status.drops;
     send_status(status);
     return;
   }
@@ -291,6 +292,11 @@ void StationNode::publish_status(records::RoleStatus status) {
   }
   for (const auto& drop : status.drops) {
     health.drops[drop.name] = drop.value;
+  }
+  for (const auto& inner : inner_drops_) {
+    for (const auto& drop : inner.second) {
+      health.drops[drop.name] += drop.value;
+    }
   }
   publish_health(health);
 }

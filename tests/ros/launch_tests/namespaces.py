@@ -101,12 +101,19 @@ class WhileRunning(Probe):
 
     def test_5_loss_that_the_scenario_asked_for_is_counted_and_no_warning(self):
         arrays = self.collect(DiagnosticArray, "/diagnostics")
-        radio = "/south/cipherlane/rsu_rsu_1e3_radio"
-        before = self.diagnosed(radio, "dropped.channel_lost")
-        self.wait_until(lambda: self.diagnosed(radio, "dropped.channel_lost") > before + 10)
-        statuses = [status for array in arrays for status in array.status]
-        self.assertEqual({s.level for s in statuses if s.name == radio}, {DiagnosticStatus.OK})
-        self.assertEqual([s.message for s in statuses if "channel_" in s.message], [])
+        rsu = "/south/cipherlane/rsu_rsu_1e3"
+
+        def statuses(node):
+            return [status for array in arrays for status in array.status if status.name == node]
+
+        def losses(node):
+            pairs = (pair for status in statuses(node) for pair in status.values)
+            return {pair.value for pair in pairs if pair.key == "dropped.channel_lost"}
+
+        # Those of the air, and those of the backhaul, have grown.
+        self.wait_until(lambda: len(losses(f"{rsu}_radio")) > 2 and len(losses(rsu)) > 1)
+        self.assertEqual({each.level for each in statuses(f"{rsu}_radio")}, {DiagnosticStatus.OK})
+        self.assertEqual([each for each in statuses(rsu) if "channel_" in each.message], [])
 
     def test_6_a_run_goes_on_when_the_other_has_ended(self, proc_info):
         (traffic,) = (

@@ -89,7 +89,7 @@ class StationNode : public Node, public stations::Host {
 
   const std::uint64_t peer_ = random_peer();
   net::ClockStopwatch stopwatch_;
-  const bool guest_;
+  const std::string role_;
   std::map<Time, Time> stamps_;  ///< Of the latest rounds, by their start, under `use_sim_time`.
   bool waits_for_recorder_ = false;
   std::unique_ptr<BusClient> bus_;
@@ -103,6 +103,8 @@ class StationNode : public Node, public stations::Host {
   std::map<std::string, rclcpp::GenericPublisher::SharedPtr, std::less<>> publishers_;
   rclcpp::GenericPublisher::SharedPtr status_;
   std::optional<records::RoleStatus> last_status_;
+  /// Of each radio and backhaul inside the station, by its role and name.
+  std::map<std::pair<std::string, std::string>, std::vector<records::Counter>> inner_drops_;
   RecorderIs recorder_ = RecorderIs::kListening;
   std::vector<std::pair<rclcpp::GenericPublisher*, Bytes>> held_;
   rclcpp::TimerBase::SharedPtr recorder_timer_;
