@@ -60,3 +60,13 @@ def test_diagnostics_that_reach_the_network_do_not_tell_where_a_guest_is(ros):
     assert "in no zone" in log
     assert "in no zone" not in shown
     assert "the input has no frame_id, so its positions are taken to be in 'map'" in log
+
+
+def test_a_bag_is_replayed_in_a_namespace(ros, checkout):
+    arguments = [f"bag:={checkout / 'bags/four_cars'}", "run_namespace:=past"]
+    ros.start("ros2", "launch", "cipherlane_bringup", "replay.launch.py", *arguments)
+    ros.wait_for_message(
+        "/past/cipherlane/markers/zones",
+        "visualization_msgs/msg/MarkerArray",
+        "any(each.header.frame_id == 'past/cipherlane' for each in m.markers)",
+    )
