@@ -20,10 +20,8 @@ import pytest
 CHECKOUT = Path(__file__).parents[3]
 WHEEL = Path(os.environ["CIPHERLANE_WHEEL"])
 SHORT = ["--set", "duration_s=3", "--set", "traffic.vehicles=8"]
-# The extras, and ROS.
-OPTIONAL = re.compile(
-    r"carla|dask|distributed|rclpy|ros[a-z0-9_]*_py|launch.*|tf2.*|.*_(msgs|interfaces|bringup)"
-)
+# The extras, ROS, and what is there only in some versions of Python.
+OPTIONAL = re.compile(r"carla|distributed|rclpy|.*_(msgs|interfaces)|backports|compression")
 
 
 class User:

@@ -5,6 +5,7 @@
 
 import os
 import pickle
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,6 +21,7 @@ from cipherlane_traffic.errors import FileError, TrafficError
 _MAX_MESSAGE = 600
 _CLOSING_S, _INTERRUPTED_S = 300.0, 1.0
 _INSTALL = "run ./cipherlane setup, or pip install eclipse-sumo==1.28.0 libsumo==1.28.0"
+_LIBRARIES = "sudo apt-get install libatomic1 libexpat1 libgl1 libx11-6 libxext6 libxrender1"
 
 
 def find_sumo(tool: str = "sumo") -> tuple[Path, dict[str, str]]:
@@ -85,7 +87,11 @@ class Program:
     def _failure(self) -> TrafficError:
         """In SUMO's own words, if it had any."""
         status = self._process.wait()
-        _, _, errors = self._log.read_text(errors="replace").partition("Error:")
+        log = self._log.read_text(errors="replace")
+        if lacking := re.search(r"(?:shared libraries|ImportError): (\S+\.so[.\d]*):", log):
+            advice = f"on Debian or Ubuntu, run: {_LIBRARIES}"
+            return TrafficError(f"SUMO cannot load {lacking[1]}; {advice}", "traffic.source")
+        _, _, errors = log.partition("Error:")
         words = errors.replace("Error:", "").replace("Quitting (on error).", "").split()
         ending = f"killed by signal {-status}" if status < 0 else f"exit status {status}"
         cause = " ".join(words)[:_MAX_MESSAGE] or ending
