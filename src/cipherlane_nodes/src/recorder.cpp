@@ -102,12 +102,6 @@ class Recorder final : public Node {
     rclcpp::SubscriptionBase::SharedPtr subscription;
   };
 
-  /// A run's topics are in the namespace `cipherlane`, which this node is either in or beside.
-  std::string relative(std::string_view topic) const {
-    const bool inside = std::filesystem::path(get_namespace()).filename() == "cipherlane";
-    return std::string(topic.substr(inside ? topic.find('/', 1) + 1 : 1));
-  }
-
   /// The bag has the topic's usual name, whatever the namespace.
   void subscribe(const records::Topic& topic) {
     const auto receive =
@@ -119,15 +113,14 @@ class Recorder final : public Node {
           });
         };
     subscribe_counting_losses([&](const rclcpp::SubscriptionOptions& options) {
-      inputs_.push_back(
-          {topic.name, create_generic_subscription(relative(topic.name), topic.type,
-                                                   qos_of(topic, settings()), receive, options)});
+      inputs_.push_back({topic.name, create_record_subscription(topic, qos_of(topic, settings()),
+                                                                receive, options)});
     });
   }
 
   /// Only guests publish advisories. Their input is all that they take from outside the run.
   void find_guests() {
-    for (const auto& guest : get_publishers_info_by_topic(relative(records::Advisory::kTopic))) {
+    for (const auto& guest : get_publishers_info_by_topic(in_run(records::Advisory::kTopic))) {
       for (const auto& [topic, types] : subscriptions_of(guest)) {
         if (copied_.count(topic) == 0) {
           for (const auto& reader : get_subscriptions_info_by_topic(topic)) {

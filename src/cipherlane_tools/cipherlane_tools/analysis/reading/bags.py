@@ -3,7 +3,7 @@
 """One bag as decoded records, with an account of what it lacks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from cipherlane_records.tracks import track_topics
 from cipherlane_records.upgrade import FormatError, upgraded
 from cipherlane_scenario import ScenarioError
 from cipherlane_tools.analysis.reading.info import RunInfo
-from cipherlane_tools.analysis.reading.run import Record
+from cipherlane_tools.analysis.reading.records import Record
 from cipherlane_tools.errors import UserError
 from cipherlane_traffic.bags import BagError, open_bag
 
@@ -21,6 +21,9 @@ _RUN_TOPIC = TOPICS["RunInfo"].name
 _TOPICS_LISTED = 8
 # What names the RSUs and zones of a bag that has lost its scenario.
 _NAMING = ("ZoneResults", "RsuRound", "ReportsSent", "FieldResults")
+
+
+Decode = Callable[[str, bytes], Record | None]
 
 
 class Entry(NamedTuple):
@@ -39,7 +42,9 @@ class RunBag:
         self._fault = ""  # of its scenario
         with self._refusals():
             self._bag = stack.enter_context(open_bag(path))
-            self.first_message = next(upgraded(self._bag, [_RUN_TOPIC]), None)
+            # SQLite looks a message ahead: for one topic alone, through the whole bag.
+            early = upgraded(self._bag, [_RUN_TOPIC, TOPICS["RoleStatus"].name])
+            self.first_message = next((each for each in early if each[0] == _RUN_TOPIC), None)
             self.info = self._recorded_info() or self._inferred_info()
 
     @property
@@ -55,11 +60,16 @@ class RunBag:
             sentences.append(f"{len(times):,} left out on {TOPICS[kind].name}: {cause}.")
         return sentences
 
+    @property
+    def size(self) -> int:
+        """In bytes, as it is stored."""
+        return self._bag.size
+
     def holds_tracks(self) -> bool:
         with self._refusals():
             return any(True for _ in self._bag.messages(track_topics(self._bag.topics)))
 
-    def entries(self, kinds: Collection[str]) -> Iterator[Entry]:
+    def entries(self, kinds: Collection[str], decode: Decode = decode) -> Iterator[Entry]:
         by_topic = {TOPICS[kind].name: kind for kind in kinds}
         with self._refusals():
             for topic, time_ns, cdr in upgraded(self._bag, by_topic):
