@@ -228,9 +228,12 @@ class Driver {
 
 void run(const stations::Settings& settings, const MakeStation& make, const records::RunInfo& info,
          int input, recording::BagWriter& bag, process::Waiter& waiter, Stopwatch* clock) {
-  Driver driver(settings, make, info, bag, waiter, clock);
-  const std::optional<std::string> fault = driver.play(input);
-  driver.finish();
+  std::optional<std::string> fault;
+  {  // Its archive uses the bag to the last, so it ends before the bag is closed.
+    Driver driver(settings, make, info, bag, waiter, clock);
+    fault = driver.play(input);
+    driver.finish();
+  }
   bag.close();
   if (fault) {
     throw ConfigError("the traffic for the simulation " + *fault);
