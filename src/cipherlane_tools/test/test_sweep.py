@@ -384,7 +384,7 @@ def test_only_a_scheduler_needs_dask(cipherlane, needs, sweep_file, tmp_path, mo
         monkeypatch.setitem(sys.modules, name, None)
     file, out = sweep_file(LIGHT), tmp_path / "out"
     assert cipherlane("sweep", file, "--scheduler", "tcp://127.0.0.1:1", "--out", out) == 2
-    assert "pip install 'cipherlane[dask]'" in capsys.readouterr().err
+    assert "the extra `dask`: pip install distributed" in capsys.readouterr().err
     assert cipherlane("sweep", file, "--out", out) == 0
     assert reports_sent(out) == ALL_SENT
 

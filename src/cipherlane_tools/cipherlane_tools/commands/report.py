@@ -19,7 +19,7 @@ def add_to(subcommands: Subcommands) -> None:
         nargs="+",
         type=path,
         metavar="BAG",
-        help="a run's folder, its bag or a .db3 file; the bags of one run's machines are merged, "
+        help="a run's folder, its bag or one file of that; the bags of one run's machines are merged, "
         "and different runs are compared",
     )
     parser.add_argument("--out", type=path, metavar="DIR", help="a new or empty folder")
@@ -52,5 +52,5 @@ def report(arguments: argparse.Namespace) -> int:
 
 def main() -> int:
     """The `cipherlane` of a pip install, which has none of what the other commands import."""
-    about = "Results pages of recorded runs. To make a run, use ./cipherlane in a checkout."
+    about = "Results pages of recorded runs. To make a run, install all of Cipherlane."
     return dispatch(about, [sys.modules[__name__]])

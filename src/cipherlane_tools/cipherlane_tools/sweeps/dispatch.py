@@ -51,7 +51,7 @@ def connect(address: str) -> Iterator[Any]:
         import distributed
     except ImportError:
         raise UserError(
-            "--scheduler needs Dask, which is an extra: pip install 'cipherlane[dask]'. "
+            "--scheduler needs Dask, which is the extra `dask`: pip install distributed. "
             "Without --scheduler, a sweep uses all the cores of this machine"
         ) from None
     # It logs a traceback for a lost scheduler, which the runs' futures tell of as well.
