@@ -19,7 +19,7 @@ def add_to(subcommands: Subcommands) -> None:
         nargs="+",
         type=path,
         metavar="BAG",
-        help="a run's folder, its bag or one file of that; the bags of one run's machines are merged, "
+        help="a run's folder, its bag or a bag's file; the bags of one run's machines are merged, "
         "and different runs are compared",
     )
     parser.add_argument("--out", type=path, metavar="DIR", help="a new or empty folder")
