@@ -14,8 +14,9 @@
   <depend>openfhe_vendor</depend>
   <exec_depend>cipherlane_scenario</exec_depend>
   <exec_depend>cipherlane_tools</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
   <exec_depend>cipherlane_traffic</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pandas</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

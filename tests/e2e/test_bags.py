@@ -102,7 +102,8 @@ def test_an_mcap_run_has_the_same_records_and_figures_and_can_be_played_again(cl
 @pytest.mark.parametrize("victim", ["cipherlane_host recorder ", "cipherlane_tools run "])
 def test_a_killed_mcap_run_keeps_its_results(cli, scenario, victim):
     run = cli.start_run(scenario, MCAP | {"duration_s": 800}, runtime="udp").wait_for_results(3)
-    (pid,) = (pid for pid, line in cli.processes().items() if victim in line)
+    others = {pid: line for pid, line in cli.processes().items() if "(conductor)" not in line}
+    (pid,) = (pid for pid, line in others.items() if victim in line)
     os.kill(pid, signal.SIGKILL)
     run.process.wait()
     cli.wait_until_all_have_left()

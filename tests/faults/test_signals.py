@@ -12,10 +12,16 @@ from command_line import PATIENCE_S
 
 @pytest.fixture
 def town(checkout):
-    """Traffic that needs a SUMO process."""
+    """Traffic that needs a SUMO process. With followers it cannot come from a tape."""
     network = checkout / "config/towns/crossroads/crossroads.net.xml"
     return {
-        "traffic": {"source": "sumo", "path": str(network), "vehicles": 8, "start_s": 30},
+        "traffic": {
+            "source": "sumo",
+            "path": str(network),
+            "vehicles": 8,
+            "start_s": 30,
+            "follow_advice": 0.5,
+        },
         "rsus": [{"name": "crossing", "position": [0, 0], "range_m": 2000}],
     }
 

@@ -106,6 +106,8 @@ def _stat(pid: int) -> list[bytes]:
 
 def _role(pid: int) -> str | None:
     """A node's program is named after its role. The other programs take an argument."""
+    if Path(f"/proc/{pid}/comm").read_bytes() == b"conductor\n":  # a copy of the command
+        return "traffic"
     words = os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")
     if words[1:2] == ["station"]:
         return _ROLES.get(words[3].removeprefix("--name="), "rsu")

@@ -31,8 +31,11 @@ def resolved_file(file):
         ("rate_hz: 1", "rate_hz: unknown key; did you mean rate_hz under reporting?"),
         ("link.loss: 0", "link.loss: unknown key; did you mean loss under link?"),
         ("link: {loss:0.1}", "link.loss:0.1: unknown key; a colon needs a space after it"),
-        ("record: {xyz: 1}", "record.xyz: unknown key; known: truth, fragments"),
-        ("record: yes", 'record: must be a mapping with the keys truth, fragments, not "yes"'),
+        ("record: {xyz: 1}", "record.xyz: unknown key; known: truth, fragments, storage"),
+        (
+            "record: yes",
+            'record: must be a mapping with the keys truth, fragments, storage, not "yes"',
+        ),
         ("record: {truth: 1}", "record.truth: must be true or false, not 1"),
         ("format: 3\nnew: 1", "format: 3 needs a newer Cipherlane; this one reads 2"),
         ("seed: 1.5", "seed: must be a whole number from 0 to 2147483647, not 1.5"),

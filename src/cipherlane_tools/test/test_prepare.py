@@ -41,7 +41,7 @@ def test_the_resolved_file_holds_the_scenario_and_what_follows_from_it(write_sce
     tmc, rsu, _ = run.stations
     assert (tmc.listens.host, tmc.listens.port) == ("::1", 4000)
     assert rsu.listens.host == "127.0.0.1" and rsu.listens.port >= 20_000
-    assert derived["pseudonyms"] == [228]
+    assert derived["pseudonyms"] == [208]
     assert derived["keys_from_s"] <= time.time() - 3600
     assert 200 * 60 < derived["burst_bytes"] <= 212_992  # the default of net.core.rmem_max
     assert list(derived["costs_us"]) == WORK_NAMES
@@ -160,7 +160,7 @@ def test_an_overload_is_warned_about_with_a_rate_that_fits(write_scenario, insta
     assert capsys.readouterr().err == (
         "warning: 100 vehicles at 10 Hz send 1100 Mbit/s and need 133% of the 75000 packets a "
         "second that UDP carries on one machine, so reports will be lost or late; this fits: "
-        "--set reporting.rate_hz=2\n"
+        "--set reporting.rate_hz=5\n"
     )
 
 
