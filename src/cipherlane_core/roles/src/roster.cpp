@@ -38,7 +38,7 @@ Visit::Visit(Garage& garage, Car& its_car, std::size_t its_site, std::uint32_t i
       gate(garage.port, site, garage.config.sites[site].name, session::kEveryPeer - serial, now) {}
 
 void Visit::prefetch_rest() const {
-  prefetch(&car, sizeof car.name);
+  prefetch(&car.name, 1);
   track.prefetch();
   if (reporter) {
     reporter->prefetch();

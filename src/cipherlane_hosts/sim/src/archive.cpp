@@ -26,7 +26,8 @@ Archive::Archive(const stations::Settings& settings, const records::RunInfo& inf
 Archive::~Archive() {
   try {
     flush();
-  } catch (const std::exception&) {  // The error that ends the run says more.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // The error that ends the run says more.
   }
 }
 
