@@ -17,7 +17,7 @@ from cipherlane_traffic.progress import READING
 from cipherlane_traffic.traces.samples import BATCH, Samples, join
 
 _RUN = 16 * BATCH  # samples that are sorted at once
-_PIECE = 2 * BATCH  # one of each run is in memory while they are merged
+_PIECE = BATCH // 2  # one of each run is in memory while they are merged
 _WAYS = 32  # so many runs of one length are merged into a longer one
 
 
@@ -30,7 +30,7 @@ def sort_samples(batches: Iterable[Samples]) -> Iterator[Samples]:
 
             def keep(run: Iterable[Samples]) -> None:
                 # The file has no name, so it vanishes even if we are killed.
-                runs.append(stack.enter_context(SpooledTemporaryFile(max_size=16 * _PIECE)))
+                runs.append(stack.enter_context(SpooledTemporaryFile(max_size=64 * _PIECE)))
                 _write(run, runs[-1])
 
             for number, run in enumerate(_runs(batches), start=1):
