@@ -14,6 +14,7 @@ macro(cipherlane_defaults)
   set(CMAKE_CXX_STANDARD_REQUIRED ON)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  add_compile_options(-fno-semantic-interposition)  # or GCC inlines no public function
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
   option(BUILD_TESTING "Build the tests" ON)

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "cipherlane/base/locality.hpp"
 #include "envelope.hpp"
 #include "method.hpp"
 
@@ -39,7 +40,8 @@ Encryptor::~Encryptor() = default;
 
 bool Encryptor::ready() const { return reporter_->ready(); }
 
-void Encryptor::prefetch() const { reporter_->prefetch(); }
+void Encryptor::prefetch() const { cipherlane::prefetch(reporter_.get(), kReporterBytes); }
+void Encryptor::prefetch_keys() const { reporter_->prefetch(); }
 
 std::optional<Bytes> Encryptor::encrypt(const Values& values, WorkTimes& times) {
   require_valid(values, fields_, key_->method->spec().max_value);

@@ -39,6 +39,9 @@ struct Layout {
   std::size_t reports_per_pad = 0;
 };
 
+/// No Reporter with a pad is larger.
+inline constexpr std::size_t kReporterBytes = 320;
+
 /// The vehicle's side of a link. The defaults suit a profile without pads.
 class Reporter {
  public:

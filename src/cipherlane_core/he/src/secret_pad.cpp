@@ -21,18 +21,19 @@ SecretPad::SecretPad(PadId id, Residues& c0, std::size_t count, unsigned width)
 
 SecretPad::~SecretPad() { OPENSSL_cleanse(packed_.data(), packed_.size()); }
 
-std::uint64_t SecretPad::take() {
-  if (remaining() == 0) {
+void SecretPad::take(Residues& coefficients) {
+  if (remaining() < coefficients.size()) {
     throw std::logic_error("the pad is used up");
   }
-  const std::uint64_t coefficient = packed_word(packed_, offset_, width_);
   const std::size_t begin = offset_ * width_;
-  const std::size_t end = ++offset_ * width_;
+  for (std::uint64_t& coefficient : coefficients) {
+    coefficient = packed_word(packed_, offset_++, width_);
+  }
+  const std::size_t end = offset_ * width_;
   std::fill(packed_.data() + begin / 8, packed_.data() + end / 8, 0);
   if (end % 8 != 0) {
     packed_[end / 8] &= static_cast<std::uint8_t>(~low_bits(end % 8));
   }
-  return coefficient;
 }
 
 }  // namespace cipherlane::he

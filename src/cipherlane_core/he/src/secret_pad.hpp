@@ -28,10 +28,10 @@ class SecretPad {
   std::size_t offset() const { return offset_; }
   std::size_t remaining() const { return count_ - offset_; }
 
-  void prefetch() const { cipherlane::prefetch(packed_.data() + offset_ * width_ / 8, 2); }
+  void prefetch() const { cipherlane::prefetch(packed_.data() + offset_ * width_ / 8, 64); }
 
-  /// Throws std::logic_error if none remains.
-  std::uint64_t take();
+  /// Fills `coefficients` with the next ones. Throws std::logic_error if too few remain.
+  void take(Residues& coefficients);
 
   /// For tests of the wiping.
   ByteView memory() const { return packed_; }

@@ -37,8 +37,7 @@ class StreamReporter : public Reporter {
   bool ready() const override { return current_.has_value(); }
 
   void prefetch() const override {
-    cipherlane::prefetch(this, sizeof *this);
-    cipherlane::prefetch(words_.data(), 1);
+    cipherlane::prefetch(words_.data(), words_.size() * sizeof words_[0]);
     if (current_) {
       current_->prefetch();
     }
@@ -47,9 +46,10 @@ class StreamReporter : public Reporter {
   void encrypt(const Values& values) override {
     report_pad_ = current_->id();
     report_offset_ = static_cast<std::uint16_t>(current_->offset());
+    current_->take(words_);
     for (std::size_t i = 0; i < words_.size(); ++i) {
       // Add first and round after: the other order would leak through the rounding's bias.
-      words_[i] = code_.to_word(code_.add_value(current_->take(), values[i]));
+      words_[i] = code_.to_word(code_.add_value(words_[i], values[i]));
     }
     if (current_->remaining() == 0) {
       current_.reset();
@@ -129,6 +129,8 @@ class StreamReporter : public Reporter {
   std::uint16_t report_offset_ = 0;
   std::vector<std::uint64_t> words_;
 };
+
+static_assert(sizeof(StreamReporter) <= kReporterBytes);
 
 class StreamAccumulator : public WordAccumulator {
  public:

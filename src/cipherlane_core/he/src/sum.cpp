@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "cipherlane/base/codec.hpp"
+#include "cipherlane/base/locality.hpp"
 #include "envelope.hpp"
 #include "method.hpp"
 #include "word_poly.hpp"
@@ -74,6 +75,12 @@ std::shared_ptr<const StoredPad> PadStore::find(PadId id) const {
   const auto* const found = std::find_if(pads_.begin(), pads_.end(),
                                          [&](const auto& pad) { return pad && pad->id == id; });
   return found == pads_.end() ? nullptr : *found;
+}
+
+void PadStore::prefetch() const {
+  for (const auto& pad : pads_) {
+    cipherlane::prefetch(pad.get(), 1);
+  }
 }
 
 Sum::Sum(const PublicKey& key, std::size_t fields)

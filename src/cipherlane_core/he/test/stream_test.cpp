@@ -274,11 +274,15 @@ TEST(SecretPad, WipesEachCoefficientAsItIsTaken) {
   SecretPad pad(1, c0, 7, 50);
   EXPECT_EQ(c0, Residues(10));
   EXPECT_EQ(pad.memory().size(), 44U);
-  for (std::size_t taken = 0; taken < 7; ++taken) {
-    EXPECT_EQ(pad.take(), low_bits(50));
-    EXPECT_EQ(packed_word(pad.memory(), taken, 50), 0U);
+  Residues taken(3);
+  for (const std::size_t used : {3U, 6U}) {
+    pad.take(taken);
+    EXPECT_EQ(taken, Residues(3, low_bits(50)));
+    for (std::size_t i = 0; i < 7; ++i) {
+      EXPECT_EQ(packed_word(pad.memory(), i, 50), i < used ? 0 : low_bits(50));
+    }
   }
-  EXPECT_THROW(pad.take(), std::logic_error);
+  EXPECT_THROW(pad.take(taken), std::logic_error);
 }
 
 TEST(WordPoly, RotatesNegacyclicallyAtEveryWidth) {

@@ -119,9 +119,9 @@ class Endpoint::State {
   std::size_t queued_bytes() const { return sender_.memory(); }
   bool exhausted() const { return next_number_ > UINT32_MAX; }
 
-  void prefetch() const {
-    cipherlane::prefetch(this, sizeof *this - kReplayWindow / 8);
+  void prefetch_keys() const {
     cipherlane::prefetch(protection_.get(), 128);
+    numbers_seen_.prefetch();
   }
 
  private:
@@ -210,7 +210,6 @@ Transmission Endpoint::send(ByteView message, const SendOptions& options, Time n
   return state_->send(message, options, now);
 }
 Received Endpoint::handle_packet(ByteView packet, Time now, WorkTimes& times) {
-  prefetch();
   return state_->handle_packet(packet, now, times);
 }
 void Endpoint::handle_timeout(Time now) { state_->handle_timeout(now); }
@@ -224,7 +223,10 @@ std::uint32_t Endpoint::link_id() const { return state_->link_id(); }
 std::size_t Endpoint::queued_bytes() const { return state_->queued_bytes(); }
 bool Endpoint::exhausted() const { return state_->exhausted(); }
 
-void Endpoint::prefetch() const { state_->prefetch(); }
+void Endpoint::prefetch() const {
+  cipherlane::prefetch(state_.get(), sizeof(State) - kReplayWindow / 8);
+}
+void Endpoint::prefetch_keys() const { state_->prefetch_keys(); }
 
 Transmission plan_transmission(const Config& config, std::size_t size, std::size_t tag_size) {
   validate(config);

@@ -15,6 +15,10 @@ class Window {
   std::uint32_t newest() const { return newest_; }
   bool too_old(std::uint32_t number) const { return number < newest_ && newest_ - number >= Width; }
 
+  void prefetch() const {
+    __builtin_prefetch(reinterpret_cast<const char*>(&seen_) + newest_ % Width / 8);
+  }
+
   /// It was added, or is too old to tell.
   bool contains(std::uint32_t number) const {
     return number <= newest_ && (too_old(number) || seen_[number % Width]);

@@ -30,9 +30,22 @@ struct Cipher {
     return EVP_CipherFinal_ex(context.get(), &unused, &written) == 1;
   }
 
+  /// Gives the key to `context`, unless it has it: all that hear a broadcast have the same.
+  bool start(const std::uint8_t* new_key, const Nonce& nonce, bool encrypt) {
+    const bool same = holds(new_key);
+    std::copy_n(new_key, key.size(), key.begin());
+    keyed = EVP_CipherInit_ex2(context.get(), nullptr, same ? nullptr : new_key, nonce.data(),
+                               encrypt ? 1 : 0, nullptr) == 1;
+    return keyed;
+  }
+
+  bool holds(const std::uint8_t* other) const {
+    return keyed && CRYPTO_memcmp(key.data(), other, key.size()) == 0;
+  }
+
   Owned<EVP_CIPHER_CTX> context{EVP_CIPHER_CTX_new()};
-  std::uint64_t keys_made = 0;
-  std::uint64_t expanded = 0;  ///< The id of the key that the context holds. Ids start at 1.
+  std::array<std::uint8_t, kAesKeyBytes> key{};
+  bool keyed = false;
 };
 
 std::shared_ptr<Cipher> make_cipher() {
@@ -44,8 +57,7 @@ std::shared_ptr<Cipher> make_cipher() {
   return cipher;
 }
 
-Aead::Aead(ByteView key, std::shared_ptr<Cipher> cipher)
-    : cipher_(std::move(cipher)), id_(++cipher_->keys_made) {
+Aead::Aead(ByteView key, std::shared_ptr<Cipher> cipher) : cipher_(std::move(cipher)) {
   if (key.size() != kKeyBytes) {
     throw std::invalid_argument("an AEAD key has " + std::to_string(kKeyBytes) + " bytes, not " +
                                 std::to_string(key.size()));
@@ -54,9 +66,10 @@ Aead::Aead(ByteView key, std::shared_ptr<Cipher> cipher)
 }
 
 Aead::~Aead() {
+  const bool in_cipher = cipher_ && cipher_->holds(key_.data());
   OPENSSL_cleanse(key_.data(), key_.size());
-  if (cipher_ && cipher_->expanded == id_) {
-    EVP_CipherInit_ex2(cipher_->context.get(), nullptr, key_.data(), key_.data(), 1, nullptr);
+  if (in_cipher) {
+    cipher_->start(key_.data(), {}, true);
   }
 }
 
@@ -68,13 +81,9 @@ void Aead::crypt(bool encrypt, std::uint64_t number, ByteView header, ByteView i
   for (std::size_t i = 0; i < sizeof(number); ++i) {
     nonce[i] ^= static_cast<std::uint8_t>(number >> (8 * i));
   }
-  const std::uint8_t* const key =
-      std::exchange(cipher_->expanded, 0) == id_ ? nullptr : key_.data();
-  require(EVP_CipherInit_ex2(cipher_->context.get(), nullptr, key, nonce.data(), encrypt ? 1 : 0,
-                             nullptr) == 1 &&
-              cipher_->update(header, nullptr) && cipher_->update(in, out),
+  require(cipher_->start(key_.data(), nonce, encrypt) && cipher_->update(header, nullptr) &&
+              cipher_->update(in, out),
           "AES-256-GCM");
-  cipher_->expanded = id_;
 }
 
 void Aead::seal(std::uint64_t number, ByteView header, ByteView plain, std::uint8_t* out) {

@@ -54,6 +54,11 @@ class Course {
     return {std::max(along - half_chord, 0.0) / speed_mps_, (along + half_chord) / speed_mps_};
   }
 
+  /// 0 if it is in range.
+  double enters_s(const Site& site) const {
+    return site.in_range(position_) ? 0 : crossing(site).enters_s;
+  }
+
  private:
   bool seen_ = false;
   Point position_;

@@ -26,9 +26,6 @@ constexpr double kSeatAheadS = 0.6;
 constexpr Duration kLongestGap = 500ms;
 constexpr double kDrivingMps = 2;
 
-/// The vehicles whose memory is fetched together (see locality.hpp).
-constexpr std::size_t kBatch = 16;
-
 struct Frame {
   Round round;
   std::vector<std::string> ids;
@@ -54,21 +51,22 @@ class Fleet::State {
     }
   }
 
-  void handle_frame(Round round, const std::vector<std::string>& ids,
-                    const std::vector<Motion>& motions, Time now) {
+  void handle_frame(Round round, std::vector<std::string> ids, std::vector<Motion> motions,
+                    Time now) {
     if (ids.size() != motions.size() || (last_frame_ && round <= *last_frame_) ||
         round < reporting().round_at(now) || round > reporting().round_at(now + kFurthestFrame)) {
       garage_.drops.count(Drop::kBadFrame);
       return;
     }
     // A run starts a little before its first round, with the vehicles waiting in their places.
-    frames_.push_back({round, ids, motions, last_frame_ ? 0s : reporting().join_ahead});
+    frames_.push_back(
+        {round, std::move(ids), std::move(motions), last_frame_ ? 0s : reporting().join_ahead});
     last_frame_ = round;
     warn_if_behind(round, now);
   }
 
   void handle_sample(const std::string& id, const Motion& motion, Time now) {
-    see(id, motion, kNoRound, now);
+    see(roster_.car(id), motion, kNoRound, now);
     if (now >= forget_at_) {
       roster_.forget_cars(now);
       forget_at_ = now + reporting().stale_after;
@@ -93,14 +91,7 @@ class Fleet::State {
 
   void handle_timeout(Time now) {
     for (; now >= frame_due(); frames_.pop_front()) {
-      const Frame& frame = frames_.front();
-      for (std::size_t i = 0; i < frame.ids.size(); ++i) {
-        if (i % kBatch == 0) {
-          roster_.prefetch_cars(&frame.ids[i], std::min(kBatch, frame.ids.size() - i));
-        }
-        see(frame.ids[i], frame.motions[i], frame.round, now);
-      }
-      roster_.forget_cars(now);
+      see(frames_.front(), now);
     }
     for (std::size_t site = 0; site < sites().size(); ++site) {
       if (now >= round_due(roster_.at(site))) {
@@ -156,48 +147,78 @@ class Fleet::State {
     return reporting().start_of(frames_.front().round) - ahead;
   }
 
+  void see(Frame& frame, Time now) {
+    const std::vector<Car*>& cars = roster_.line_up(std::move(frame.ids));
+    const auto its_visits = [&](auto act) {
+      return [&, act](std::size_t i) {
+        std::for_each(cars[i]->visits.begin(), cars[i]->visits.end(), act);
+      };
+    };
+    in_stages(
+        cars.size(), [&](std::size_t i) { prefetch(cars[i], sizeof(Car)); },
+        [&](std::size_t i) { prefetch(cars[i]->visits.data(), 1); },
+        its_visits([](const Visit* visit) { prefetch(visit, &visit->gate); }),
+        its_visits([](const Visit* visit) { visit->track.prefetch(); }),
+        [&](std::size_t i) { see(*cars[i], frame.motions[i], frame.round, now); });
+    roster_.forget_cars(now);
+  }
+
   /// A vehicle learns where it is: in `round`, or with kNoRound from now on.
-  void see(const std::string& id, const Motion& motion, Round round, Time now) {
+  void see(Car& car, const Motion& motion, Round round, Time now) {
     if (!valid(motion)) {
       garage_.drops.count(Drop::kBadSample);
       return;
     }
-    Car& car = roster_.car(id);
     car.course.see(motion);
     car.present_until = round == kNoRound ? now + reporting().stale_after : now;
     garage_.output.moved(car.name, motion.position);
-    const double joins_s = to_seconds(reporting().join_ahead);
+    for (Visit* visit : car.visits) {
+      if (visit->gone_at == kNever) {
+        follow(*visit, motion, round, now);
+      }
+    }
+    const double listens_s = listens_ahead_s();
+    for (const Site& site : sites()) {
+      const std::size_t index = &site - sites().data();
+      if (!car.course.is_far_from(site, listens_s) && car.visit_at(index) == nullptr &&
+          car.course.enters_s(site) <= listens_s) {
+        follow(start_visit(car, index, round, now), motion, round, now);
+      }
+    }
+  }
+
+  double listens_ahead_s() const {
+    return to_seconds(reporting().join_ahead) *
+           (garage_.port.tuning.air.transparent ? 1 : kHearingLead);
+  }
+
+  /// What the place that its vehicle has just learned means for a visit.
+  void follow(Visit& visit, const Motion& motion, Round round, Time now) {
     const radio::Traits& air = garage_.port.tuning.air;
-    const double listens_s = joins_s * (air.transparent ? 1 : kHearingLead);
+    const double listens_s = listens_ahead_s();
     const double seat_s = kSeatAheadS + to_seconds(reporting().period);
-    for (std::size_t site = 0; site < sites().size(); ++site) {
-      Visit* visit = car.visit_at(site);
-      if (visit == nullptr && car.course.is_far_from(sites()[site], listens_s)) {
-        continue;
-      }
-      const bool inside = sites()[site].in_range(motion.position);
-      const double enters_s = inside ? 0 : car.course.crossing(sites()[site]).enters_s;
-      if (enters_s <= listens_s) {
-        visit = visit != nullptr ? visit : &start_visit(car, site, round, now);
-        visit->wanted_at = now;
-      } else if (visit == nullptr) {
-        continue;
-      }
-      visit->drives_away = enters_s == Course::kNeverS && motion.speed_mps > kDrivingMps;
-      if (!inside) {
-        visit->track.leave();
-      } else if (round == kNoRound) {
-        visit->track.sample(motion, now);
-      } else {
-        visit->track.plan(round, motion);
-      }
-      visit->wants_seat |= enters_s <= (air.collides() ? seat_s : listens_s);
-      const bool hears = air.collides() && visit->gate.has_heard_call();
-      if (!visit->joining && enters_s <= (hears ? listens_s : joins_s)) {
-        const bool begun = round != kNoRound && now >= reporting().start_of(round);
-        visit->appeared_in = inside && begun && joins_within_a_round() ? round : kNoRound;
-        roster_.join(*visit, now);
-      }
+    const bool inside = sites()[visit.site].in_range(motion.position);
+    const double enters_s = inside ? 0 : visit.car.course.enters_s(sites()[visit.site]);
+    if (enters_s <= listens_s) {
+      visit.wanted_at = now;
+    }
+    visit.drives_away = enters_s == Course::kNeverS && motion.speed_mps > kDrivingMps;
+    if (!inside) {
+      visit.track.leave();
+    } else if (round == kNoRound) {
+      visit.track.sample(motion, now);
+    } else {
+      visit.track.plan(round, motion);
+    }
+    visit.wants_seat |= enters_s <= (air.collides() ? seat_s : listens_s);
+    if (visit.joining) {
+      return;
+    }
+    const bool hears = air.collides() && visit.gate.has_heard_call();
+    if (enters_s <= (hears ? listens_s : to_seconds(reporting().join_ahead))) {
+      const bool begun = round != kNoRound && now >= reporting().start_of(round);
+      visit.appeared_in = inside && begun && joins_within_a_round() ? round : kNoRound;
+      roster_.join(visit, now);
     }
   }
 
@@ -247,20 +268,11 @@ class Fleet::State {
     const std::size_t visits = approach.visits.size();
     const std::size_t first =
         visits > reporting().capacity ? sent_.round % visits * reporting().capacity : 0;
-    for (std::size_t batch = 0; batch < visits; batch += kBatch) {
-      const auto each = [&](auto act) {
-        for (std::size_t i = batch; i < std::min(batch + kBatch, visits); ++i) {
-          act(*approach.visits[(first + i) % visits]);
-        }
-      };
-      each([](const Visit& visit) { prefetch(&visit, sizeof visit); });
-      each([](const Visit& visit) { visit.prefetch_rest(); });
-      each([&](Visit& visit) {
-        if (visit.gone_at == kNever) {
-          take_turn(visit, missed, now);
-        }
-      });
-    }
+    each_visit(approach.visits, first, session::Dialer::Path::kLink, [&](Visit& visit) {
+      if (visit.gone_at == kNever) {
+        take_turn(visit, missed, now);
+      }
+    });
     if (sent_.in_range > 0) {
       garage_.output.round_sent(sent_);
     }
@@ -271,6 +283,7 @@ class Fleet::State {
     sent_.round = round;
     sent_.in_range = 0;
     sent_.reports.clear();
+    sent_.values.clear();
     sent_.drivers.clear();
   }
 
@@ -320,7 +333,9 @@ class Fleet::State {
 
   void report(Visit& visit, Time now) {
     const Motion& motion = *visit.track.motion();
-    sent_.reports.push_back(visit.reporter->report(sent_.round, values_of(visit, motion), now));
+    he::Values values = values_of(visit, motion);
+    sent_.values.insert(sent_.values.end(), values.begin(), values.end());
+    sent_.reports.push_back(visit.reporter->report(sent_.round, std::move(values), now));
     roster_.at(visit.site).has_reported = true;
     if (Supply& supply = visit.reporter->supply(); supply.runs_low()) {
       supply.refill(visit.car.course.crossing(sites()[visit.site]).leaves_s, now);
@@ -384,9 +399,9 @@ Fleet::Fleet(const Config& config, FleetKeys keys, FleetOutput& output, std::uin
     : state_(std::make_unique<State>(config, std::move(keys), output, seed, now)) {}
 Fleet::~Fleet() = default;
 
-void Fleet::handle_frame(Round round, const std::vector<std::string>& ids,
-                         const std::vector<Motion>& motions, Time now) {
-  state_->handle_frame(round, ids, motions, now);
+void Fleet::handle_frame(Round round, std::vector<std::string> ids, std::vector<Motion> motions,
+                         Time now) {
+  state_->handle_frame(round, std::move(ids), std::move(motions), now);
 }
 void Fleet::handle_sample(const std::string& id, const Motion& motion, Time now) {
   state_->handle_sample(id, motion, now);

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "cipherlane/base/locality.hpp"
 #include "cipherlane/he/sum.hpp"
 #include "cipherlane/roles/rsu.hpp"
 
@@ -22,19 +23,16 @@ class FlatSet {
     std::sort(values_.begin(), values_.end());
   }
 
-  bool contains(std::uint64_t value) const {
-    return std::binary_search(values_.begin(), values_.end(), value);
-  }
+  bool contains(std::uint64_t value) const { return holds(place_of(value), value); }
   void insert(std::uint64_t value) {
-    const auto place = std::lower_bound(values_.begin(), values_.end(), value);
-    if (place == values_.end() || *place != value) {
+    if (const auto place = place_of(value); !holds(place, value)) {
       values_.insert(place, value);
     }
   }
   /// Tells whether it was there.
   bool erase(std::uint64_t value) {
-    const auto place = std::lower_bound(values_.begin(), values_.end(), value);
-    if (place == values_.end() || *place != value) {
+    const auto place = place_of(value);
+    if (!holds(place, value)) {
       return false;
     }
     values_.erase(place);
@@ -43,6 +41,15 @@ class FlatSet {
   const std::vector<std::uint64_t>& values() const { return values_; }
 
  private:
+  using Place = std::vector<std::uint64_t>::const_iterator;
+
+  Place place_of(std::uint64_t value) const {
+    return first_failing(values_, [value](std::uint64_t each) { return each < value; });
+  }
+  bool holds(Place place, std::uint64_t value) const {
+    return place != values_.end() && *place == value;
+  }
+
   std::vector<std::uint64_t> values_;
 };
 

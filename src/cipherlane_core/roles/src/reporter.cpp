@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "cipherlane/base/locality.hpp"
 #include "cipherlane/roles/privacy.hpp"
 #include "repairs.hpp"
 
@@ -83,25 +84,42 @@ Time Reporter::next_deadline() const {
                    link_->waiting ? link_->waiting->slot : kNever});
 }
 
+void Reporter::prefetch(session::Dialer::Path path) const {
+  if (agreed()) {
+    dialer_.endpoint(session::Dialer::Path::kLink).prefetch();
+    if (path != session::Dialer::Path::kLink) {
+      dialer_.endpoint(path).prefetch();
+    }
+    link_->supply.encryptor().prefetch();
+    cipherlane::prefetch(link_->said.data(), sizeof(Said));
+  }
+}
+
+void Reporter::prefetch_keys(session::Dialer::Path path) const {
+  if (!agreed()) {
+    return;
+  }
+  dialer_.endpoint(path).prefetch_keys();
+  if (path == session::Dialer::Path::kLink) {
+    link_->supply.encryptor().prefetch_keys();
+    for (const Said& said : link_->said) {
+      cipherlane::prefetch(said.message.data(), said.message.size());
+    }
+  }
+}
+
 SentReport Reporter::report(Round round, he::Values values, Time now) {
   send_waiting(now);
   WorkTimes times = port_.timer();
   const Reporting& reporting = garage_.config.reporting;
-  const std::size_t own_values = values.size();
   values.resize(encrypted_values_);
   const Bytes ciphertext = reporting.noise ? link_->supply.encrypt(weigh(reporting, values), times)
                                            : link_->supply.encrypt(values, times);
-  values.resize(own_values);
   compose(port_.scratch, Type::kReport).u64(round).raw(ciphertext);
   const link::Transmission sent = say(round, slot_in(round).value(), now, times);
   ++garage_.reports_sent;
-  return {link_->id,
-          sent,
-          times[Work::kEncrypt],
-          times[Work::kSerialize],
-          times[Work::kFragment],
-          vehicle_,
-          std::move(values)};
+  return {link_->id, sent, times[Work::kEncrypt], times[Work::kSerialize], times[Work::kFragment],
+          vehicle_};
 }
 
 void Reporter::pass(Round round, Time now) {
@@ -148,20 +166,23 @@ std::optional<Time> Reporter::slot_in(Round round) const {
 /// Sends the message in the port's `scratch`.
 link::Transmission Reporter::say(Round round, Time slot, Time now, WorkTimes& times) {
   link_->announced = true;
-  Bytes message = port_.scratch;
+  const Bytes& message = port_.scratch;
   if (now < slot) {
     if (const link::Transmission planned = port_.tuning.plan(message.size()); planned.packets > 1) {
-      link_->waiting = {round, std::move(message), slot};
+      link_->waiting = {round, message, slot};
       return planned;
     }
   }
   const link::Transmission sent = send(round, message, Use::kReport, slot, now, times);
   std::vector<Said>& said = link_->said;
+  Bytes buffer;
   while (!said.empty() && deadline_of(said.front().round) <= now) {
+    buffer = std::move(said.front().message);
     said.erase(said.begin());
   }
   if (sent.packets == 1 && link_->seat && port_.tuning.repairs()) {
-    said.push_back({round, *link_->seat, std::move(message), std::max(now, slot)});
+    buffer = message;
+    said.push_back({round, *link_->seat, std::move(buffer), std::max(now, slot)});
   }
   return sent;
 }

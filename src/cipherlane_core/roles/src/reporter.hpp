@@ -38,12 +38,9 @@ class Reporter {
   bool seated() const { return link_ && link_->seat; }
   bool connected() const { return dialer_.connected(); }
 
-  void prefetch() const {
-    if (link_ && connected()) {
-      dialer_.endpoint().prefetch();
-      link_->supply.prefetch();
-    }
-  }
+  /// Two stages, in this order (see locality.hpp).
+  void prefetch(session::Dialer::Path path) const;
+  void prefetch_keys(session::Dialer::Path path) const;
 
   // For each round in turn, call one of these three.
 
@@ -90,6 +87,7 @@ class Reporter {
     bool joined = false;
   };
 
+  bool agreed() const { return link_ && connected() && link_->supply.agreed(); }
   void follow_dialer(Time now);
   bool handle_message(ByteView message, Time now);
   bool handle_broadcast(ByteView message, Time now);

@@ -21,13 +21,6 @@ void erase(std::vector<Visit*>& visits, const Visit& visit) {
 
 }  // namespace
 
-Visit* Car::visit_at(std::size_t site) const {
-  const auto found = std::find_if(visits.begin(), visits.end(), [&](const Visit* visit) {
-    return visit->site == site && visit->gone_at == kNever;
-  });
-  return found == visits.end() ? nullptr : *found;
-}
-
 Visit::Visit(Garage& garage, Car& its_car, std::size_t its_site, std::uint32_t its_number,
              std::uint64_t serial, Time now)
     : car(its_car),
@@ -36,14 +29,6 @@ Visit::Visit(Garage& garage, Car& its_car, std::size_t its_site, std::uint32_t i
       track(garage.config.reporting),
       wanted_at(now),
       gate(garage.port, site, garage.config.sites[site].name, session::kEveryPeer - serial, now) {}
-
-void Visit::prefetch_rest() const {
-  prefetch(&car.name, 1);
-  track.prefetch();
-  if (reporter) {
-    reporter->prefetch();
-  }
-}
 
 Roster::Roster(Garage& garage, std::vector<pq::Identity> pseudonyms,
                const std::set<std::uint64_t>& shown, IssuePseudonym issue, Announce announce)
@@ -78,20 +63,28 @@ Car& Roster::car(const std::string& name) {
   return entry->second;
 }
 
-void Roster::prefetch_cars(const std::string* names, std::size_t count) const {
-  for (const std::string* name = names; name != names + count; ++name) {
-    if (const auto found = cars_.find(*name); found != cars_.end()) {
-      for (const Visit* visit : found->second.visits) {
-        prefetch(visit, 400);
-      }
+const std::vector<Car*>& Roster::line_up(std::vector<std::string> names) {
+  std::vector<Car*> cars(names.size());
+  for (std::size_t i = 0, guess = 0; i < names.size(); ++i, ++guess) {
+    if (guess < lined_up_.size() && lined_up_names_[guess] == names[i]) {
+      cars[i] = lined_up_[guess];
+    } else {
+      cars[i] = &car(names[i]);
+      guess = cars[i]->place;
     }
+    cars[i]->place = i;
   }
+  lined_up_names_ = std::move(names);
+  return lined_up_ = std::move(cars);
 }
 
 void Roster::forget_cars(Time now) {
   for (auto entry = cars_.begin(); entry != cars_.end();) {
-    if (entry->second.present_until < now && entry->second.visits.empty()) {
+    if (Car& car = entry->second; car.present_until < now && car.visits.empty()) {
       garage_.output.moved(entry->first, std::nullopt);
+      if (car.place < lined_up_.size() && lined_up_[car.place] == &car) {
+        lined_up_.clear();
+      }
       entry = cars_.erase(entry);
     } else {
       ++entry;
@@ -163,14 +156,20 @@ void Roster::handle_packet(std::size_t site, ByteView packet, Time now,
   if (heard_by && car == cars_.end()) {
     return;
   }
-  for (Visit* visit : heard_by ? car->second.visits : approach.visits) {
+  const auto offer = [&](Visit& visit) {
     const bool wanted = header->kind == link::Kind::kOpen
-                            ? visit->gate.listens()
-                            : visit->reporter && visit->reporter->connected();
-    if (wanted && visit->site == site &&
-        (heard_by || garage_.output.hears(site, visit->car.name))) {
-      hand_over(*visit, *header, packet, now);
+                            ? visit.gate.listens()
+                            : visit.reporter && visit.reporter->connected();
+    if (wanted && visit.site == site && (heard_by || garage_.output.hears(site, visit.car.name))) {
+      hand_over(visit, *header, packet, now);
     }
+  };
+  if (header->kind == link::Kind::kSealed && !heard_by) {
+    each_visit(approach.visits, 0, session::Dialer::Path::kBroadcasts, offer);
+    return;
+  }
+  for (Visit* visit : heard_by ? car->second.visits : approach.visits) {
+    offer(*visit);
   }
 }
 
@@ -215,8 +214,11 @@ void Roster::serve(Visit& visit, Time now) {
   if (visit.gate.take_turn(now) && visit.gone_at == kNever) {
     // No sooner, as a vehicle that never gets a turn needs no pseudonym.
     if (!visit.reporter) {
-      visit.pseudonym = take_pseudonym(visit.site);
-      visit.reporter.emplace(garage_, visit.site, visit.car.name, *visit.pseudonym,
+      pq::Identity pseudonym = take_pseudonym(visit.site);
+      if (!issue_) {
+        visit.pseudonym = pseudonym;
+      }
+      visit.reporter.emplace(garage_, visit.site, visit.car.name, std::move(pseudonym),
                              approaches_[visit.site].clock, visit.gate, visit.car.keys, now);
     }
     visit.reporter->take_turn(now);
@@ -273,7 +275,7 @@ void Roster::unlist(Visit& visit) {
 
 void Roster::end(Visit& visit) {
   Approach& approach = approaches_[visit.site];
-  if (visit.pseudonym && !issue_) {
+  if (visit.pseudonym) {
     approach.pseudonyms.push_back(std::move(*visit.pseudonym));
   }
   unlist(visit);

@@ -29,6 +29,7 @@ struct Car {
   Time present_until;  ///< As far as its input tells.
   HeKeys keys;         ///< Those that it has fetched.
   std::vector<Visit*> visits;
+  std::size_t place = 0;  ///< In the last frame that had it.
 
   /// Not one that it is leaving.
   Visit* visit_at(std::size_t site) const;
@@ -38,9 +39,6 @@ struct Car {
 struct Visit {
   Visit(Garage& garage, Car& its_car, std::size_t its_site, std::uint32_t its_number,
         std::uint64_t serial, Time now);
-
-  /// What a report needs, beyond the visit itself.
-  void prefetch_rest() const;
 
   Car& car;
   const std::size_t site;
@@ -52,12 +50,46 @@ struct Visit {
   bool wants_seat = false;
   Round appeared_in = kNoRound;  ///< The round that it has asked to wait for it.
   Time gone_at = kNever;         ///< Set by its goodbye.
+  // To learn where it is, a vehicle needs no member from here on.
   session::Gate gate;
-  std::optional<pq::Identity> pseudonym;
   std::optional<Reporter> reporter;
   std::optional<std::uint32_t> link;  ///< The id under which its packets find it.
   Time armed = kNever;
+  std::optional<pq::Identity> pseudonym;  ///< Kept only if it is to serve again.
 };
+
+/// Calls `act` for each visit, from the one at `first` around, with all that it needs to send or
+/// take a packet on `path` in the cache.
+template <typename Act>
+void each_visit(const std::vector<Visit*>& visits, std::size_t first, session::Dialer::Path path,
+                Act act) {
+  const auto each = [&](auto stage) {
+    return [&, stage](std::size_t i) { stage(*visits[(first + i) % visits.size()]); };
+  };
+  in_stages(visits.size(), each([](const Visit& visit) { prefetch(&visit, &visit.pseudonym); }),
+            each([path](const Visit& visit) {
+              prefetch(&visit.car, sizeof visit.car);
+              visit.track.prefetch();
+              if (visit.reporter) {
+                visit.reporter->prefetch(path);
+              }
+            }),
+            each([path](const Visit& visit) {
+              if (visit.reporter) {
+                visit.reporter->prefetch_keys(path);
+              }
+            }),
+            each(act));
+}
+
+inline Visit* Car::visit_at(std::size_t site) const {
+  for (Visit* visit : visits) {
+    if (visit->site == site && visit->gone_at == kNever) {
+      return visit;
+    }
+  }
+  return nullptr;
+}
 
 /// The fleet's view of one RSU.
 struct Approach {
@@ -87,8 +119,8 @@ class Roster {
   const std::vector<Approach>& approaches() const { return approaches_; }
 
   Car& car(const std::string& name);
-  /// What `car` and a look at its visits need, for `count` names in a row.
-  void prefetch_cars(const std::string* names, std::size_t count) const;
+  /// `car` for each name of a frame. It is quick where they follow the order of the frame before.
+  const std::vector<Car*>& line_up(std::vector<std::string> names);
   /// Forgets those that have no input and no visit left.
   void forget_cars(Time now);
 
@@ -124,6 +156,8 @@ class Roster {
   Announce announce_;
   std::vector<Approach> approaches_;
   std::unordered_map<std::string, Car> cars_;
+  std::vector<std::string> lined_up_names_;
+  std::vector<Car*> lined_up_;  ///< Empty once one of them has been forgotten.
   std::unordered_map<std::uint64_t, Visit> visits_;
   std::vector<std::uint32_t> free_numbers_;
   session::Alarms alarms_;

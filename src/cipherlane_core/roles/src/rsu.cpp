@@ -278,6 +278,9 @@ class Rsu::State final : private session::Listener::Handler {
     }
     if (!round.sum) {
       round.sum.emplace(key_, terms_.values);
+      // The other reports are about to come.
+      vehicles_.prefetch();
+      in_stages(members_.size(), [&](std::size_t i) { members_.value(i).pads.prefetch(); });
     }
     WorkTimes times = air_.timer();
     const he::Added added = round.sum->add(report, member.pads, times, drops_);

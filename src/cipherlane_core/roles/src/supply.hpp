@@ -27,11 +27,8 @@ class Supply {
     return encryptor_->encrypt(values, times).value();
   }
 
-  void prefetch() const {
-    if (encryptor_) {
-      encryptor_->prefetch();
-    }
-  }
+  /// Call only while `agreed()`.
+  const he::Encryptor& encryptor() const { return *encryptor_; }
 
   bool runs_low() const { return encryptor_ && encryptor_->wants_pad(); }
   /// Asks for a turn to send the next pad, unless this one outlasts the vehicle's stay.

@@ -142,8 +142,10 @@ class Scene : public ::testing::Test {
   void TearDown() override {
     std::map<std::pair<Round, std::uint32_t>, he::Values> plaintext;
     for (const SentRound& sent : bed.log.sent) {
+      auto next = sent.values.begin();
       for (const SentReport& report : sent.reports) {
-        EXPECT_TRUE(plaintext.emplace(std::pair(sent.round, report.link), report.values).second);
+        const auto first = std::exchange(next, next + sent.values.size() / sent.reports.size());
+        EXPECT_TRUE(plaintext.try_emplace({sent.round, report.link}, first, next).second);
       }
     }
     std::map<Round, he::Values> sums;

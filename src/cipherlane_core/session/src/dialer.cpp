@@ -39,7 +39,7 @@ Dialer::Dialer(Port& port, std::uint64_t peer, std::string_view rsu, pq::Initiat
 
 void Dialer::dial(Time now) {
   link_id_ = draw_link_id();
-  attempt_.emplace(port_.output.stopwatch(), now);
+  attempt_ = std::make_unique<Attempt>(port_.output.stopwatch(), now);
   make_request(now);
   transmit(now);
 }
@@ -57,7 +57,7 @@ void Dialer::ask_for_turn(Time now) {
 void Dialer::take_turn(Time now) {
   if (idle()) {
     link_id_ = gate_->link_id();
-    attempt_.emplace(port_.output.stopwatch(), now);
+    attempt_ = std::make_unique<Attempt>(port_.output.stopwatch(), now);
   }
   if (const auto beacon = gate_->take_beacon();
       beacon && take_beacon(beacon->bytes, beacon->heard_at, now)) {

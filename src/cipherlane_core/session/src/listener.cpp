@@ -146,6 +146,13 @@ void Listener::send(Session session, ByteView message, const link::SendOptions& 
   flush(link, now);
 }
 
+void Listener::prefetch() const {
+  in_stages(
+      by_id_.size(), [&](std::size_t i) { cipherlane::prefetch(by_id_.value(i), sizeof(Link)); },
+      [&](std::size_t i) { by_id_.value(i)->endpoint.prefetch(); },
+      [&](std::size_t i) { by_id_.value(i)->endpoint.prefetch_keys(); });
+}
+
 void Listener::handle_request(std::uint64_t peer, std::uint32_t link_id, ByteView request,
                               Time now) {
   if (links_.size() >= port_.tuning.max_links && by_id_.find(link_id) == nullptr) {

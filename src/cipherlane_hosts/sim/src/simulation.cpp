@@ -194,13 +194,12 @@ bool Simulation::step(Time limit) {
     now_ = std::max(now_, limit);
     return false;
   }
-  Event event = events_.take();
+  const Event event = events_.take();
   now_ = event.time;
-  if (event.kind == Event::Kind::kTimer) {
+  if (event.is_timer) {
     nodes_[event.node]->handle_timer(event.time);
   } else {
     nodes_[event.node]->handle_packet(event.route, event.packet);
-    events_.recycle(std::move(event.packet));
   }
   return true;
 }

@@ -17,9 +17,6 @@
 
 namespace cipherlane::records {
 
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
-              "numbers are copied as they lie in memory");
-
 inline constexpr std::array<std::uint8_t, 4> kCdrHeader = {0, 1, 0, 0};
 
 /// The generated code gives each record a `Fields<Record>::visit(record, visitor)`, which calls the

@@ -68,19 +68,20 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   }
 
   void handle_frame(ByteView cdr) override {
-    const auto frame = read_frame(*roles_, cdr);
+    auto frame = read_frame(*roles_, cdr);
     if (!frame) {
       drops().count(roles::Drop::kBadFrame);
       return;
     }
     const std::size_t each = roles_->own_fields;
     const std::optional<Time> time = traffic_time(frame->time_s);
-    motions_.clear();
+    std::vector<roles::Motion> motions;
+    motions.reserve(frame->x.size());
     for (std::size_t i = 0; i < frame->x.size(); ++i) {
       const std::uint32_t* const own = frame->values.data() + i * each;
-      motions_.push_back({{frame->x[i], frame->y[i]}, frame->speed[i], time, {own, own + each}});
+      motions.push_back({{frame->x[i], frame->y[i]}, frame->speed[i], time, {own, own + each}});
     }
-    fleet_.handle_frame(frame->round, frame->ids, motions_, host_.now());
+    fleet_.handle_frame(frame->round, std::move(frame->ids), std::move(motions), host_.now());
   }
 
   void handle_sample(std::string_view vehicle, const Sample& sample) override {
@@ -179,8 +180,8 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
       records::ReportsTruth truth{sent.rsu, sent.round, sent.link, {}, {}};
       for (const roles::SentReport& report : round.reports) {
         truth.vehicle.emplace_back(report.vehicle);
-        truth.values.insert(truth.values.end(), report.values.begin(), report.values.end());
       }
+      truth.values.assign(round.values.begin(), round.values.end());
       record(truth);
     }
     Advice advice;
@@ -254,7 +255,6 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   std::unique_ptr<roles::Signaller> signaller_;
   roles::Fleet fleet_;
   Applications applications_;
-  std::vector<roles::Motion> motions_;
 };
 
 }  // namespace

@@ -175,7 +175,13 @@ roles::FleetKeys load_fleet_keys(const Settings& settings, const StationSettings
   if (fs::exists(settings.keys_dir / kHeKeyFile)) {
     keys.he_keys = load(settings.keys_dir / kHeKeyFile, pq::decode_he_keys);
   }
-  if (const std::optional<std::size_t> spare_keys = settings.roles->spare_keys) {
+  const std::optional<std::size_t> spare_keys = settings.roles->spare_keys;
+  if (spare_keys && !settings.roles->config.handshake.suite->encrypted()) {
+    keys.issue = [](std::string_view rsu) {  // With no handshake, only a serial is ever shown.
+      return pq::Identity{
+          {nullptr, pq::Kind::kPseudonym, pq::random_u64(), {}, std::string(rsu), {}, {}}, {}};
+    };
+  } else if (spare_keys) {
     const auto issuer = std::make_shared<PseudonymIssuer>(
         load(settings.keys_dir / kAuthorityFile, pq::decode_authority), settings.roles->validity,
         plan_spares(settings, station.role == Role::kFleet ? *spare_keys : 0), settings.key_pool);

@@ -35,15 +35,27 @@ PseudonymIssuer::PseudonymIssuer(pq::Authority authority, pq::Validity validity,
     : authority_(std::move(authority)),
       validity_(validity),
       pool_(std::move(pool)),
+      signs_ahead_(pool_ && plan.threads > 0),
       batches_([this] { return pool_ ? next_of_pool() : make(1); }, plan) {}
 
 pq::Identity PseudonymIssuer::issue(std::string_view rsu) {
+  std::future<pq::Identity>& next = next_[std::string(rsu)];
+  pq::Identity issued =
+      next.valid() ? next.get() : authority_.reissue(take_spare(), rsu, validity_);
+  if (signs_ahead_) {
+    next = std::async(std::launch::async | std::launch::deferred, &pq::Authority::reissue,
+                      &authority_, take_spare(), std::string(rsu), validity_);
+  }
+  return issued;
+}
+
+pq::Identity PseudonymIssuer::take_spare() {
   while (batch_.empty()) {
     batch_ = batches_.take();
   }
   pq::Identity spare = std::move(batch_.back());
   batch_.pop_back();
-  return authority_.reissue(std::move(spare), rsu, validity_);
+  return spare;
 }
 
 PseudonymIssuer::Batch PseudonymIssuer::make(std::size_t count) const {

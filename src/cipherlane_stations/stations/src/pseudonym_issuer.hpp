@@ -6,7 +6,10 @@
 #include <atomic>
 #include <cstddef>
 #include <filesystem>
+#include <future>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,7 +22,7 @@ namespace cipherlane::stations {
 ///
 /// Real vehicles get theirs long before they drive, so this work is no part of an experiment. But
 /// a signature key takes milliseconds to make, which would show as latency, or slow a simulation.
-/// So other threads keep some keys ready.
+/// So other threads keep some keys ready. With a pool, they also sign each RSU's next certificate.
 class PseudonymIssuer {
  public:
   /// A `pool` is a folder in which the keys are kept, to serve again in the next run. Only a
@@ -32,15 +35,18 @@ class PseudonymIssuer {
  private:
   using Batch = std::vector<pq::Identity>;
 
+  pq::Identity take_spare();
   Batch make(std::size_t count) const;
   Batch next_of_pool();
 
   const pq::Authority authority_;
   const pq::Validity validity_;
   const std::optional<std::filesystem::path> pool_;
+  const bool signs_ahead_;
   std::atomic<std::size_t> batches_begun_ = 0;
   Batch batch_;
   Stock<Batch> batches_;
+  std::map<std::string, std::future<pq::Identity>> next_;  ///< By RSU.
 };
 
 }  // namespace cipherlane::stations

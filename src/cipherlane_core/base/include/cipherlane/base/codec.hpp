@@ -3,12 +3,16 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
 #include "cipherlane/base/bytes.hpp"
 
 namespace cipherlane {
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+              "numbers are copied as they lie in memory");
 
 /// Appends the wire format's primitives to a buffer. Integers are little-endian.
 class Writer {
@@ -80,11 +84,11 @@ class Reader {
   template <typename T>
   T integer() {
     const ByteView bytes = raw(sizeof(T));
-    std::uint64_t value = 0;
-    for (std::size_t i = 0; i < bytes.size(); ++i) {
-      value |= std::uint64_t{bytes[i]} << (8 * i);
+    T value = 0;
+    if (!bytes.empty()) {
+      std::memcpy(&value, bytes.data(), sizeof value);
     }
-    return static_cast<T>(value);
+    return value;
   }
 
   ByteView rest_;

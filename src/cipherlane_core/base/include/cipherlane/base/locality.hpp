@@ -23,6 +23,31 @@ inline void prefetch(const void* start, std::size_t bytes) {
   }
 }
 
+inline void prefetch(const void* start, const void* end) {
+  prefetch(start, static_cast<const char*>(end) - static_cast<const char*>(start));
+}
+
+/// Calls each stage for each index below `count`, a few indices behind the stage before it. If a
+/// stage prefetches what the next one reads, memory comes while the last stage works.
+template <typename... Stage>
+void in_stages(std::size_t count, Stage... stages) {
+  constexpr std::size_t kLead = 3;
+  for (std::size_t step = 0; step < count + kLead * (sizeof...(Stage) - 1); ++step) {
+    std::size_t index = step + kLead;  // Below zero it wraps, and so is past the count.
+    (((index -= kLead) < count ? void(stages(index)) : void()), ...);
+  }
+}
+
+/// `std::partition_point` without its branches, half of which a processor guesses wrong.
+template <typename Items, typename Test>
+auto first_failing(Items& items, Test passes) {
+  auto first = items.begin();
+  for (auto left = items.end() - first; left > 0; left /= 2) {
+    first += passes(first[left / 2]) * ((left + 1) / 2);
+  }
+  return first;
+}
+
 /// A map in one sorted array, for what is looked up with each packet and seldom changes. Adding or
 /// erasing moves the values.
 template <typename Key, typename Value>
@@ -55,12 +80,15 @@ class FlatMap {
     }
   }
 
+  /// In the order of the keys.
+  const Value& value(std::size_t index) const { return entries_[index].second; }
+  std::size_t size() const { return entries_.size(); }
+
  private:
   using Entries = std::vector<std::pair<Key, Value>>;
 
   typename Entries::iterator place_of(Key key) {
-    return std::partition_point(entries_.begin(), entries_.end(),
-                                [key](const auto& entry) { return entry.first < key; });
+    return first_failing(entries_, [key](const auto& entry) { return entry.first < key; });
   }
 
   bool holds(typename Entries::iterator place, Key key) {

@@ -41,8 +41,9 @@ class Encryptor {
   /// Whether `encrypt` would give a report.
   bool ready() const;
 
-  /// See locality.hpp.
+  /// Two stages, in this order (see locality.hpp).
   void prefetch() const;
+  void prefetch_keys() const;
 
   /// A report, or nothing while no acknowledged pad has room. To repeat a report, send the same
   /// bytes. Throws std::invalid_argument unless there are `fields` values in 0..max_value.

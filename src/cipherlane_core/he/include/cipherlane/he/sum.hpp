@@ -34,6 +34,8 @@ class PadStore {
 
   /// Null if it is not kept.
   std::shared_ptr<const StoredPad> find(PadId id) const;
+  /// See locality.hpp.
+  void prefetch() const;
 
  private:
   std::shared_ptr<const LoadedKey> key_;

@@ -92,8 +92,9 @@ class Endpoint {
   std::size_t queued_bytes() const;
   /// All 2^32 packet numbers are used. Nothing more is sent: the link needs new keys.
   bool exhausted() const;
-  /// See locality.hpp.
+  /// Two stages, in this order (see locality.hpp).
   void prefetch() const;
+  void prefetch_keys() const;
 
  private:
   class State;

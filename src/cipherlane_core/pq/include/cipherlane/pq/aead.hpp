@@ -45,7 +45,6 @@ class Aead {
   void crypt(bool encrypt, std::uint64_t number, ByteView header, ByteView in, std::uint8_t* out);
 
   std::shared_ptr<Cipher> cipher_;
-  std::uint64_t id_;  ///< Among the keys of the cipher.
   std::array<std::uint8_t, kKeyBytes> key_{};
 };
 

@@ -31,9 +31,7 @@ struct SentReport {
   Duration encrypt{};
   Duration serialize{};
   Duration fragment{};
-  // Ground truth.
-  std::string_view vehicle;
-  he::Values values;
+  std::string_view vehicle;  ///< Ground truth.
 };
 
 /// What only a vehicle knows, for its applications.
@@ -51,6 +49,7 @@ struct SentRound {
   Round round = 0;
   std::uint32_t in_range = 0;
   std::vector<SentReport> reports;
+  he::Values values{};            ///< Ground truth: those of each report in turn.
   std::vector<Driver> drivers{};  ///< Those that have heard a notice, with a report or without.
 };
 
@@ -108,8 +107,8 @@ class Fleet {
   /// Where vehicles will be in `round`; `ids` and `motions` run in parallel. Give rounds in order
   /// and before they start. The vehicles learn it when the round starts. Only those of the first
   /// frame are in their places `Reporting::join_ahead` sooner.
-  void handle_frame(Round round, const std::vector<std::string>& ids,
-                    const std::vector<Motion>& motions, Time now);
+  void handle_frame(Round round, std::vector<std::string> ids, std::vector<Motion> motions,
+                    Time now);
   /// Where a live vehicle is now. It holds until it is replaced or stale.
   void handle_sample(const std::string& id, const Motion& motion, Time now);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -59,8 +60,11 @@ class Dialer {
 
   bool idle() const { return !attempt_ && !link_; }
   bool connected() const { return link_.has_value(); }
-  /// Call only while `connected()`.
-  const link::Endpoint& endpoint() const { return link_->endpoint; }
+  enum class Path { kLink, kBroadcasts };
+  /// The link's own, until broadcasts can be read. Call only while `connected()`.
+  const link::Endpoint& endpoint(Path path) const {
+    return path == Path::kBroadcasts && link_->broadcasts ? *link_->broadcasts : link_->endpoint;
+  }
   std::uint32_t link_id() const { return link_id_; }
   LinkEvent event(LinkEvent::Step step) const;
   std::string other_end() const;
@@ -125,7 +129,7 @@ class Dialer {
   std::optional<Time> heard_at_;    ///< Over this link or the one before.
   std::optional<Time> back_since_;  ///< The first prompt answer since that was lost.
   // At most one of these two is set.
-  std::optional<Attempt> attempt_;
+  std::unique_ptr<Attempt> attempt_;
   std::optional<Link> link_;
 };
 

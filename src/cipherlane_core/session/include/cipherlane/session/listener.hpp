@@ -66,6 +66,8 @@ class Listener {
   /// Whether a large message to it is still on its way.
   bool busy(Session session) const { return links_.at(session).endpoint.queued_bytes() > 0; }
   std::size_t size() const { return links_.size(); }
+  /// For when a packet of every link is about to come (see locality.hpp).
+  void prefetch() const;
 
  private:
   struct Link {

@@ -1,74 +1,79 @@
 // SPDX-FileCopyrightText: The Cipherlane authors
 // SPDX-License-Identifier: Apache-2.0
+
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
-#include <tuple>
+#include <cstring>
+#include <map>
 #include <utility>
-#include <vector>
 
 #include "cipherlane/stations/station.hpp"
 
 namespace cipherlane::sim {
 
 struct Event {
-  /// At one instant packets come first, as they do on a real host.
-  enum class Kind { kPacket, kTimer };
-
   Time time;
-  Kind kind{};
-  std::uint64_t sequence = 0;
+  bool is_timer = false;
   std::size_t node = 0;
   stations::Route route;
-  Bytes packet;
+  ByteView packet;  ///< Valid until the next event is taken.
 };
 
-/// What is still to happen, by time, then by kind, then in the order in which it was added.
+/// What is still to happen, by time, and then in the order in which it was added. At one instant
+/// packets come before timers, as they do on a real host.
+///
+/// The packets of one instant lie end to end, as thousands of vehicles may send at once.
 class EventQueue {
  public:
-  void add_timer(Time time, std::size_t node) {
-    add({time, Event::Kind::kTimer, sequence_++, node, {}, {}});
-  }
+  void add_timer(Time time, std::size_t node) { timers_.emplace(time, node); }
 
-  /// Copies the packet into a recycled buffer, if there is one.
+  /// `time` is not before that of the last event taken.
   void add_packet(Time time, std::size_t node, stations::Route route, ByteView packet) {
-    Bytes copy;
-    if (!spare_buffers_.empty()) {
-      copy = std::move(spare_buffers_.back());
-      spare_buffers_.pop_back();
-    }
-    copy.assign(packet.begin(), packet.end());
-    add({time, Event::Kind::kPacket, sequence_++, node, route, std::move(copy)});
+    const Label label{node, route, packet.size()};
+    Bytes& packets = packets_[time];
+    const std::size_t start = packets.size();
+    packets.resize(start + sizeof label + packet.size());
+    std::memcpy(&packets[start], &label, sizeof label);
+    std::copy(packet.begin(), packet.end(), packets.data() + start + sizeof label);
   }
 
-  Time next_time() const { return heap_.empty() ? kNever : heap_.front().time; }
+  Time next_time() const { return std::min(next_packet(), first_of(timers_)); }
 
   /// The queue must not be empty.
   Event take() {
-    std::pop_heap(heap_.begin(), heap_.end(), Later());
-    Event event = std::move(heap_.back());
-    heap_.pop_back();
-    return event;
+    if (first_of(timers_) < next_packet()) {
+      const auto timer = timers_.extract(timers_.begin());
+      return {timer.key(), true, timer.mapped(), {}, {}};
+    }
+    if (unread_.empty()) {
+      begun_ = packets_.extract(packets_.begin());
+      unread_ = begun_.mapped();
+    }
+    Label label;
+    std::memcpy(&label, unread_.data(), sizeof label);
+    const ByteView packet = unread_.subview(sizeof label, label.size);
+    unread_ = unread_.subview(sizeof label + label.size);
+    return {begun_.key(), false, label.node, label.route, packet};
   }
-
-  void recycle(Bytes packet) { spare_buffers_.push_back(std::move(packet)); }
 
  private:
-  struct Later {
-    bool operator()(const Event& a, const Event& b) const {
-      return std::tie(a.time, a.kind, a.sequence) > std::tie(b.time, b.kind, b.sequence);
-    }
+  struct Label {
+    std::size_t node = 0;
+    stations::Route route;
+    std::size_t size = 0;
   };
 
-  void add(Event event) {
-    heap_.push_back(std::move(event));
-    std::push_heap(heap_.begin(), heap_.end(), Later());
+  template <typename Map>
+  static Time first_of(const Map& map) {
+    return map.empty() ? kNever : map.begin()->first;
   }
+  Time next_packet() const { return unread_.empty() ? first_of(packets_) : begun_.key(); }
 
-  std::vector<Event> heap_;
-  std::vector<Bytes> spare_buffers_;
-  std::uint64_t sequence_ = 0;
+  std::multimap<Time, std::size_t> timers_;
+  std::map<Time, Bytes> packets_;
+  decltype(packets_)::node_type begun_;
+  ByteView unread_;  ///< Of `begun_`.
 };
 
 }  // namespace cipherlane::sim
