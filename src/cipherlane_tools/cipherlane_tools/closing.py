@@ -3,9 +3,11 @@
 """What is done to a run's bag once its recorder has gone."""
 
 import shutil
+import sqlite3
 from pathlib import Path
 
 from cipherlane_records.ending import record_end
+from cipherlane_records.upgrade import FormatError
 from cipherlane_records.writing import write_upgraded
 from cipherlane_tools import terminal
 from cipherlane_tools.prepare import PreparedRun
@@ -18,7 +20,7 @@ def close_bag(run: PreparedRun, failure: object, *, stopped: bool) -> None:
     if run.scenario.record.storage == "mcap" and run.bag.exists():
         try:
             _rewrite_as_mcap(run.bag)
-        except (BagError, OSError) as error:
+        except (BagError, FormatError, OSError, sqlite3.Error) as error:
             terminal.warn(
                 f"the bag stays in SQLite: {error}; `cipherlane upgrade --storage mcap` converts it"
             )

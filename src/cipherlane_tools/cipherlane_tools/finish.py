@@ -7,20 +7,56 @@ from __future__ import annotations
 import atexit
 import gc
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
+from threading import Event, Thread
 from typing import TYPE_CHECKING, Any
 
+from cipherlane_records import typestore
 from cipherlane_tools import terminal
 from cipherlane_tools.errors import UserError
 from cipherlane_tools.progress import watching
+from cipherlane_traffic.progress import Watcher, unwatched
 
 if TYPE_CHECKING:  # `report` also runs where nothing is installed that a run needs
+    from cipherlane_tools.analysis.reading.run import Run
     from cipherlane_tools.prepare import PreparedRun
 
 
-def finish_run(run: PreparedRun) -> int:
+class HeadStart:
+    """Reads a bag on another thread while it is written. That would disturb a run in real time."""
+
+    def __init__(self, run: PreparedRun) -> None:
+        self._run, self._closed = run, Event()
+        self._thread = Thread(target=self._follow, daemon=True)
+        self._watch: Watcher = unwatched
+        self._read: Run | None = None
+
+    def begin(self) -> None:
+        import_module("cipherlane_tools.analysis.page.one_run")
+        typestore()
+        if self._run.scenario.record.storage == "sqlite3":  # Any other bag is written anew.
+            self._thread.start()
+
+    def end(self) -> Run | None:
+        """Call it once the bag is closed. None if that has yet to be read."""
+        with watching() as self._watch:
+            self._closed.set()
+            if self._thread.is_alive():
+                self._thread.join()
+        return self._read
+
+    def _follow(self) -> None:
+        from cipherlane_tools.analysis.reading.runs import follow_run
+
+        with suppress(UserError, OSError):  # which a reading of the closed bag will explain
+            self._read = follow_run(self._run.bag, self._closed, lambda *at: self._watch(*at))
+
+
+def finish_run(run: PreparedRun, read: Run | None = None) -> int:
     """Writes the outputs, prints the headline and the paths, and returns the exit status."""
-    summary = report([run.bag], run.out)
+    summary = report([run.bag], run.out, read=read)
     terminal.say(f"  {run.bag}")
     return exit_status(summary)
 

@@ -23,7 +23,7 @@ STAND_INS = """
 import json, os, types
 import cipherlane_tools.analysis  # now, or importing it would replace the stand-in
 
-def write_outputs(bags, out, watch):
+def write_outputs(bags, out, **options):
     events = [json.loads(line) for line in open(os.environ["EVENTS"])]
     summary = {
         "sums": {"checked": 9, "wrong": int(os.environ.get("WRONG", 0))},

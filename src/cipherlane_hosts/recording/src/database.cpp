@@ -11,6 +11,8 @@
 
 namespace cipherlane::recording {
 
+constexpr int kBusyMs = 1000;
+
 void Database::Release::operator()(sqlite3* connection) const { sqlite3_close(connection); }
 void Database::Release::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
@@ -22,7 +24,7 @@ Database::Database(std::filesystem::path file) : file_(std::move(file)) {
                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
   check(result);
-  check(sqlite3_busy_timeout(connection, 1000));
+  check(sqlite3_busy_timeout(connection, kBusyMs));
 }
 
 void Database::execute(const char* sql) {
@@ -30,9 +32,13 @@ void Database::execute(const char* sql) {
 }
 
 void Database::execute_unless_busy(const char* sql) {
-  const int result = sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr);
-  if (result != SQLITE_BUSY) {
-    check(result);
+  // SQLite does not wait by itself when it is to leave the write-ahead log.
+  for (int waited_ms = 0; waited_ms < kBusyMs; waited_ms += sqlite3_sleep(2)) {
+    const int result = sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr);
+    if (result != SQLITE_BUSY) {
+      check(result);
+      return;
+    }
   }
 }
 

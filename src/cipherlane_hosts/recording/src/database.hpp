@@ -27,7 +27,7 @@ class Database {
   explicit Database(std::filesystem::path file);
 
   void execute(const char* sql);
-  /// The same, but does nothing if another process holds a lock that it needs.
+  /// The same, but gives up if another process holds a lock that it needs for a second.
   void execute_unless_busy(const char* sql);
   Statement prepare(const char* sql);
 

@@ -6,8 +6,6 @@
 #include <exception>
 #include <utility>
 
-#include "cipherlane/net/clock.hpp"
-
 namespace cipherlane::sim {
 namespace {
 
@@ -35,29 +33,29 @@ void Archive::add(std::string_view topic, Time time, ByteView cdr) {
   waiting_.push_back({std::string(topic), time, cdr.to_bytes()});
   waiting_bytes_ += sizeof(Record) + cdr.size();
   if (waiting_bytes_ > kMostWaitingBytes) {
-    store(net::unix_now());
+    store();
   }
 }
 
-void Archive::tick(Time wall) {
+void Archive::tick() {
   if (!storing_.valid() || storing_.wait_for(Duration::zero()) != std::future_status::timeout) {
-    store(wall);
+    store();
   }
 }
 
 void Archive::flush() {
-  store(net::unix_now());
+  store();
   wait();
 }
 
-void Archive::store(Time wall) {
+void Archive::store() {
   wait();
   waiting_bytes_ = 0;
-  storing_ = std::async(launch_, [this, wall, records = std::exchange(waiting_, {})] {
+  storing_ = std::async(launch_, [this, records = std::exchange(waiting_, {})] {
     for (const Record& record : records) {
       recorder_.handle_record(record.topic, record.time, record.cdr);
     }
-    bag_.tick(wall);
+    bag_.commit();  // The analysis is following the bag.
   });
 }
 

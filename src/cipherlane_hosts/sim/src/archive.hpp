@@ -25,8 +25,8 @@ class Archive {
   ~Archive();
 
   void add(std::string_view topic, Time time, ByteView cdr);
-  /// Call it often. `wall` is real time.
-  void tick(Time wall);
+  /// Call it often.
+  void tick();
   /// Returns when the bag has every record.
   void flush();
 
@@ -37,7 +37,7 @@ class Archive {
     Bytes cdr;
   };
 
-  void store(Time wall);
+  void store();
   void wait();
 
   recording::BagWriter& bag_;

@@ -208,7 +208,7 @@ class Driver {
   void wait(std::vector<pollfd>& interests, Time deadline) {
     waiter_.wait(interests, deadline);
     last_wait_ = net::unix_now();
-    archive_.tick(last_wait_);
+    archive_.tick();
   }
 
   const stations::Settings& settings_;

@@ -36,14 +36,16 @@ def write_outputs(
     deadline_ms: float = TARGET_MS,
     share: bool = False,
     watch: Watcher = unwatched,
+    read: Run | None = None,
 ) -> dict[str, Any]:
     """Writes the three files into `out` and returns the summary. Raises UserError.
 
     Different runs get a folder each, and `out` their comparison. With `export`, every folder also
     gets figures/ and tables/. With `share`, each run's outputs are of a copy without its vehicles,
     which is written beside them as bag/. Nothing is written unless all could be read and fits.
+    `read` is the bags' run, if they have been read already.
     """
-    runs = read_runs(bags, watch)
+    runs = iter([(read, 1)]) if read else read_runs(bags, watch)
     first, total = next(runs)
     try:
         with _draft_of(out) as draft:

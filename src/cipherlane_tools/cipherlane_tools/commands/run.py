@@ -5,13 +5,11 @@
 import argparse
 import json
 from contextlib import closing, suppress
-from importlib import import_module
 
-from cipherlane_records import typestore
 from cipherlane_tools import runtimes, terminal
 from cipherlane_tools.commands import Subcommands, add_set_option, path
 from cipherlane_tools.errors import UserError
-from cipherlane_tools.finish import exit_status, finish_run
+from cipherlane_tools.finish import HeadStart, exit_status, finish_run
 from cipherlane_tools.locate import DEFAULT_SCENARIO
 from cipherlane_tools.prepare import PreparedRun, prepare_run
 from cipherlane_tools.processes import StopRequest
@@ -49,6 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
         out=arguments.out,
         role=arguments.role,
     )
+    head_start = HeadStart(prepared)
     with StopRequest() as stop:
         with closing(prepared):
             if runtime == "ros":
@@ -58,20 +57,15 @@ def run(arguments: argparse.Namespace) -> int:
                 f"Running on {runtime}{reason}. Ctrl-C stops the run and keeps its results."
             )
             if runtime == "sim":
-                failure = runtimes.run_sim(prepared, stop, meanwhile=_load_the_analysis)
+                failure = runtimes.run_sim(prepared, stop, meanwhile=head_start.begin)
             else:
                 failure = runtimes.run_udp(prepared, stop)
+        read = head_start.end()
         if failure is not None:
             with suppress(UserError):  # A run that failed early has nothing to report.
-                finish_run(prepared)
+                finish_run(prepared, read)
             raise failure
-        return finish_run(prepared) or _stopped_status(stop, arguments.role)
-
-
-def _load_the_analysis() -> None:
-    """That is slow, and only a run in real time would be disturbed by it."""
-    import_module("cipherlane_tools.analysis.page.one_run")
-    typestore()
+        return finish_run(prepared, read) or _stopped_status(stop, arguments.role)
 
 
 def _run_on_ros(run: PreparedRun, stop: StopRequest) -> int:

@@ -52,10 +52,16 @@ class Bag:
         if not self.topics and self.missing:
             raise BagError(f"{path}: the bag is damaged or cut short: {' '.join(self.missing)}")
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]:
-        """All that can be read of these topics, file by file, in the order of recording."""
+    def messages(self, topics: Collection[str], after: int = -1) -> Iterator[Message]:
+        """All that can be read of these topics, file by file, in the order of recording.
+
+        In a bag that is one SQLite file, `after` is the id of the last message to leave out.
+        """
         for storage in self._storages:
-            for topic, time_ns, data in storage.messages(topics):
+            read = storage.messages
+            if isinstance(storage, Sqlite):
+                read = partial(storage.messages, done=after)
+            for topic, time_ns, data in read(topics):
                 try:
                     cdr = _decompress(data) if data.startswith(_ZSTD_MAGIC) else data
                 except (EOFError, zstd.ZstdError):

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cipherlane_records.upgrade import Message
-from cipherlane_traffic.bags.salvage import MessageRow, Pages, Salvage
+from cipherlane_traffic.bags.salvage import Pages, Salvage
 from cipherlane_traffic.bags.storage import Note, scratch_folder
 
 _LOGS = ("-wal", "-journal")
@@ -56,33 +56,32 @@ class Sqlite:
             with suppress(*_DAMAGE):  # Humble's own bags have no such table.
                 self.definitions = dict(self._database.execute(_DEFINITIONS))
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]:
-        wanted = [key for key, name in self._names.items() if name in topics]
-        if wanted:
-            for _, key, time_ns, data in self._rows(wanted):
-                yield self._names[key], time_ns, data
+    def messages(self, topics: Collection[str], done: int = -1) -> Iterator[Message]:
+        """Those with a higher id than `done`."""
+        if not (wanted := {key: name for key, name in self._names.items() if name in topics}):
+            return
+        if self._database:
+            query = (
+                "SELECT id, topic_id, CAST(timestamp AS INTEGER), ifnull(CAST(data AS BLOB), x'') "
+                f"FROM messages WHERE id > ? AND topic_id IN ({','.join('?' * len(wanted))}) "
+                "ORDER BY id"
+            )
+            try:
+                for number, key, time_ns, data in self._database.execute(query, [done, *wanted]):
+                    if not (type(number) is type(time_ns) is int and key in wanted):
+                        raise sqlite3.DataError("a message has no number, topic or time")
+                    done = number
+                    yield wanted[key], time_ns, data
+                return
+            except _DAMAGE as error:
+                self._note_damage(error)
+        for number, key, time_ns, data in self._salvage.messages():
+            if number > done and key in wanted:
+                yield wanted[key], time_ns, data
 
     @cached_property
     def _salvage(self) -> Salvage:
         return Salvage(self._pages)
-
-    def _rows(self, keys: list[int]) -> Iterator[MessageRow]:
-        done = -1
-        if self._database:
-            query = (
-                "SELECT id, topic_id, CAST(timestamp AS INTEGER), ifnull(CAST(data AS BLOB), x'') "
-                f"FROM messages WHERE topic_id IN ({','.join('?' * len(keys))}) ORDER BY id"
-            )
-            try:
-                for row in self._database.execute(query, keys):
-                    if tuple(map(type, row)) != (int, int, int, bytes) or row[1] not in keys:
-                        raise sqlite3.DataError("a message has no number, topic or time")
-                    done = row[0]
-                    yield row
-                return
-            except _DAMAGE as error:
-                self._note_damage(error)
-        yield from (row for row in self._salvage.messages() if row[0] > done and row[1] in keys)
 
     def _note_damage(self, error: Exception) -> None:
         self._note(f"is damaged ({error}); only its whole records were read")

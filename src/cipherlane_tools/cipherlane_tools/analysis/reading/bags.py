@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from threading import Event
 from typing import NamedTuple
 
 from cipherlane_records import TOPICS, decode
@@ -15,7 +16,8 @@ from cipherlane_scenario import ScenarioError
 from cipherlane_tools.analysis.reading.info import RunInfo
 from cipherlane_tools.analysis.reading.records import Record
 from cipherlane_tools.errors import UserError
-from cipherlane_traffic.bags import BagError, open_bag
+from cipherlane_traffic.bags import Bag, BagError, open_bag
+from cipherlane_traffic.bags.growing import GrowingBag
 
 _RUN_TOPIC = TOPICS["RunInfo"].name
 _TOPICS_LISTED = 8
@@ -34,14 +36,19 @@ class Entry(NamedTuple):
 
 
 class RunBag:
-    """Open for as long as `stack` is. Raises UserError if it holds nothing of a run."""
+    """Open for as long as `stack` is. Raises UserError if it holds nothing of a run.
 
-    def __init__(self, path: Path, stack: ExitStack) -> None:
+    With `closed`, the bag is still being written until that is set.
+    """
+
+    def __init__(self, path: Path, stack: ExitStack, closed: Event | None = None) -> None:
         self.path = path
         self._unusable: dict[tuple[str, str], set[int]] = defaultdict(set)
         self._fault = ""  # of its scenario
         with self._refusals():
-            self._bag = stack.enter_context(open_bag(path))
+            self._bag: Bag | GrowingBag = (
+                GrowingBag(path, closed, stack) if closed else stack.enter_context(open_bag(path))
+            )
             # SQLite looks a message ahead: for one topic alone, through the whole bag.
             early = upgraded(self._bag, [_RUN_TOPIC, TOPICS["RoleStatus"].name])
             self.first_message = next((each for each in early if each[0] == _RUN_TOPIC), None)

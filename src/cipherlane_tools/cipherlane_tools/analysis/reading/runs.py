@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from itertools import chain, islice, repeat
 from pathlib import Path
+from threading import Event
 
 from cipherlane_records import TOPICS, decode
 from cipherlane_tools.analysis.reading.bags import Decode, Entry, RunBag
@@ -45,6 +46,12 @@ def read_runs(paths: Sequence[Path], watch: Watcher = unwatched) -> Iterator[tup
         groups, _ = group_by_run(_open(paths, stack))
         for group in groups:
             yield _read(group, watch), len(groups)
+
+
+def follow_run(path: Path, closed: Event, watch: Watcher) -> Run:
+    """Like `read_run`, but it begins while the bag is being written, which ends with `closed`."""
+    with ExitStack() as stack:
+        return _read([RunBag(path, stack, closed)], watch)
 
 
 def read_records(run: Run, kind: str) -> Iterator[Record]:
@@ -90,7 +97,7 @@ def _entries(
     streams = [zip(repeat(bag), bag.entries(kinds, decode)) for bag in bags]
     merged = (
         heapq.merge(*streams, key=lambda each: each[1].time_ns - lead_ns[each[0]])
-        if lead_ns
+        if lead_ns and len(bags) > 1
         else chain(*streams)
     )
     for bag, entry in merged:
@@ -118,7 +125,7 @@ def _fill(run: Run, bags: Sequence[RunBag], watch: Watcher) -> None:
     lead_ns = {bag: _lead_ns(bag, run.clocks) if run.clocks.differ else 0 for bag in bags}
     end_ns = {bag: bag.first_message[1] - lead_ns[bag] if bag.first_message else 0 for bag in bags}
     heard: set[tuple[RunBag, Role]] = set()
-    read, told, size = 0, 0, sum(bag.size for bag in bags)
+    read = told = 0
     for bag, entry, is_new in _entries(bags, kinds, run.names.decode, lead_ns):
         kind, time_ns, cdr, record = entry
         end_ns[bag] = max(end_ns[bag], time_ns - lead_ns[bag])
@@ -134,7 +141,7 @@ def _fill(run: Run, bags: Sequence[RunBag], watch: Watcher) -> None:
         except ValueError as error:
             bag.leave_out(kind, time_ns, str(error))
         if (read := read + len(cdr)) >= told + _BYTES_A_STEP:
-            told = read
+            told, size = read, sum(bag.size for bag in bags)
             watch(_WORK, read / size if read < size else math.nan)  # A bag may be compressed.
     run.finish()
     watch(_WORK, 1)
