@@ -68,7 +68,7 @@ def upgraded(bag: StoredBag, topics: Collection[str]) -> Iterator[Message]:
     for topic, time_ns, cdr in bag.messages(topics):
         if topic == _RUN:
             yield topic, time_ns, _with_todays_version(cdr)
-        elif topic in _CHANGED_IN_2:
+        elif topic in _CHANGED_IN_2 and from_1.is_needed:
             yield topic, time_ns, from_1(_CHANGED_IN_2[topic], time_ns, cdr)
         else:
             yield topic, time_ns, cdr
@@ -102,12 +102,14 @@ class _From1:
 
     def __init__(self, bag: StoredBag) -> None:
         self._bag = bag
+        self.is_needed = True  # until a record has only today's layout
 
     def __call__(self, type_name: str, time_ns: int, cdr: bytes) -> bytes:
         """Its layout tells the format, because a part of a split bag has no RunInfo to tell it."""
         try:
             old = _typestore_of_1().deserialize_cdr(cdr, type_name)
         except Exception:  # rosbags lets through whatever its generated code runs into
+            self.is_needed = decode_type(type_name, cdr) is None
             return cdr
         if decode_type(type_name, cdr) is not None:
             return cdr

@@ -8,7 +8,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from cipherlane_tools.analysis.reading.journeys import TOTALLED, UNCERTAIN, journeys
+from cipherlane_tools.analysis.reading.journeys import (
+    TOTALLED,
+    UNCERTAIN,
+    journeys,
+    sent_and_counted,
+)
 from cipherlane_tools.analysis.reading.run import Run
 from cipherlane_tools.analysis.reading.runs import read_rounds
 from cipherlane_tools.analysis.stats import Floats, Sample, Table, distribution, joined
@@ -89,7 +94,7 @@ def report_table(run: Run) -> Table:
     names += [f"{stage}_ns" for stage in (*TOTALLED, "latency_uncertainty")]
     parts = [dict.fromkeys(names, np.empty(0, np.int64))]
     for rsu, entries in read_rounds(run, ["ReportsSent", "RsuRound", "ZoneResults"]).items():
-        if len((part := journeys(rsu, entries, run.clocks))["row"]):
+        if len((part := journeys(entries, *sent_and_counted(entries), run.clocks))["row"]):
             part["rsu"] = np.full(len(part["row"]), rsu, object)
             part["round"] = np.array([each.number for each in entries])[part["row"]]
             parts.append(part)

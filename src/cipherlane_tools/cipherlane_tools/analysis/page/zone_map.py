@@ -150,11 +150,12 @@ class ZoneMap:
         snapshot: Snapshot | None = self._snapshots.get(number)
         if snapshot is None:
             return np.empty((0, 2))
-        points = np.column_stack([snapshot.x, snapshot.y])
-        inside = ((points >= self._low) & (points <= self._high)).all(axis=1)
-        of_kind = self._run.are_equipped(snapshot.vehicles) == equipped
-        chosen: Floats = points[inside & of_kind & (snapshot.vehicles % every == 0)]
-        return chosen
+        x, y, (west, south), (east, north) = snapshot.x, snapshot.y, self._low, self._high
+        chosen = (west <= x) & (x <= east) & (south <= y) & (y <= north)
+        chosen &= self._run.are_equipped(snapshot.vehicles) == equipped
+        if every > 1:
+            chosen &= snapshot.vehicles % every == 0
+        return np.column_stack([x[chosen], y[chosen]])
 
 
 def _plain(values: NDArray[Any]) -> list[Any]:

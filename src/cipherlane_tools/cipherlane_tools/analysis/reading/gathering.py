@@ -22,7 +22,7 @@ FRAMES = ("TrafficFrame", "EquippedFrame")
 _OF_AN_RSU = ("ReportsSent", "ReportsTruth", "RsuRound", "SumTruth", "NoiseTruth", "ZoneResults")
 OF_A_ROUND = (*FRAMES, *_OF_AN_RSU, "FieldResults")
 
-CHUNK_BYTES = 2**20  # for each RSU: numpy costs more for each call than for each report
+CHUNK_BYTES = 2**20  # for each shape of RSU: a call of numpy costs as much as many reports
 _RECORD_BYTES = 500  # that a decoded record takes beyond its arrays
 _USUAL_DELAY_NS = 1_000_000_000  # from a round's deadline to its last record
 
@@ -45,7 +45,7 @@ class Gathering:
         self._widths = {rsu.name: per_zone * len(rsu.zones) for rsu in scenario.rsus}
         self._all_equipped = all(each.equipped == 1 for each in scenario.sources.values())
         self._only_guests = all(each.source == "topics" for each in scenario.sources.values())
-        self._chunk_bytes = CHUNK_BYTES * min(max(len(self._widths), 3), 32)
+        self._chunk_bytes = CHUNK_BYTES * min(2 + len(set(self._widths.values())), 32)
         self._rounds: Chunk = defaultdict(dict)
         self._unplaced: dict[str, list[Record]] = defaultdict(list)
         self._bytes = 0  # since the last chunk
@@ -68,13 +68,15 @@ class Gathering:
 
     def hand_on(self, last: int = LAST_ROUND) -> None:
         for kind, frames in self._unplaced.items():
+            if all(frame.round > last for frame in frames):
+                continue  # Many at once are placed faster.
             for rsu, number, in_range, bins, sums in place(frames, self._scenario):
                 entry = self._round(rsu, number)
                 if kind == "TrafficFrame" and not self._only_guests:
                     entry.of_all = sums
                 if kind == "EquippedFrame" or self._all_equipped:
                     entry.in_range, entry.distance_bins, entry.of_equipped = in_range, bins, sums
-        self._unplaced.clear()
+            frames.clear()
         self._bytes, self._taken = 0, last
         self._take({n: self._rounds.pop(n) for n in sorted(self._rounds) if n <= last})
 
@@ -107,4 +109,4 @@ class Gathering:
         if rsu not in self._widths:
             raise ValueError(f"the scenario has no RSU {rsu!r}")
         entries = self._rounds[number]
-        return entries.get(rsu) or entries.setdefault(rsu, Round(number))
+        return entries.get(rsu) or entries.setdefault(rsu, Round(rsu, number))

@@ -45,32 +45,34 @@ def stacked(records: Sequence[tuple[int, Record]], *names: str) -> Table:
     return table | {"row": row, "key": row << 32 | table["link"]}
 
 
-def journeys(rsu: str, entries: Sequence[Round], clocks: Clocks) -> Table:
-    """Joins the sender's, the RSU's and the TMC's records of the published rounds by link.
+def sent_and_counted(entries: Sequence[Round]) -> tuple[Table, Table]:
+    """The senders' and the RSUs' records, `stacked`. A row is a place among the entries."""
+    closed = [(row, each.closed) for row, each in enumerate(entries) if each.closed]
+    senders = [(row, sent) for row, each in enumerate(entries) for sent in each.sent]
+    return stacked(senders, *_SENT), stacked(closed, *_CLOSED)
 
-    The column `row` is the place of a report's round among the entries.
-    """
-    whole = [(row, each) for row, each in enumerate(entries) if each.closed and each.results]
-    senders = [(row, sent) for row, each in whole for sent in each.sent if len(sent.link)]
-    sent = stacked(senders, *_SENT)
-    samples = [clocks.of_sample(rsu, each.link, int(each.sampled_ns[0])) for _, each in senders]
-    sizes = np.array([len(each.link) for _, each in senders], np.intp)
-    sent["sampled_ns"] += np.array([each.shift_ns for each in samples], np.int64).repeat(sizes)
-    margins = np.array([each.uncertainty_ns for each in samples], np.float64)
-    sent["transit_uncertainty_ns"] = margins.repeat(sizes)
 
-    closed = stacked([(row, each.closed) for row, each in whole], *_CLOSED)
-    found = positions(closed.pop("key"), sent.pop("key"))
-    if (found < 0).any():
-        closed, found = rows(closed, found >= 0), found[found >= 0]
-    table = {name: column[found] for name, column in sent.items() if name not in closed} | closed
+def journeys(entries: Sequence[Round], sent: Table, counted: Table, clocks: Clocks) -> Table:
+    """Joins the sender's, the RSU's and the TMC's records of the published rounds by link."""
+    senders = [(each.rsu, own) for each in entries for own in each.sent if len(own.link)]
+    samples = [clocks.of_sample(rsu, own.link, int(own.sampled_ns[0])) for rsu, own in senders]
+    sizes = np.array([len(own.link) for _, own in senders], np.intp)
+    shifts_ns = np.array([each.shift_ns for each in samples], np.int64).repeat(sizes)
+    margins = np.array([each.uncertainty_ns for each in samples], np.float64).repeat(sizes)
+    sent = sent | {"sampled_ns": sent["sampled_ns"] + shifts_ns, "transit_uncertainty_ns": margins}
+
+    found = positions(counted["key"], sent["key"])
+    is_published = np.array([each.results is not None for each in entries], np.bool_)
+    if not (is_whole := (found >= 0) & is_published[counted["row"]]).all():
+        counted, found = rows(counted, is_whole), found[is_whole]
+    table = {name: each.take(found) for name, each in sent.items() if name not in counted} | counted
 
     of_rounds, margins = np.zeros((4, len(entries)), np.int64), np.zeros(len(entries))
-    for row, each in whole:
-        assert each.closed and each.results
-        shift_ns, margins[row] = clocks.of_tmc(rsu, each.results.decrypted_ns)
-        times_ns = each.closed.closed_ns, each.results.decrypted_ns, each.results.decrypt_ns
-        of_rounds[:, row] = *times_ns, shift_ns
+    for row, each in enumerate(entries):
+        if each.closed and each.results:
+            shift_ns, margins[row] = clocks.of_tmc(each.rsu, each.results.decrypted_ns)
+            times_ns = each.closed.closed_ns, each.results.decrypted_ns, each.results.decrypt_ns
+            of_rounds[:, row] = *times_ns, shift_ns
     of_rounds[1] += of_rounds[3]
     sizes = group_sizes(table["row"], len(entries))
     closed_ns, decrypted_ns, decrypt_ns = (each.repeat(sizes) for each in of_rounds[:3])

@@ -43,25 +43,26 @@ def place(
         near = np.flatnonzero((east - reach <= all_x) & (all_x <= east + reach))
         near = near[in_range(rsu, all_x[near], all_y[near])]
         x, y, at = all_x[near], all_y[near], frame_of[near]
-        summands = _summands(all_speeds[near], scenario)
-        sums = np.empty((count, len(rsu.zones), 4))
-        for index, zone in enumerate(rsu.zones):
-            inside = np.flatnonzero(in_polygon(zone, x, y))
-            of_frame = at[inside]
-            for column, values in summands.items():
-                sums[:, index, column] = np.bincount(of_frame, values[inside], count)
+        inside = [np.flatnonzero(in_polygon(zone, x, y)) for zone in rsu.zones]
+        cells = np.concatenate([at[own] * len(inside) + zone for zone, own in enumerate(inside)])
+        summands = _summands(all_speeds[near[np.concatenate(inside)]], scenario)
+        sums = np.empty((count * len(inside), 4))
+        for column, values in summands.items():
+            sums[:, column] = np.bincount(cells, values, len(sums))
         bins = np.hypot(x - east, y - north) * DISTANCE_BINS / longest_m
         own, bins = vehicles[near], np.minimum(bins, DISTANCE_BINS - 1).astype(np.uint8)
         edges = np.searchsorted(at, np.arange(count + 1)).tolist()
-        for frame, start, end, total in zip(frames, edges, edges[1:], sums, strict=False):
-            yield rsu.name, frame.round, own[start:end], bins[start:end], total.ravel()
+        for frame, start, end, total in zip(
+            frames, edges, edges[1:], sums.reshape(count, -1), strict=False
+        ):
+            yield rsu.name, frame.round, own[start:end], bins[start:end], total
 
 
-def _summands(speed: Floats, scenario: Resolved) -> dict[int, NDArray[Any]]:
+def _summands(speed: Floats, scenario: Resolved) -> dict[int, NDArray[Any] | None]:
     keys = scenario.reporting
     steps = np.floor(np.minimum(speed, keys.max_speed_mps) / keys.speed_step_mps + 0.5)
     return {
-        COUNT: np.ones_like(speed),
+        COUNT: None,
         SPEED: steps * keys.speed_step_mps,
         STOPPED: speed < keys.stopped_below_mps,
         EXACT_SPEED: speed,

@@ -1,8 +1,11 @@
 # SPDX-FileCopyrightText: The Cipherlane authors
 # SPDX-License-Identifier: Apache-2.0
-"""Reduces some rounds of one RSU, with all their reports, to a few numbers for each round."""
+"""Reduces rounds, with all their reports, to a few numbers for each round and RSU."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, pairwise
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,45 +15,87 @@ from cipherlane_scenario import Resolved
 from cipherlane_scenario.rsus import Rsu
 from cipherlane_tools.analysis.reading import noisy
 from cipherlane_tools.analysis.reading.clocks import Clocks
-from cipherlane_tools.analysis.reading.journeys import TOTALLED, group_sizes, journeys, stacked
+from cipherlane_tools.analysis.reading.gathering import Chunk
+from cipherlane_tools.analysis.reading.journeys import (
+    TOTALLED,
+    group_sizes,
+    journeys,
+    sent_and_counted,
+    stacked,
+)
 from cipherlane_tools.analysis.reading.rounds import DISTANCE_BINS, RESULT, Round, Rounds, zone_sums
 from cipherlane_tools.analysis.stats import Bools, Floats, Ints, Table, positions, rows
 
+_RESULT = attrgetter(*RESULT)
 
-def reduce(
-    rsu: Rsu, entries: Sequence[Round], scenario: Resolved, clocks: Clocks
-) -> tuple[Rounds, Table]:
-    """The rounds and their latencies, but for the first, which only shows who came and went.
+_Stays = dict[str, Ints]
+"""By RSU: who was in which zone in its latest row, and below that their speeds in steps."""
 
-    A row of the latencies is for so many `reports` of a `round` with the same `ms` and `margin_ms`.
+
+class Reducer:
+    """Of RSUs that have the same number of zones. Their rounds are reduced together."""
+
+    def __init__(self, rsus: Sequence[Rsu], scenario: Resolved, clocks: Clocks) -> None:
+        self._scenario, self._clocks = scenario, clocks
+        self._zones = {rsu.name: [zone.name for zone in rsu.zones] for rsu in rsus}
+        self._places = {name: place for place, name in enumerate(self._zones)}
+        self._stays: _Stays = defaultdict(lambda: np.empty((2, 0), np.int64))
+        self._rounds: list[Table] = []
+        self._latencies: list[Table] = []
+
+    def take(self, chunk: Chunk) -> None:
+        entries = [each[name] for each in chunk.values() for name in self._zones if name in each]
+        sent, counted = sent_and_counted(entries)
+        columns = _of_senders(entries, sent) | _of_rsu(entries)
+        columns |= _of_key_holder(self._zones, entries, self._scenario)
+        columns |= _of_truth(entries, counted, columns, self._scenario, self._stays)
+        columns["number"] = _whole(each.number for each in entries)
+        columns["rsu"] = _whole(self._places[each.rsu] for each in entries)
+        ways = journeys(entries, sent, counted, self._clocks)
+        columns["timed"] = timed = group_sizes(ways["row"], len(entries))
+        totals_ns = [_totals(ways[f"{name}_ns"], timed) for name in TOTALLED]
+        self._rounds.append(columns | {"stages_ns": np.array(totals_ns, np.float64).T})
+        self._latencies.append(_latencies(ways, columns))
+
+    def finish(self) -> Iterator[tuple[str, tuple[Rounds, Table]]]:
+        """Each RSU with its rounds and its latencies."""
+        rounds, latencies = map(self._by_rsu, (self._rounds, self._latencies))
+        for name, own, timed in zip(self._zones, rounds, latencies, strict=True):
+            yield name, (Rounds(**own), timed)
+
+    def _by_rsu(self, parts: list[Table]) -> list[Table]:
+        """Empties the parts as it goes, so that no column is held twice for long."""
+
+        def pop(name: str) -> NDArray[Any]:
+            return np.concatenate([each.pop(name) for each in parts])
+
+        order = np.argsort(places := pop("rsu"), kind="stable")
+        table = {name: pop(name).take(order, axis=0) for name in list(parts[0])}
+        edges = np.searchsorted(places[order], np.arange(len(self._zones) + 1))
+        return [rows(table, slice(*each)) for each in pairwise(edges)]
+
+
+def _latencies(ways: Table, columns: Table) -> Table:
+    """A row is for so many `reports` of a `round` with the same `ms` and `margin_ms`.
+
     Those of one sender are all the same, as they count from the start of the round.
     """
-    columns = _of_senders(entries) | _of_rsu(entries) | _of_key_holder(rsu, entries, scenario)
-    columns |= _of_truth(len(rsu.zones), entries, scenario, columns["closed"], columns["counted"])
-    ways = journeys(rsu.name, entries, clocks)
-    timed = group_sizes(ways["row"], len(entries))
-    stages_ns = np.array([_totals(ways[f"{name}_ns"], timed) for name in TOTALLED], np.float64).T
-    number = _whole(each.number for each in entries)
-
     row, latency_ns, margin_ns = ways["row"], ways["latency_ns"], ways["latency_uncertainty_ns"]
     is_new = np.ones(len(row), np.bool_)
     is_new[1:] = np.any(
         [each[1:] != each[:-1] for each in (row, latency_ns, margin_ns.view(int))], 0
     )
     starts = np.flatnonzero(is_new)
-    latencies = {
-        "round": number[row[starts]],
+    return {
+        "rsu": columns["rsu"][row[starts]],
+        "round": columns["number"][row[starts]],
         "ms": latency_ns[starts] / 1e6,
         "margin_ms": margin_ns[starts] / 1e6,
         "reports": np.diff(starts, append=len(row)),
     }
-    rounds = Rounds(number=number, timed=timed, stages_ns=stages_ns, **columns)
-    return rounds[np.arange(1, len(entries))], rows(latencies, row[starts] > 0)
 
 
-def _of_senders(entries: Sequence[Round]) -> Table:
-    senders = [(row, sent) for row, each in enumerate(entries) for sent in each.sent]
-    sent = stacked(senders, "packets", "bytes")
+def _of_senders(entries: Sequence[Round], sent: Table) -> Table:
     sizes = group_sizes(sent["row"], len(entries))
     firsts = (next((s.sampled_ns for s in e.sent if len(s.link)), None) for e in entries)
     return {
@@ -74,21 +119,22 @@ def _of_rsu(entries: Sequence[Round]) -> Table:
     }
 
 
-def _of_key_holder(rsu: Rsu, entries: Sequence[Round], scenario: Resolved) -> Table:
-    zones = [zone.name for zone in rsu.zones]
+def _of_key_holder(
+    names: Mapping[str, list[str]], entries: Sequence[Round], scenario: Resolved
+) -> Table:
+    """`names` are those of each RSU's zones."""
+    zones = len(next(iter(names.values())))
     fields = [field.name for field in scenario.reporting.fields]
-    shape = len(zones), 2 + len(fields)
-    noisy_zones = len(zones) if scenario.derived.noise else 0
+    shape = zones, 2 + len(fields)
+    noisy_zones = zones if scenario.derived.noise else 0
     sums, results = [each.sum for each in entries], [each.results for each in entries]
-    values = (
-        each and [getattr(zone, name) for zone in each.zones for name in RESULT] for each in results
-    )
+    values = (each and [*chain(*map(_RESULT, each.zones))] for each in results)
 
     def is_misnamed(entry: Round) -> bool:
-        if entry.results and [zone.name for zone in entry.results.zones] != zones:
+        if entry.results and [zone.name for zone in entry.results.zones] != names[entry.rsu]:
             return True
         own = entry.fields
-        fitting = zones, fields, len(zones) * len(fields)
+        fitting = names[entry.rsu], fields, zones * len(fields)
         return own is not None and (own.zones, own.fields, len(own.sums)) != fitting
 
     return {
@@ -101,25 +147,28 @@ def _of_key_holder(rsu: Rsu, entries: Sequence[Round], scenario: Resolved) -> Ta
         "published": _flags(results),
         "decrypted_ns": _whole(each and each.decrypted_ns for each in results),
         "reporters": _whole(each and each.reporters for each in results),
-        "results": _fitted(values, len(zones), len(RESULT)),
+        "results": _fitted(values, zones, len(RESULT)),
         "has_fields": _flags(each.fields for each in entries),
-        "fields": _fitted((e.fields and e.fields.sums for e in entries), len(zones), len(fields)),
+        "fields": _fitted((e.fields and e.fields.sums for e in entries), zones, len(fields)),
         "misnamed": _flags(map(is_misnamed, entries)),
         "smoothed": np.full((len(entries), noisy_zones, 2), np.nan),
     }
 
 
 def _of_truth(
-    zones: int, entries: Sequence[Round], scenario: Resolved, closed: Bools, counted: Ints
+    entries: Sequence[Round], in_sums: Table, columns: Table, scenario: Resolved, stays: _Stays
 ) -> Table:
-    count, width = len(entries), 2 + len(scenario.reporting.fields)
+    (count, zones, width), closed, counted = (
+        columns["sum"].shape,
+        columns["closed"],
+        columns["counted"],
+    )
     senders = [(row, sent) for row, each in enumerate(entries) for sent in each.plaintexts]
     truth = stacked(senders, "vehicle", "values")
     row, values = truth["row"], truth["values"].reshape(len(truth["row"]), zones, width)
     who = row << 32 | truth["vehicle"]
     has_plaintexts = _flags(each.plaintexts for each in entries)
 
-    in_sums = stacked([(at, each.closed) for at, each in enumerate(entries) if each.closed])
     found = positions(in_sums["key"], truth["key"])
     found = found[found >= 0]
     in_sum, sizes = values.take(found, axis=0), group_sizes(row[found], count)
@@ -140,14 +189,14 @@ def _of_truth(
     cells = traffic_row * DISTANCE_BINS + _end_to_end(each.distance_bins for each in entries)
     by_distance = np.stack(
         [
-            np.bincount(each, minlength=count * DISTANCE_BINS).reshape(count, -1)
+            np.bincount(each, minlength=count * DISTANCE_BINS).reshape(-1, DISTANCE_BINS)
             for each in (cells[places[found[~is_guest[found]]]], cells)
         ],
         axis=1,
     )
     by_distance[(counted > 0) & ~is_known] = 0
     told = is_known[row[found]] if not is_known[sizes > 0].all() else slice(None)
-    changes, steps = _comings_and_goings(who[found][told], in_sum[told], count)
+    changes, steps = _comings_and_goings(entries, who[found][told], in_sum[told], stays)
     plaintexts = group_sizes(row, count)
     return {
         "has_traffic": has_traffic,
@@ -167,23 +216,28 @@ def _of_truth(
     }
 
 
-def _comings_and_goings(who: Ints, reports: NDArray[Any], count: int) -> tuple[Ints, Floats]:
+def _comings_and_goings(
+    entries: Sequence[Round], who: Ints, reports: NDArray[Any], stays: _Stays
+) -> tuple[Ints, Floats]:
     """By row and zone: how many vehicles came or went, and the sum of their speeds in steps."""
-    zones = reports.shape[1]
+    count, (_, zones, width) = len(entries), reports.shape
     present = np.flatnonzero(reports[..., 0] != 0)
-    report, zone = np.divmod(present, max(zones, 1))
-    stays = who[report] * zones + zone
-    before = positions(stays - (zones << 32), stays)
-    came = before < 0
-    went = np.ones_like(came)
-    went[before[~came]] = False
-    changed = np.concatenate([np.flatnonzero(came), np.flatnonzero(went)])
-    report, zone, has_gone = report[changed], zone[changed], np.arange(len(changed)) >= came.sum()
-    row = who[report] >> 32
-    cell, size = (row + has_gone) * zones + zone, (count + 1) * zones
-    changes = np.bincount(cell, minlength=size).reshape(count + 1, zones)
-    steps = np.bincount(cell, reports[report, zone, 1], size).reshape(count + 1, zones)
-    return changes[:-1], steps[:-1].astype(np.float64)
+    row, vehicle = (who := who[present // max(zones, 1)]) >> 32, who & 0xFFFFFFFF
+    now = np.stack([vehicle * zones + present % max(zones, 1), reports.take(present * width + 1)])
+    earlier = []
+    for entry, span in zip(entries, pairwise([0, *group_sizes(row, count).cumsum()]), strict=True):
+        earlier.append(stays[entry.rsu])
+        stays[entry.rsu] = now[:, slice(*span)]
+    before = np.concatenate([now[:, :0], *earlier], axis=1)
+    before_row = np.arange(count).repeat(_whole(each.shape[1] for each in earlier))
+
+    found = positions(row * (zones << 32) + now[0], before_row * (zones << 32) + before[0])
+    came, went = found < 0, np.ones(len(before_row), np.bool_)
+    went[found[~came]] = False
+    stay, speeds = np.concatenate([now.compress(came, 1), before.compress(went, 1)], axis=1)
+    cell = np.concatenate([row[came], before_row[went]]) * zones + stay % max(zones, 1)
+    changes, steps = (np.bincount(cell, each, count * zones) for each in (None, speeds))
+    return changes.reshape(count, zones), steps.reshape(count, zones).astype(np.float64)
 
 
 def _totals(values: NDArray[Any], sizes: Ints) -> NDArray[Any]:

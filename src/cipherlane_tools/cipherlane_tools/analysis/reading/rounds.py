@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from cipherlane_scenario import Resolved
 from cipherlane_tools.analysis.reading.names import Vehicles
 from cipherlane_tools.analysis.reading.records import Record
-from cipherlane_tools.analysis.stats import Bools, Floats, Ints, joined, positions, rows
+from cipherlane_tools.analysis.stats import Bools, Floats, Ints, positions, rows
 
 DISTANCE_BINS = 10  # of equal width, from an RSU out to the longest range of any
 COUNT, SPEED, STOPPED, EXACT_SPEED = range(4)
@@ -27,6 +26,7 @@ RESULT = ("count", "mean_speed_mps", "count_sd", "mean_speed_sd_mps")
 class Round:
     """All that was recorded about one round at one RSU. Any part may be missing."""
 
+    rsu: str
     number: int
     in_range: Vehicles | None = None  # the traffic's equipped vehicles
     distance_bins: NDArray[np.uint8] | None = None  # of each of those
@@ -103,13 +103,6 @@ class Rounds:
 
     def __getitem__(self, chosen: Any) -> Rounds:
         return Rounds(**rows(vars(self), chosen))
-
-    @staticmethod
-    def joined(parts: Sequence[Rounds]) -> Rounds:
-        """Empties the parts as it goes, so that no column is held twice for long."""
-        names = list(vars(parts[0]))
-        columns = (joined([{name: vars(part).pop(name)} for part in parts]) for name in names)
-        return Rounds(**{name: column[name] for name, column in zip(names, columns, strict=True)})
 
     def at(self, numbers: Ints) -> Rounds:
         """These rounds, whether the RSU has a record of them or not."""

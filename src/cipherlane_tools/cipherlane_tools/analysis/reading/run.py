@@ -28,8 +28,8 @@ from cipherlane_tools.analysis.reading.records import (
     require_parallel,
     require_round,
 )
-from cipherlane_tools.analysis.reading.reducing import reduce
-from cipherlane_tools.analysis.reading.rounds import Round, Rounds
+from cipherlane_tools.analysis.reading.reducing import Reducer
+from cipherlane_tools.analysis.reading.rounds import Rounds
 from cipherlane_tools.analysis.reading.tables import record_table
 from cipherlane_tools.analysis.stats import Bools, Floats, Ints, Table, joined, rows
 
@@ -68,7 +68,7 @@ class Run:
         self.missing: list[str] = []  # sentences on what is cut, damaged or absent in the bags
         self.holds_tracks = False  # whether any of the bags has ground truth
         self.rounds: dict[str, Rounds] = {}  # by RSU, in the scenario's order
-        self.latencies: dict[str, Table] = {}  # likewise, as `reduce` gives them
+        self.latencies: dict[str, Table] = {}  # likewise, as `Reducer` gives them
         self.joining = Joining()
         self.names = Names()
         self.snapshots: list[Snapshot] = []  # of evenly spaced rounds
@@ -81,8 +81,14 @@ class Run:
         self.advised_ns: list[int] = []  # when each SpeedAdvice was recorded
         self._tmc = self.scenario.station_with("tmc")
         self._gathering = Gathering(self.scenario, self._take, patience)
-        self._reduced: dict[str, list[tuple[Rounds, Table]]] = defaultdict(list)
-        self._last = {name: Round(-1) for name in self.rsus}
+        self._reducers = [
+            Reducer(
+                [rsu for rsu in self.rsus.values() if len(rsu.zones) == zones],
+                self.scenario,
+                clocks,
+            )
+            for zones in {len(rsu.zones) for rsu in self.rsus.values()}
+        ]
         self._events: list[Record] = []
         self._event_tables: list[Table] = []
         self._equipped: set[int] = set()
@@ -172,9 +178,9 @@ class Run:
         events = joined([*self._event_tables, record_table("LinkEvent", self._events)])
         self._event_tables.clear()
         self.link_events = rows(events, np.argsort(events["time_ns"], kind="stable"))
+        reduced = {name: own for each in self._reducers for name, own in each.finish()}
         for name in self.rsus:
-            rounds, latencies = zip(*self._reduced.pop(name), strict=True)
-            self.rounds[name], self.latencies[name] = Rounds.joined(rounds), joined(latencies)
+            self.rounds[name], self.latencies[name] = reduced[name]
             if self.scenario.derived.noise:
                 noisy.smooth(self.rounds[name], self.scenario)
                 self.rounds[name] = self._without_wind_down(self.rounds[name])
@@ -182,10 +188,8 @@ class Run:
     def _take(self, chunk: Chunk) -> None:
         for number, entries in chunk.items():
             self.joining.see(number, entries)
-        for name, rsu in self.rsus.items():
-            own = [self._last[name], *(each[name] for each in chunk.values() if name in each)]
-            self._reduced[name].append(reduce(rsu, own, self.scenario, self.clocks))
-            self._last[name] = own[-1]
+        for reducer in self._reducers:
+            reducer.take(chunk)
 
     def _without_wind_down(self, rounds: Rounds) -> Rounds:
         """With noise, an RSU goes on sending sums of nobody after the traffic has ended."""
