@@ -3,6 +3,7 @@
 """Which points an RSU's range and a zone hold, and whether zones are sound and apart."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -37,14 +38,21 @@ def in_polygon(zone: Zone, x: Floats, y: Floats) -> NDArray[np.bool_]:
     """`in_zone`, for points that are known to be in range."""
     if zone.polygon is None:
         return np.ones(len(x), np.bool_)
-    nudge = np.spacing(np.abs(zone.polygon).max())
-    x, y, polygon = x + 4096 * nudge, y + nudge, shapely.Polygon(zone.polygon)
+    polygon, nudge, (west, south, east, north), fills_bounds = _measured(*map(tuple, zone.polygon))
+    x, y = x + 4096 * nudge, y + nudge
     # Shapely takes as long for a point that is far away, so those are ruled out first.
-    west, south, east, north = polygon.bounds
     inside: NDArray[np.bool_] = (west < x) & (x < east) & (south < y) & (y < north)
-    if polygon.area != (east - west) * (north - south):  # or else it fills its bounds
+    if not fills_bounds:
         inside[inside] = shapely.contains_xy(polygon, x[inside], y[inside])
     return inside
+
+
+@lru_cache(maxsize=4096)
+def _measured(*corners: Sequence[float]) -> tuple[Any, float, Sequence[float], bool]:
+    polygon = shapely.Polygon(corners)
+    west, south, east, north = bounds = polygon.bounds
+    fills_bounds = polygon.area == (east - west) * (north - south)
+    return polygon, np.spacing(np.abs(corners).max()), bounds, fills_bounds
 
 
 def outline(rsu: Rsu, zone: Zone | None = None) -> Points:
