@@ -3,6 +3,7 @@
 """A run's summary and report say how it ended."""
 
 import os
+from pathlib import Path
 from signal import SIGKILL, SIGTERM
 
 import pytest
@@ -33,6 +34,22 @@ def test_a_run_that_a_fault_cuts_short_meets_no_deadline(cli, start, runtime, vi
     assert "cut short by a fault" in (again.folder / "tables/summary.tex").read_text()
     page = (run.folder / "report.html").read_text()
     assert page.index("cut short by a fault") < page.index("<small>Sums")
+
+
+@pytest.mark.parametrize(("end", "status"), [("stopped", 130), ("failed", 1)])
+def test_a_bag_that_was_read_as_it_grew_gives_the_files_of_report(cli, start, end, status):
+    run = start("sim")
+    run.wait_until(lambda: len(list(Path(f"/proc/{run.process.pid}/task").iterdir())) > 1)
+    run.wait_for_results(run.results_printed + 100)
+    if end == "stopped":
+        run.press_ctrl_c()
+    else:
+        os.kill(next(pid for pid, line in cli.processes().items() if "host sim " in line), SIGKILL)
+    assert run.wait(status=status).summary["end"]["outcome"] == end
+    assert [each.name for each in run.folder.glob("bag/*.db3*")] == ["bag_0.db3"]
+    again = cli.start("report", run.folder, out="again").wait()
+    for name in ("summary.json", "zones.csv", "report.html"):
+        assert (again.folder / name).read_bytes() == (run.folder / name).read_bytes(), name
 
 
 @pytest.mark.parametrize("runtime", ["sim", "udp", "ros"])

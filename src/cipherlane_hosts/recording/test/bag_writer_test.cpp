@@ -4,11 +4,13 @@
 #include "cipherlane/recording/bag_writer.hpp"
 
 #include <gtest/gtest.h>
+#include <sqlite3.h>
 #include <sys/resource.h>
 #include <yaml-cpp/yaml.h>
 
 #include <csignal>
 #include <fstream>
+#include <future>
 #include <map>
 #include <set>
 
@@ -58,6 +60,20 @@ TEST_F(BagWriterTest, AClosedBagIsOnePlainFileWithMetadataAndDefinitions) {
 
   constexpr int kWriteVersionOffset = 18;  // in SQLite's header: 1 for a journal, 2 for a log
   EXPECT_EQ(std::ifstream(bag / "bag_0.db3").seekg(kWriteVersionOffset).get(), 1);
+}
+
+TEST_F(BagWriterTest, ClosingWaitsForAReaderThatSoonGoes) {
+  BagWriter writer(bag);
+  begin(writer);
+  sqlite3* reader = nullptr;
+  sqlite3_open_v2((bag / "bag_0.db3").c_str(), &reader, SQLITE_OPEN_READONLY, nullptr);
+  ASSERT_EQ(sqlite3_exec(reader, "SELECT * FROM messages", nullptr, nullptr, nullptr), SQLITE_OK);
+  const auto going = std::async(std::launch::async, [reader] {
+    sqlite3_sleep(20);
+    sqlite3_close(reader);
+  });
+  writer.close();
+  EXPECT_FALSE(std::filesystem::exists(bag / "bag_0.db3-wal"));
 }
 
 TEST_F(BagWriterTest, MetadataCountsMessagesAndSpansTimesThatCameOutOfOrder) {
