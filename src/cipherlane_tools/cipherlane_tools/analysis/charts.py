@@ -220,7 +220,7 @@ def _marked(plot: Plot, value: float, text: str, height: float) -> Plot:
 
 def _alone(values: Floats) -> Bools:
     """The points with a gap on both sides, which a line would not show."""
-    is_known = np.pad(np.isfinite(values), 1)
+    is_known: Bools = np.pad(np.isfinite(values), 1)
     return is_known[1:-1] & ~is_known[:-2] & ~is_known[2:]
 
 

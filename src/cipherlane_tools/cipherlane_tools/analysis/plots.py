@@ -71,8 +71,8 @@ def svg(plot: Plot) -> Markup:
 
     def placed(x: ArrayLike, y: ArrayLike) -> Floats:
         shares = (np.column_stack(np.broadcast_arrays(x, y)) - starts) / (ends - starts)
-        inside = np.where(np.isfinite(shares), shares.clip(0, 1), np.nan)
-        return np.array([left, bottom]) + inside * [right - left, top - bottom]
+        inside: Floats = np.where(np.isfinite(shares), shares.clip(0, 1), np.nan)
+        return inside * [right - left, top - bottom] + [left, bottom]
 
     across, up = placed([*plot.x.ticks], 0)[:, 0], placed(0, [*plot.y.ticks])[:, 1]
     grid = [f"M{x:.1f} {top}V{bottom}" for x in across if plot.x.grid]
@@ -122,7 +122,7 @@ def _text(text: str, x: float, y: float, **look: object) -> Markup:
     return _element("text", text, x=f"{x:.1f}", y=f"{y:.1f}", dy=".35em", fill=INK, **look)
 
 
-def _element(tag: str, content: str = "", **values: object) -> Markup:
+def _element(tag: str, content: str = "", /, **values: object) -> Markup:
     pairs = "".join(f' {key.replace("_", "-")}="{escape(each)}"' for key, each in values.items())
     return Markup(f"<{tag}{pairs}>{escape(content)}</{tag}>")
 

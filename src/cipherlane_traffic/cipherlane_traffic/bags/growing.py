@@ -13,7 +13,7 @@ from typing import Any
 from cipherlane_records.upgrade import Message
 from cipherlane_traffic.bags.bag import Bag, open_bag
 
-_POLL_S = 0.05
+_POLL_S = 0.25
 _BYTES_A_LOOK = 2**21
 _AFTER = """
 SELECT messages.id, name, timestamp, data FROM messages CROSS JOIN topics ON topics.id = topic_id
@@ -38,10 +38,10 @@ class GrowingBag:
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
         done = -1
         while not self._closed.is_set():
-            if rows := self._look(list(topics), done):
-                done = rows[-1][0]
-                yield from (row[1:] for row in rows)
-            else:
+            rows = self._look(list(topics), done)
+            yield from (row[1:] for row in rows)
+            done = rows[-1][0] if rows else done
+            if sum(len(row[3]) for row in rows) <= _BYTES_A_LOOK:
                 self._closed.wait(_POLL_S)
         yield from self._whole.messages(topics, after=done)
 
