@@ -72,7 +72,9 @@ def svg(plot: Plot) -> Markup:
     def placed(x: ArrayLike, y: ArrayLike) -> Floats:
         shares = (np.column_stack(np.broadcast_arrays(x, y)) - starts) / (ends - starts)
         inside: Floats = np.where(np.isfinite(shares), shares.clip(0, 1), np.nan)
-        return inside * [right - left, top - bottom] + [left, bottom]
+        inside *= [right - left, top - bottom]
+        inside += [left, bottom]
+        return inside
 
     across, up = placed([*plot.x.ticks], 0)[:, 0], placed(0, [*plot.y.ticks])[:, 1]
     grid = [f"M{x:.1f} {top}V{bottom}" for x in across if plot.x.grid]
