@@ -51,6 +51,7 @@ class Tally final : public session::Output, private Stopwatch {
     output_.warn(subject, text);
   }
   Stopwatch& stopwatch() override { return *this; }
+  bool shares_clock() const override { return output_.shares_clock(); }
 
  private:
   void start() override { output_.stopwatch().start(); }

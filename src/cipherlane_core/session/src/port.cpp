@@ -130,7 +130,8 @@ void Port::refuse(pq::Refusal reason, std::optional<Duration> clock_offset,
   const double apart_s = std::abs(to_seconds(clock_offset.value_or(Duration::zero())));
   // A beacon shows only how long ago it expired.
   const bool exact = reason == pq::Refusal::kStale;
-  if (exact && apart_s < to_seconds(tuning.handshake.freshness) / 2) {
+  if ((clock_offset && output.shares_clock()) ||
+      (exact && apart_s < to_seconds(tuning.handshake.freshness) / 2)) {
     text << "a handshake was held up for longer than handshake.freshness_s; the radio or a "
             "machine is overloaded";
   } else if (clock_offset) {

@@ -75,6 +75,8 @@ class Output {
   /// Something that the user should put right. It may recur often: `subject` tells which are alike.
   virtual void warn(std::string_view subject, std::string_view text) = 0;
   virtual Stopwatch& stopwatch() = 0;
+  /// Whether all stations are known to have the same clock, as in a simulation.
+  virtual bool shares_clock() const { return false; }
 };
 
 /// Totals by name, for RoleStatus.msg.
