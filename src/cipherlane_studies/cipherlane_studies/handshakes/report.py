@@ -18,7 +18,7 @@ from cipherlane_studies.handshakes.figures import (
     meets_cpu_target,
 )
 from cipherlane_tools import terminal
-from cipherlane_tools.analysis import charts, printing
+from cipherlane_tools.analysis import charts
 from cipherlane_tools.analysis.export import Rows, write_csv
 from cipherlane_tools.analysis.wording import MISSING, figure, percent
 from cipherlane_tools.experiments import outputs
@@ -151,7 +151,7 @@ def _page(
     for name, title, unit in (("cpu_ms", "CPU time", "ms"), ("bytes", "Bytes", "bytes")):
         values = {row.suite: row.figures[name].value for row in rows if row.vehicles == most}
         with charts.style():
-            chart = printing.figure_of(charts.bar_chart(values, unit))
+            chart = charts.bar_chart(values, unit)
             page.figure(name, f"{title} of a handshake, {most} vehicles", chart)
     if (published := _beside_published(rows))[1:]:
         page.heading(

@@ -12,7 +12,7 @@ import pytest
 
 from cipherlane_tools.analysis import analyse, headline, load, read_run, summarize, write_outputs
 from cipherlane_tools.analysis.applications import APPLICATIONS
-from cipherlane_tools.analysis.charts import NO_RESULT, Line, time_chart
+from cipherlane_tools.analysis.charts import Line, time_chart
 from cipherlane_tools.analysis.page.comparison import Column, render_comparison
 from cipherlane_tools.analysis.page.panel import application_sections
 from cipherlane_tools.analysis.page.series import Series
@@ -133,10 +133,9 @@ def test_a_band_keeps_its_place_in_time_across_missing_records(recording, every)
         recording.applications(number)
     run = read_run([recording.write()])
     congestion = next(application_sections(run, Series(analyse(run))))
-    plot = congestion.blocks[0].figure
-    assert [plot.x.start, plot.x.end] == pytest.approx([0, 0.6 * every])
-    blank = [f"#{bytes(each).hex()}" == NO_RESULT for each in plot.image[0]]
-    assert blank == [False, False, False, True, True, False]
+    (image,) = congestion.blocks[0].figure.axes[0].images
+    assert image.get_extent()[:2] == pytest.approx([0, 0.6 * every])
+    assert image.get_array().mask[0].tolist() == [False, False, False, True, True, False]
 
 
 def test_different_runs_are_compared_and_each_keeps_its_own_files(recording, tmp_path):
@@ -202,7 +201,7 @@ def test_a_long_line_is_thinned_without_losing_its_peak():
     values = np.ones(100_000)
     values[54_321] = 99
     figure = time_chart([Line(np.arange(1e5), values, "red", peaks=True)], "ms", None)
-    drawn = figure.shapes[0].y
+    drawn = figure.axes[0].lines[0].get_ydata()
     assert (len(drawn), drawn.max()) == (600, 99)
 
 

@@ -122,7 +122,7 @@ def _causes(accuracy: Summary) -> Iterator[Block]:
     for quantity, (name, unit) in _CHARTED.items():
         if whole[key := ERRORS[quantity]]:
             lengths = {label: part[key] for label, part in parts.items()}
-            figure = charts.bar_chart(lengths, f"{name.lower()} error, {unit}", last_is_whole=True)
+            figure = charts.signed_bar_chart(lengths, f"{name.lower()} error, {unit}")
             yield Chart(f"causes_{name.lower()}", f"Causes of the {name.lower()} error", figure)
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from markupsafe import Markup
 
-from cipherlane_tools.analysis import charts, export, plots
+from cipherlane_tools.analysis import charts, export
 from cipherlane_tools.analysis.charts import Legend, Line
 
 if TYPE_CHECKING:
@@ -23,21 +23,17 @@ if TYPE_CHECKING:
 class Chart:
     name: str  # of its files, so never a user's text
     title: str
-    figure: plots.Plot | Figure  # only a plot can go on a page
+    figure: Figure
     legend: Legend = ()
     caption: str = ""
 
     def svg(self) -> Markup:
-        assert isinstance(self.figure, plots.Plot)
-        return plots.svg(self.figure)
+        return export.inline_svg(self.figure)
 
     def write(self, folder: Path) -> None:
-        from cipherlane_tools.analysis import printing  # slow to import
-
-        own = self.figure
-        figure = printing.figure_of(own) if isinstance(own, plots.Plot) else own
-        printing.add_legend(figure, self.legend)
-        export.write_figure(folder / "figures" / self.name, figure)
+        """Changes the figure, so it comes after `svg`."""
+        charts.stand_alone(self.figure, self.legend)
+        export.write_figure(folder / "figures" / self.name, self.figure)
 
 
 @dataclass(frozen=True)

@@ -110,20 +110,20 @@ class Column:
 
 def render_comparison(runs: Sequence[Column], export_to: Path | None = None) -> str:
     """Returns the page. With `export_to`, it also writes each figure and table below that."""
-    sections = [
-        Section("Side by side", [_figures(runs), _settings(runs), _notes(runs)]),
-        Section("Latency", [*_distributions(runs), _stages(runs)], _LATENCY_INTRO),
-        Section("Losses and bytes", [_losses(runs), _bytes(runs), _drops(runs)]),
-    ]
-    page = render_page(
-        "cipherlane_tools.analysis",
-        "comparison.html.j2",
-        runs=runs,
-        verdicts=verdicts,
-        sections=list(filter(None, sections)),
-    )
-    if export_to:
-        with charts.style():
+    with charts.style():
+        sections = [
+            Section("Side by side", [_figures(runs), _settings(runs), _notes(runs)]),
+            Section("Latency", [*_distributions(runs), _stages(runs)], _LATENCY_INTRO),
+            Section("Losses and bytes", [_losses(runs), _bytes(runs), _drops(runs)]),
+        ]
+        page = render_page(
+            "cipherlane_tools.analysis",
+            "comparison.html.j2",
+            runs=runs,
+            verdicts=verdicts,
+            sections=list(filter(None, sections)),
+        )
+        if export_to:
             write_blocks(sections, export_to, caveats.of_runs({r.label: r.summary for r in runs}))
     return page
 

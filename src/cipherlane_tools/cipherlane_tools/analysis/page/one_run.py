@@ -29,18 +29,18 @@ def render_run(
     run, info = analysis.run, analysis.run.info
     mapped = not (info.inferred or info.is_round_trip) and len(run.numbers)
     zone_map = ZoneMap(run) if mapped else None
-    sections = list(filter(None, _sections(analysis, summary)))
-    page = render_page(
-        "cipherlane_tools.analysis",
-        "report.html.j2",
-        s=summary,
-        info=info,
-        verdicts=verdicts,
-        map=zone_map.data() if zone_map else None,
-        sections=sections,
-    )
-    if export_to:
-        with charts.style():
+    with charts.style():
+        sections = list(filter(None, _sections(analysis, summary)))
+        page = render_page(
+            "cipherlane_tools.analysis",
+            "report.html.j2",
+            s=summary,
+            info=info,
+            verdicts=verdicts,
+            map=zone_map.data() if zone_map else None,
+            sections=sections,
+        )
+        if export_to:
             sections.append(_only_in_files(run, summary, zone_map))
             write_blocks(sections, export_to, caveats.of_every_table(summary))
     return page

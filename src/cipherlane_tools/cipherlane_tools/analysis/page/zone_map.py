@@ -106,11 +106,9 @@ class ZoneMap:
 
     def chart(self) -> Chart:
         """The zones' speeds at the busiest moment."""
-        from cipherlane_tools.analysis.printing import map_chart  # slow to import
-
         speed, number = self._layers[0], self._numbers[self._busiest]
         dots = (self._positions(number, 1, equipped) for equipped in (True, False))
-        figure = map_chart(self._rsus, speed.values[self._busiest], speed.top, *dots)
+        figure = charts.map_chart(self._rsus, speed.values[self._busiest], speed.top, *dots)
         figure.axes[0].set_title(self._caption(number))
         legend = () if self._run.all_equipped else charts.VEHICLES
         return Chart("map", "Map", figure, legend)
