@@ -30,6 +30,14 @@ def passing(per_s):
     return [(t, i, x, 30) for t, i, x in places if abs(x) <= 400]
 
 
+def test_a_simulation_blames_late_handshakes_on_the_load_and_never_on_its_clock(cli):
+    late = {"link.delay_ms": 400, "handshake.freshness_s": 0.3, "reporting.deadline_ms": 1000}
+    run = cli.start_run("synthetic", late | {"duration_s": 5, "traffic.vehicles": 3})
+    run.process.wait()
+    assert "a handshake was held up for longer" in run.stderr
+    assert "clocks" not in run.stderr
+
+
 @pytest.mark.parametrize(
     ("rows", "settings"), [(standing(200), LOSSY), (passing(4), SLOW)], ids=["standing", "passing"]
 )

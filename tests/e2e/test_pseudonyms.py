@@ -92,6 +92,13 @@ def test_sim_keeps_its_throwaway_keys_and_makes_damaged_ones_again(cli, late_rus
     assert len(again[damaged]) == len(first[damaged])
 
 
+def test_without_a_handshake_no_pseudonym_gets_a_key(cli):
+    cli.env["CIPHERLANE_CACHE"] = str(cli.folder / "cache")
+    summary = cli.run("trace", {"handshake.suite": "none", "duration_s": 5}).summary
+    assert summary["coverage"] == 1
+    assert not list(cli.folder.glob("cache/throwaway-keys/*"))
+
+
 def test_a_run_in_real_time_has_no_throwaway_keys(cli):
     cli.env["CIPHERLANE_CACHE"] = str(cli.folder / "cache")
     cli.run("synthetic", {"traffic.vehicles": 5, "duration_s": 1}, runtime="udp")

@@ -3,5 +3,5 @@
 
 cipherlane_library(base)
 find_package(Threads REQUIRED)
-cipherlane_test(base SOURCES test/codec_test.cpp test/stock_test.cpp
+cipherlane_test(base SOURCES test/codec_test.cpp test/locality_test.cpp test/stock_test.cpp
   LIBRARIES cipherlane::base Threads::Threads)

@@ -3,5 +3,5 @@
 
 cipherlane_library(sim PUBLIC cipherlane::process cipherlane::recording PRIVATE cipherlane::bus)
 cipherlane_test(sim
-  SOURCES test/sim_test.cpp
+  SOURCES test/event_queue_test.cpp test/sim_test.cpp
   LIBRARIES cipherlane::bus cipherlane::sim cipherlane_test_support)

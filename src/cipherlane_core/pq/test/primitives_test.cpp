@@ -319,6 +319,23 @@ TEST(Aead, RefusesTheEmptyKeyOfSuiteNone) {
   EXPECT_THROW(Aead{SessionKeys().send}, std::invalid_argument);
 }
 
+TEST(Aead, HoldersOfOneKeyShareACipherAndOutliveEachOther) {
+  const std::shared_ptr<Cipher> cipher = make_cipher();
+  const Bytes key = random_bytes(Aead::kKeyBytes);
+  const Bytes plain = counting(40);
+  Bytes packet(plain.size() + Aead::kTagBytes);
+  Aead(key).seal(5, {}, plain, packet.data());
+  Aead lasting(key, cipher);
+  for (int i = 0; i < 2; ++i) {
+    Bytes out(plain.size());
+    EXPECT_TRUE(lasting.open(5, {}, packet, out.data()));
+    EXPECT_EQ(out, plain);
+    Aead passing(key, cipher);
+    EXPECT_FALSE(passing.open(6, {}, packet, out.data()));
+    EXPECT_TRUE(passing.open(5, {}, packet, out.data()));
+  }
+}
+
 TEST(Aead, KeysThatShareACipherSealAsIfEachHadItsOwn) {
   const std::shared_ptr<Cipher> cipher = make_cipher();
   const Bytes plain = counting(40);

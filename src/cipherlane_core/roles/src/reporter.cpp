@@ -166,23 +166,22 @@ std::optional<Time> Reporter::slot_in(Round round) const {
 /// Sends the message in the port's `scratch`.
 link::Transmission Reporter::say(Round round, Time slot, Time now, WorkTimes& times) {
   link_->announced = true;
-  const Bytes& message = port_.scratch;
+  std::vector<Said>& said = link_->said;
+  Bytes message;
+  while (!said.empty() && deadline_of(said.front().round) <= now) {
+    message = std::move(said.front().message);  // For its memory.
+    said.erase(said.begin());
+  }
+  message = port_.scratch;
   if (now < slot) {
     if (const link::Transmission planned = port_.tuning.plan(message.size()); planned.packets > 1) {
-      link_->waiting = {round, message, slot};
+      link_->waiting = {round, std::move(message), slot};
       return planned;
     }
   }
   const link::Transmission sent = send(round, message, Use::kReport, slot, now, times);
-  std::vector<Said>& said = link_->said;
-  Bytes buffer;
-  while (!said.empty() && deadline_of(said.front().round) <= now) {
-    buffer = std::move(said.front().message);
-    said.erase(said.begin());
-  }
   if (sent.packets == 1 && link_->seat && port_.tuning.repairs()) {
-    buffer = message;
-    said.push_back({round, *link_->seat, std::move(buffer), std::max(now, slot)});
+    said.push_back({round, *link_->seat, std::move(message), std::max(now, slot)});
   }
   return sent;
 }

@@ -142,6 +142,29 @@ TEST_F(Rounds, BadSamplesAndFramesAreCountedAndTheRestGoesOn) {
   EXPECT_EQ(bed.fleet().drops()[Drop::kBadFrame], 3U);
 }
 
+TEST_F(Rounds, AVehicleIsKnownByItsNameWhereverItStandsInAFrame) {
+  start();
+  const Motion far{{9000, 0}, 0};  // It is forgotten in each frame that lacks it.
+  const Vehicles all = {
+      {"a", west(1)}, {"b", west(2)}, {"c", east(4)}, {"x", far}, {"y", west(NAN)}};
+  const std::vector<std::vector<std::string>> orders = {
+      {"a", "b", "c", "x"},      {"x", "c", "b", "a"},           {"b", "a", "c"},
+      {"y", "b", "x", "a", "c"}, {"y", "x", "b", "x", "a", "c"}, {"y", "b", "a", "c"}};
+  constexpr int kFrames = 18;
+  for (int frame = 0; frame < kFrames; ++frame) {
+    const std::vector<std::string>& ids = orders[frame % orders.size()];
+    std::vector<Motion> motions(ids.size());
+    std::transform(ids.begin(), ids.end(), motions.begin(), [&](auto& id) { return all.at(id); });
+    bed.fleet().handle_frame(round_of(frame), ids, motions, bed.fleet_now());
+  }
+  bed.run_for(4s);
+  for (int frame = 0; frame < kFrames; ++frame) {
+    ASSERT_NE(result_of(frame), nullptr);
+    EXPECT_EQ(result_of(frame)->sums, (he::Values{2, 30, 1, 40}));
+  }
+  EXPECT_EQ(events(Step::kEstablished).size(), 3U);
+}
+
 TEST_F(Rounds, ALiveVehicleReportsUntilItsSampleIsStale) {
   start();
   bed.run_for(50ms);

@@ -89,6 +89,7 @@ class Splice final : public Host {
   void record(std::string_view topic, ByteView cdr) override { host_.record(topic, cdr); }
   void log(Level level, std::string_view text) override { host_.log(level, text); }
   Stopwatch& stopwatch() override { return host_.stopwatch(); }
+  bool simulated() const override { return host_.simulated(); }
   Time stamp(Time start, double time_s) override { return host_.stamp(start, time_s); }
 
  private:

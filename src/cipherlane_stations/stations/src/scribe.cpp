@@ -48,7 +48,6 @@ Scribe::Scribe(const Settings& settings, Host& host, std::string role, std::stri
       role_(std::move(role)),
       name_(std::move(name)),
       records_truth_(settings.record_truth),
-      real_time_(settings.real_time),
       status_due_(host.now()) {}
 
 void Scribe::send(session::Hop hop, std::uint64_t peer, ByteView packet) {

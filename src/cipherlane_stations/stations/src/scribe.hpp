@@ -38,7 +38,7 @@ class Scribe : public virtual session::Output {
   void clock_read(const session::ClockReading& reading) override;
   void warn(std::string_view subject, std::string_view text) override;
   Stopwatch& stopwatch() override { return host_.stopwatch(); }
-  bool shares_clock() const override { return !real_time_; }
+  bool shares_clock() const override { return host_.simulated(); }
 
   /// Fills in its `header` and `time_s`, if it has them.
   template <typename Given, typename Record = std::decay_t<Given>>
@@ -77,7 +77,6 @@ class Scribe : public virtual session::Output {
   std::string role_;
   std::string name_;
   bool records_truth_;
-  bool real_time_;
   Drops drops_;
   Time status_due_;
   std::map<std::string, Time, std::less<>> warned_at_;
