@@ -18,6 +18,7 @@ _EXTRA = 8
 _MOST_AHEAD = 10_000  # at all RSUs together
 _MOST_SPARE_KEYS = 1000
 _SPARES_PER_S = 30  # that are made during a run, in about a quarter of a core
+_FIRST_SPARES_S = 1.0  # until the fleet has spare keys of its own
 _LIVE_VEHICLES = 200  # in a simulator that others fill
 _LIVE_CROWDING = 2  # the most vehicles at an RSU, over its even share
 _LIVE_TURNOVER_S = 120.0  # in which as many again come into its range
@@ -40,8 +41,8 @@ def for_one_run(
 ) -> tuple[list[int], int]:
     """Those to make now for each RSU, and the keys that the fleet is to keep ready for more."""
     counts = to_store(scenario, survey)
-    if virtual_time:  # Time waits for each, and its key comes from a pool.
-        return [1] * len(counts), 0
+    if virtual_time:  # Time waits for each, and its key comes from a pool. A key file needs one.
+        return [1] + [0] * (len(counts) - 1), 0
     if scenario.keys.pseudonyms is not None:
         return counts, 0
     ahead = [min(count, _MOST_AHEAD // len(counts)) for count in counts]
@@ -49,7 +50,7 @@ def for_one_run(
         return ahead, min(scenario.reporting.capacity, _MOST_SPARE_KEYS)
     if sum(survey.arrivals_per_s) <= _SPARES_PER_S:
         early = zip(survey.at_start, survey.arrivals_per_s, strict=True)
-        needs = (there + math.ceil(rate * RUSH_S) + _EXTRA for there, rate in early)
+        needs = (there + math.ceil(rate * _FIRST_SPARES_S) + 1 for there, rate in early)
         ahead = list(map(min, ahead, needs))
     rush = math.ceil(sum(survey.arrivals_per_s) * RUSH_S)
     return ahead, min(sum(counts) - sum(ahead), rush, _MOST_SPARE_KEYS)

@@ -160,6 +160,10 @@ class BusOutlet:
     def unmatched(self) -> list[str]:
         return []  # a role subscribes before it says that it is ready
 
+    def tell_fleet(self, record: str, cdr: bytes) -> bool:
+        self._send(TOPICS[record].name, cdr)
+        return True
+
     def sleep_until(self, time_ns: int) -> None:
         while (left_ns := time_ns - self.now_ns()) > 0:
             self.receive_statuses(left_ns)  # keeps the hub's queue empty, and notices its end

@@ -4,7 +4,7 @@
 """Publishes a scenario's traffic, one frame a round. The same logic serves every runtime."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from typing import Protocol
@@ -17,14 +17,17 @@ from cipherlane_traffic.errors import TrafficError, warn
 from cipherlane_traffic.frame import NS_PER_S, Frame, to_ns
 from cipherlane_traffic.player import Player
 from cipherlane_traffic.progress import telling_the_run
-from cipherlane_traffic.records import FrameRecords, trip_columns
+from cipherlane_traffic.records import NO_ROUND, FrameRecords, trip_columns
 from cipherlane_traffic.sim_time import Clock, OnClock
 from cipherlane_traffic.sources import has_live_frames, open_traffic
 from cipherlane_traffic.survey import RangeWatch
 
 READY_TIMEOUT_S = 60
 
+Records = Sequence[tuple[str, bytes]]
+
 _POLL_NS = 50_000_000
+_ASK_EVERY_NS = 20_000_000  # whether the first vehicles have joined
 _START_MARGIN_NS = 200_000_000
 _JOIN_MARGIN_NS = 50_000_000
 _LIVE_LEAD_NS = 100_000_000
@@ -61,11 +64,17 @@ class LiveOutlet(Outlet, Protocol):
     def unmatched(self) -> list[str]:
         """The subscribers that would still miss what is published."""
 
+    def tell_fleet(self, record: str, cdr: bytes) -> bool:
+        """Sends a frame that is not for others to see. False if there is no way to."""
+
     def sleep_until(self, time_ns: int) -> None:
         """Statuses are of no interest after the first call."""
 
 
 class Pace(Protocol):
+    def line_up(self, frames: Records) -> None:
+        """Takes the first frame of a recording with NO_ROUND, so that its vehicles may join."""
+
     def next_round(self) -> int:
         """Waits until the next frame is due, and returns its round."""
 
@@ -87,7 +96,7 @@ def conduct(scenario: Scenario, outlet: Outlet, pace: Pace, clock: Clock | None 
             outlet.watch("ZoneResults", partial(_show, traffic))
         records = FrameRecords(scenario)
         try:
-            for number, frame in _rounds(scenario, traffic, outlet, pace, clock):
+            for number, frame in _rounds(scenario, traffic, outlet, pace, clock, records):
                 for record, cdr in records.of(number, frame):
                     outlet.publish(record, cdr)
                 watch.see(frame)
@@ -106,17 +115,27 @@ def _is_steered(scenario: Scenario) -> bool:
 
 
 def _rounds(
-    scenario: Scenario, traffic: Player, outlet: Outlet, pace: Pace, clock: Clock | None
+    scenario: Scenario,
+    traffic: Player,
+    outlet: Outlet,
+    pace: Pace,
+    clock: Clock | None,
+    records: FrameRecords,
 ) -> Iterator[tuple[int, Frame]]:
     """Steps a recording before the wait for each round, and other traffic as late as can be."""
     drivers = Drivers()
-    if clock:
-        traffic = OnClock(traffic, scenario, clock)
     if _is_steered(scenario):
         outlet.watch("AdvisedSpeeds", drivers.hear)
-    elif not (clock or has_live_frames(scenario)):
-        yield from ((pace.next_round(), frame) for frame in traffic)
-        return
+    if clock:
+        traffic = OnClock(traffic, scenario, clock)
+    elif not has_live_frames(scenario):
+        if not (first := traffic.step()):
+            return
+        pace.line_up([*records.frames(NO_ROUND, first)])
+        yield pace.next_round(), first
+        if not _is_steered(scenario):
+            yield from ((pace.next_round(), frame) for frame in traffic)
+            return
     for number in iter(pace.next_round, None):
         if clock and not clock():
             continue  # it has not started
@@ -139,6 +158,9 @@ class VirtualTime:
         self._outlet = outlet
         self._round = -1
 
+    def line_up(self, frames: Records) -> None:
+        """The simulation has them wait for all of `join_ahead_s`, which takes no real time."""
+
     def next_round(self) -> int:
         self._round += 1
         self._outlet.play_until(self._round)
@@ -155,7 +177,7 @@ class RealTime:
         self, scenario: Resolved, outlet: LiveOutlet, fleet_only: bool, on_clock: bool = False
     ) -> None:
         self._outlet = outlet
-        self._stations = {
+        self._unready = {
             (station.node, station.name): _called(station)
             for station in scenario.derived.stations
             if (station.node == "fleet" if fleet_only else station.role != "vehicle")
@@ -170,14 +192,28 @@ class RealTime:
             # Nothing is known ahead, and the later a sample is taken the truer it is.
             self._lead_ns = self._restart_ns = min(self._period_ns // 2, _LIVE_LEAD_NS)
             self._least_lead_ns = self._lead_ns // 4
+        # An RSU on another machine may be ahead by its clock, and then needs the whole lead.
+        self._lines_up = not fleet_only and scenario.station_with("fleet") is not None
+        self._first_lead_ns = self._restart_ns
         self._steered = _is_steered(scenario)
         self._round: int | None = None
         self._warned = False
 
+    def line_up(self, frames: Records) -> None:
+        """Waits until they have joined, but no longer than `join_ahead_s`."""
+        self._wait_for_stations()
+        give_up_ns = self._outlet.now_ns() + self._join_ahead_ns
+        while self._lines_up and self._outlet.now_ns() < give_up_ns:
+            if not all(self._outlet.tell_fleet(*frame) for frame in frames):
+                return
+            self._first_lead_ns = _JOIN_MARGIN_NS
+            if any(map(_have_joined, self._outlet.receive_statuses(_ASK_EVERY_NS))):
+                return
+
     def next_round(self) -> int:
         if self._round is None:
             self._wait_for_stations()
-            due = self._first_reachable_round()
+            due = self._first_reachable_round(self._first_lead_ns)
         else:
             due = self._round + 1
             if self._steered:  # Advice can act only on frames that are still to be published.
@@ -189,7 +225,7 @@ class RealTime:
                 self._round = due
                 return due
             self._warn_once()
-            due = self._first_reachable_round()
+            due = self._first_reachable_round(self._restart_ns)
 
     def finish(self) -> None:
         if self._round is not None:
@@ -199,25 +235,32 @@ class RealTime:
         """A whole number of periods and a half, to stay clear of the work at a round's start."""
         return math.ceil(least_ns / self._period_ns - 0.5) * self._period_ns + self._period_ns // 2
 
-    def _first_reachable_round(self) -> int:
-        earliest_ns = self._outlet.now_ns() + self._restart_ns
+    def _first_reachable_round(self, lead_ns: int) -> int:
+        earliest_ns = self._outlet.now_ns() + lead_ns
         return -(-earliest_ns // self._period_ns)
 
     def _wait_for_stations(self) -> None:
-        waiting = dict(self._stations)
         give_up_ns = self._outlet.now_ns() + READY_TIMEOUT_S * NS_PER_S
-        while missing := [*waiting.values(), *self._outlet.unmatched()]:
+        while missing := [*self._unready.values(), *self._outlet.unmatched()]:
             if self._outlet.now_ns() >= give_up_ns:
                 raise TrafficError(f"not ready after {READY_TIMEOUT_S} s: {', '.join(missing)}")
             for cdr in self._outlet.receive_statuses(_POLL_NS):
                 status = decode("RoleStatus", cdr)
                 if status and status.ready:
-                    waiting.pop((status.role, status.name), None)
+                    self._unready.pop((status.role, status.name), None)
 
     def _warn_once(self) -> None:
         if not self._warned:
             self._warned = True
             warn("the traffic fell behind real time; its frames move to later rounds")
+
+
+def _have_joined(cdr: bytes) -> bool:
+    """By a RoleStatus. One from before the fleet had the frame counts no vehicles."""
+    if not (status := decode("RoleStatus", cdr)) or status.role != "fleet":
+        return False
+    counts = {counter.name: counter.value for counter in status.counters}
+    return bool(counts.get("vehicles")) and not counts.get("waiting_to_join")
 
 
 def _called(station: Station) -> str:

@@ -17,6 +17,9 @@ from cipherlane_traffic.frame import NS_PER_S, Frame
 from cipherlane_traffic.player import Trip
 from cipherlane_traffic.signals import Phases
 
+NO_ROUND = 2**64 - 1
+"""Of a frame that only tells the fleet where its vehicles wait for the first round."""
+
 _CDR_HEADER = b"\0\1\0\0"  # little-endian; values are aligned from its end
 _COUNT = struct.Struct("<I")
 
@@ -43,12 +46,16 @@ class FrameRecords:
 
     def of(self, number: int, frame: Frame) -> Iterator[tuple[str, bytes]]:
         """The CDR of those of one round, in the order in which they are published."""
-        clock = _CDR_HEADER + struct.pack("<Qd", number, frame.time_s)
-        yield "TrafficClock", clock
+        yield "TrafficClock", _clock(number, frame)
         if "SignalPhases" in self._published:
             start_ns = number * round(NS_PER_S / self._scenario.reporting.rate_hz)
             when = {"header": header_at(start_ns), "time_s": frame.time_s, "round": number}
             yield "SignalPhases", encode("SignalPhases", **when, **self._phases(frame))
+        yield from self.frames(number, frame)
+
+    def frames(self, number: int, frame: Frame) -> Iterator[tuple[str, bytes]]:
+        """Those of them that say where the vehicles are."""
+        clock = _clock(number, frame)
         if "EquippedFrame" in self._published:
             yield "EquippedFrame", self._with_fields(clock, frame.of_equipped())
         if "TrafficFields" in self._published:
@@ -59,6 +66,10 @@ class FrameRecords:
         names = _strings(tuple(field.name for field in self._scenario.reporting.own_fields))
         values = fields.in_steps(self._scenario, frame).astype("<u4")
         return _with_motion(clock, frame) + names + _COUNT.pack(values.size) + values.tobytes()
+
+
+def _clock(number: int, frame: Frame) -> bytes:
+    return _CDR_HEADER + struct.pack("<Qd", number, frame.time_s)
 
 
 def _with_motion(clock: bytes, frame: Frame) -> bytes:

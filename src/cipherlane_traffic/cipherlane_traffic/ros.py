@@ -179,6 +179,9 @@ class RosOutlet:
             one.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for one in known
         )
 
+    def tell_fleet(self, record: str, cdr: bytes) -> bool:
+        return False  # Anyone may hear or record a topic.
+
     def sleep_until(self, time_ns: int) -> None:
         while (left_ns := time_ns - self.now_ns()) > 0:
             self.receive_statuses(left_ns)

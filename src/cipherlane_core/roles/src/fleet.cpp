@@ -56,6 +56,16 @@ class Fleet::State {
 
   void handle_frame(Round round, const std::vector<std::string>& ids,
                     const std::vector<Motion>& motions, Time now) {
+    if (round == kNoRound && !last_frame_ && ids.size() == motions.size()) {
+      // They are at the places where they wait for the first round. They join, and do not report.
+      for (std::size_t i = 0; i < ids.size(); ++i) {
+        see(ids[i], motions[i], kNoRound, now);
+        for (Visit* visit : roster_.car(ids[i]).visits) {
+          visit->track.leave();
+        }
+      }
+      return;
+    }
     if (ids.size() != motions.size() || (last_frame_ && round <= *last_frame_) ||
         round < reporting().round_at(now) || round > reporting().round_at(now + kFurthestFrame)) {
       garage_.drops.count(Drop::kBadFrame);

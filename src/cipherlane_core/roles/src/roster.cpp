@@ -236,7 +236,11 @@ Counters Roster::counters() const {
   for (const auto& [number, visit] : visits_) {
     if (visit.joining && visit.gone_at == kNever) {
       ++counters["vehicles"];
-      ++counters[visit.reporter && visit.reporter->connected() ? "links" : "waiting_to_join"];
+      const auto& reporter = visit.reporter;
+      counters["links"] += reporter && reporter->connected() ? 1 : 0;
+      const bool joined =
+          reporter && reporter->ready() && (reporter->seated() || !visit.wants_seat);
+      counters["waiting_to_join"] += joined ? 0 : 1;
     }
   }
   return counters;

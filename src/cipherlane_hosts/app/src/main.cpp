@@ -51,8 +51,24 @@ void costs(const Arguments& arguments) {
   print(stations::measure_costs(arguments.settings(), stopwatch));
 }
 
+std::size_t threads_allowed() {
+  const char* const given = std::getenv("CIPHERLANE_THREADS");
+  if (given == nullptr) {
+    return std::max(1U, std::thread::hardware_concurrency());
+  }
+  char* end = nullptr;
+  const std::size_t threads = std::strtoul(given, &end, 10);
+  if (*end != '\0' || threads < 1 || threads > 1024) {
+    throw ConfigError("CIPHERLANE_THREADS is '" + std::string(given) +
+                      "'; it must be a whole number from 1 to 1024");
+  }
+  return threads;
+}
+
 void keys(const Arguments& arguments) {
-  stations::make_keys(arguments.settings(), [](double share) { print(std::to_string(share)); });
+  Settings settings = arguments.settings();
+  settings.threads = threads_allowed();
+  stations::make_keys(settings, [](double share) { print(std::to_string(share)); });
 }
 
 void add_signals(const Arguments& arguments) { stations::add_signals_key(arguments.file); }
@@ -98,20 +114,6 @@ void run_station(const Arguments& arguments) {
   udp::VehicleInput input(STDIN_FILENO, settings, station.name, *guest, host);
   host.run(*guest, waiter, &input);
   throw_if_stopped(waiter);
-}
-
-std::size_t threads_allowed() {
-  const char* const given = std::getenv("CIPHERLANE_THREADS");
-  if (given == nullptr) {
-    return std::max(1U, std::thread::hardware_concurrency());
-  }
-  char* end = nullptr;
-  const std::size_t threads = std::strtoul(given, &end, 10);
-  if (*end != '\0' || threads < 1 || threads > 1024) {
-    throw ConfigError("CIPHERLANE_THREADS is '" + std::string(given) +
-                      "'; it must be a whole number from 1 to 1024");
-  }
-  return threads;
 }
 
 void simulate(const Arguments& arguments) {

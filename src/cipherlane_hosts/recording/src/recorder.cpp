@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <string>
 
+#include "cipherlane/base/codec.hpp"
+
 namespace cipherlane::recording {
 namespace {
 
@@ -23,6 +25,15 @@ Meter make_meter(const stations::Settings& settings) {
 
 bool parallel(const records::ZoneResults& /*results*/) { return true; }
 bool parallel(const records::ClockReading& /*reading*/) { return true; }
+
+/// A frame with no round only tells the vehicles where to wait for the first one.
+bool is_of_no_round(std::string_view topic, ByteView cdr) {
+  Reader reader(cdr);
+  reader.u32();  // CDR's header
+  return reader.u64() == UINT64_MAX &&
+         (topic == records::TrafficFrame::kTopic || topic == records::TrafficFields::kTopic ||
+          topic == records::EquippedFrame::kTopic);
+}
 
 }  // namespace
 
@@ -63,7 +74,8 @@ std::vector<Bytes> Recorder::handle_record(std::string_view topic, Time time, By
   if (topic == records::ClockReading::kTopic) {
     return measure<records::ClockReading>(time, cdr);
   }
-  if (std::any_of(topics_.begin(), topics_.end(),
+  if (!is_of_no_round(topic, cdr) &&
+      std::any_of(topics_.begin(), topics_.end(),
                   [&](const records::Topic& wanted) { return wanted.name == topic; })) {
     sink_.append(topic, time, cdr);
   }

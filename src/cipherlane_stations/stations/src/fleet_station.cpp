@@ -81,6 +81,9 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
       motions_.push_back({{frame->x[i], frame->y[i]}, frame->speed[i], time, {own, own + each}});
     }
     fleet_.handle_frame(frame->round, frame->ids, motions_, host_.now());
+    if (frame->round == roles::kNoRound && fleet_.counters().at("waiting_to_join") == 0) {
+      tell_status();  // The first round waits for this.
+    }
   }
 
   void handle_sample(std::string_view vehicle, const Sample& sample) override {

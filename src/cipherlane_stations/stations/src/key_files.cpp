@@ -7,11 +7,11 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <ctime>
+#include <future>
 #include <memory>
-#include <numeric>
 #include <string>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -90,12 +90,15 @@ bool stores_secret(const StationSettings& station) {
 }
 
 /// Says at once what the fleet would say after hours of making its keys.
-void check_fleet_key_size(const Settings& settings, const roles::KeyMaker& maker,
-                          const std::vector<std::size_t>& counts) {
+void check_fleet_key_size(const Settings& settings, const pq::SignatureScheme& scheme) {
+  const std::vector<std::size_t>& counts = settings.roles->pseudonyms;
+  pq::Identity blank{{}, pq::Secret(Bytes(scheme.secret_key_bytes))};
+  blank.certificate.scheme = &scheme;
+  blank.certificate.public_key.resize(scheme.public_key_bytes);
+  blank.certificate.signature.resize(scheme.signature_bytes);
   const std::size_t empty = pq::encode_role_key({}).size();
   // Pseudonyms differ in size only by their subject, which is the name of their RSU.
-  const std::size_t nameless = pq::encode_role_key({maker.fleet({1}).pseudonyms, {}}).size() -
-                               empty - settings.rsus.at(0).name.size();
+  const std::size_t nameless = pq::encode_role_key({{blank}, {}}).size() - empty;
   std::uintmax_t bytes = empty;
   std::uintmax_t pseudonyms = 0;
   for (std::size_t i = 0; i < counts.size(); ++i) {
@@ -110,24 +113,60 @@ void check_fleet_key_size(const Settings& settings, const roles::KeyMaker& maker
   }
 }
 
-/// Signature keys take milliseconds each, so every core makes some.
-std::vector<pq::Identity> issue_pseudonyms(const Settings& settings, const roles::KeyMaker& maker,
-                                           const std::vector<std::size_t>& counts,
-                                           const Progress& progress) {
-  const std::size_t total = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
-  const std::size_t threads = std::max(1U, std::thread::hardware_concurrency());
-  PseudonymIssuer issuer(maker.authority(), settings.roles->validity,
-                         {std::min(threads - 1, total / 2), /*least=*/2, /*most=*/4 * threads}, {});
-  std::vector<pq::Identity> pseudonyms;
-  for (std::size_t rsu = 0; rsu < counts.size(); ++rsu) {
-    for (std::size_t i = 0; i < counts[rsu]; ++i) {
-      pseudonyms.push_back(issuer.issue(settings.rsus.at(rsu).name));
-      if (progress && pseudonyms.size() % (total / 1000 + 1) == 0) {
-        progress(static_cast<double>(pseudonyms.size()) / static_cast<double>(total));
-      }
+/// Those of a station's key file, with nothing but their kind and subject.
+std::vector<pq::Identity> wanted_identities(const Settings& settings,
+                                            const StationSettings& station) {
+  std::vector<pq::Identity> wanted;
+  const auto want = [&wanted](std::size_t count, pq::Kind kind, std::string_view subject) {
+    pq::Identity blank;
+    blank.certificate.kind = kind;
+    blank.certificate.subject = subject;
+    wanted.insert(wanted.end(), count, blank);
+  };
+  if (station.role == Role::kTmc) {
+    want(1, pq::Kind::kTmc, roles::kTmcSubject);
+  } else if (station.listens) {
+    want(1, pq::Kind::kRsu, station.name);
+  } else {
+    const std::size_t each = station.role == Role::kVehicle ? kGuestPseudonyms : 1;
+    for (std::size_t rsu = 0; rsu < settings.rsus.size(); ++rsu) {
+      want(station.role == Role::kFleet ? settings.roles->pseudonyms[rsu] : each,
+           pq::Kind::kPseudonym, settings.rsus[rsu].name);
     }
   }
-  return pseudonyms;
+  return wanted;
+}
+
+/// A role key for each station. A signature key takes milliseconds, so several threads make them.
+std::vector<pq::RoleKey> issue_identities(const Settings& settings, const pq::Authority& authority,
+                                          const Progress& progress) {
+  std::vector<pq::RoleKey> keys(settings.stations.size());
+  std::vector<pq::Identity*> all;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    keys[i].identities = wanted_identities(settings, settings.stations[i]);
+    for (pq::Identity& identity : keys[i].identities) {
+      all.push_back(&identity);
+    }
+  }
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&](const Progress& tell) {
+    for (std::size_t done = 0, i = next++; i < all.size(); i = next++) {
+      const pq::Certificate& wanted = all[i]->certificate;
+      *all[i] = authority.issue(wanted.kind, wanted.subject, settings.roles->validity);
+      if (tell && ++done % (all.size() / 1000 + 1) == 0) {
+        tell(static_cast<double>(i + 1) / static_cast<double>(all.size()));
+      }
+    }
+  };
+  std::vector<std::future<void>> others(std::min(settings.threads, all.size()) - 1);
+  for (std::future<void>& other : others) {
+    other = std::async(std::launch::async | std::launch::deferred, work, Progress());
+  }
+  work(progress);
+  for (std::future<void>& other : others) {
+    other.get();
+  }
+  return keys;
 }
 
 /// In real time, spare keys must not take a core from the stations.
@@ -226,30 +265,13 @@ Bytes load_he_key(const Settings& settings, const StationSettings& rsu, Host& ho
 void make_keys(const Settings& settings, const Progress& progress) {
   const fs::path& dir = settings.keys_dir;
   const roles::KeyMaker maker(settings.roles->config, settings.roles->validity);
-  const auto identities = [&](const StationSettings& station) -> std::vector<pq::Identity> {
-    switch (station.role) {
-      case Role::kTmc:
-        return {maker.tmc().identity};
-      case Role::kRsu:
-      case Role::kReceiver:
-        return {maker.rsu(settings.rsu_index(station.name)).identity};
-      case Role::kFleet:
-        return issue_pseudonyms(settings, maker, settings.roles->pseudonyms, progress);
-      case Role::kVehicle:
-        return issue_pseudonyms(settings, maker,
-                                std::vector(settings.rsus.size(), kGuestPseudonyms), {});
-      case Role::kSender:
-        break;
-    }
-    return maker.fleet({1}).pseudonyms;
-  };
-
-  check_fleet_key_size(settings, maker, settings.roles->pseudonyms);
+  check_fleet_key_size(settings, maker.authority().scheme());
   create_file(dir / kAuthorityFile, pq::encode_authority(maker.authority()), Access::kPrivate);
   create_file(dir / kTrustFile, pq::encode_trust(maker.trust()), Access::kPublic);
   std::vector<Bytes> he_keys;
+  std::vector<pq::RoleKey> keys = issue_identities(settings, maker.authority(), progress);
   for (const StationSettings& station : settings.stations) {
-    pq::RoleKey key{identities(station), {}};
+    pq::RoleKey& key = keys[&station - settings.stations.data()];
     if (stores_secret(station)) {
       roles::CertifiedHeKeys own = maker.he_keys(station.name);
       he_keys.push_back(std::move(own.public_key));
