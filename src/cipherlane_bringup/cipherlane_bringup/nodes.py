@@ -45,10 +45,10 @@ class Process:
         return f"{self.namespace}/{self.name}"
 
 
-def namespace_note(scenario: Resolved) -> Path | None:
-    """The file from which a node that joins a launched run learns the run's namespace."""
+def setting_note(scenario: Resolved) -> Path | None:
+    """The file from which a node that joins a launched run learns its Setting, in JSON."""
     bus = scenario.derived.bus
-    return Path(bus).with_name("namespace") if bus else None
+    return Path(bus).with_name("setting") if bus else None
 
 
 def processes_of(run: PreparedRun, setting: Setting) -> list[Process]:

@@ -3,6 +3,7 @@
 """One run under launch, from preparing its folder to writing its results."""
 
 import atexit
+import json
 import os
 import re
 import shlex
@@ -133,8 +134,8 @@ class _Run:
         from cipherlane_bringup.nodes import (
             common_rules,
             hidden_truth,
-            namespace_note,
             processes_of,
+            setting_note,
         )
         from cipherlane_traffic.bus import end_mark
 
@@ -151,8 +152,8 @@ class _Run:
         self._running: dict[Any, str] = {node_action(context, each): each.node for each in plan}
         bus = str(prepared.scenario.derived.bus)
         self._end_mark = end_mark(bus)
-        if note := namespace_note(prepared.scenario):
-            note.write_text(setting.prefix or "/")
+        if note := setting_note(prepared.scenario):
+            note.write_text(json.dumps(vars(setting)))
         rules = ["--ros-args", *common_rules(setting)]
         self._traffic = f"{setting.prefix}/cipherlane/traffic"
         if truth := hidden_truth(prepared.scenario):

@@ -8,11 +8,14 @@ Roles whose topics reach the network publish none. Launch keeps this process to 
 import signal
 import sys
 from contextlib import closing, suppress
+from functools import partial
 from itertools import takewhile
+from typing import Any
 
 from cipherlane_traffic.bus import BusOutlet, wait_for_hub
 from cipherlane_traffic.conductor import OutletClosedError
 from cipherlane_traffic.frame import NS_PER_S
+from cipherlane_traffic.records import has_no_round
 from cipherlane_traffic.ros import RECORD_QOS
 from cipherlane_traffic.ros_node import RunNode
 
@@ -25,10 +28,15 @@ def main(socket: str, *arguments: str) -> None:
         wait_for_hub(socket)
         with closing(BusOutlet(socket)) as bus:
             for record, publisher in publishers.items():
-                bus.watch(record, publisher.publish)
+                bus.watch(record, partial(_show, publisher))
             while True:
                 bus.receive_statuses(NS_PER_S // 10)
                 node.executor.spin_once(0)  # for parameter calls
+
+
+def _show(publisher: Any, cdr: bytes) -> None:
+    if not has_no_round(cdr):
+        publisher.publish(cdr)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,13 @@
 # SPDX-License-Identifier: Apache-2.0
 """A vehicle that joins a run from outside it."""
 
+import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from cipherlane_bringup.nodes import Process, Setting, guest_entries, namespace_note, process_of
+from cipherlane_bringup.nodes import Process, Setting, guest_entries, process_of, setting_note
 from cipherlane_scenario import Resolved, ScenarioError, read_resolved
 from cipherlane_scenario.document import Scalar
 from cipherlane_scenario.errors import show
@@ -46,9 +47,9 @@ def join_run(run: str, name: str, keys: Mapping[str, str]) -> tuple[Process, lis
             f"role_name:={entry.role_name}: the run already counts that CARLA actor; give "
             "role_name in the scenario's `topics` entry, so that it counts once"
         )
-    note = namespace_note(scenario)
-    prefix = note.read_text().rstrip("/") if note and note.exists() else ""
-    return process_of(station, scenario, file, entry, Setting(prefix)), notes
+    note = setting_note(scenario)
+    setting = Setting(**json.loads(note.read_bytes())) if note and note.exists() else Setting()
+    return process_of(station, scenario, file, entry, setting), notes
 
 
 def _value(key: str, text: str) -> object:

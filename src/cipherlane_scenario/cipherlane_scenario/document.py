@@ -9,7 +9,6 @@ was typed, and the key that it belongs to decides what it means.
 import copy
 import json
 import re
-import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,7 @@ MAX_DEPTH = 16
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 _NULLS = ("", "~", "null", "Null", "NULL")
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_EMITTER = getattr(yaml, "CDumper", yaml.Dumper)
 _DECIMAL = re.compile(r"[-+]?([0-9]+(_[0-9]{3})*(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _WHOLE = re.compile(r"[-+]?[0-9]{1,30}")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -94,7 +94,7 @@ def parse_document(text: str, folder: Path = Path(), most: int = MAX_VALUES) -> 
 
 def format_document(document: Mapping[str, Any]) -> str:
     """Returns YAML that every reader takes the same way: all text values are quoted."""
-    text: str = yaml.serialize(_node(document), allow_unicode=True, width=sys.maxsize)
+    text: str = yaml.serialize(_node(document), Dumper=_EMITTER, allow_unicode=True, width=2**30)
     return text
 
 

@@ -57,7 +57,9 @@ class Resolved(Scenario):
         return next((each for each in self.derived.stations if each.role == role), None)
 
     def text(self) -> str:
-        return format_document(self.document())
+        """By its two parts, as this class's own model is slow to build, and a run needs none."""
+        keys = Scenario.model_construct(None, **vars(self)).document()
+        return format_document(keys | {"derived": self.derived.model_dump(mode="json")})
 
 
 def read_resolved(file: Path) -> Resolved:

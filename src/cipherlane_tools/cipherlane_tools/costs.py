@@ -16,7 +16,7 @@ from typing import Any
 import yaml
 
 from cipherlane_scenario import Scenario, ScenarioError
-from cipherlane_scenario.document import format_document
+from cipherlane_scenario.document import format_document, read_document
 from cipherlane_scenario.security import SCHEMES, SIGNATURES, SUITES
 from cipherlane_tools import host, terminal
 from cipherlane_tools.errors import RunError, UserError
@@ -52,9 +52,9 @@ def costs_for(scenario: Scenario) -> dict[str, float]:
         "signatures": scenario.handshake.signature,
     }
     try:
-        table = yaml.safe_load(file.read_bytes())
+        table = read_document(file)
         return {name: float(table[part][rows[part]][name]) for part in WORK for name in WORK[part]}
-    except (OSError, yaml.YAMLError, KeyError, TypeError, ValueError):
+    except (ScenarioError, KeyError, TypeError, ValueError):
         raise UserError(
             f"{file}: has no costs for {', '.join(rows.values())}; measure them with "
             f"`{_COMMAND} {file}`"

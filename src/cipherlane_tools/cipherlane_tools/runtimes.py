@@ -113,7 +113,7 @@ def run_udp(
 
 def _conductor(run: PreparedRun, *options: str) -> Callable[[], None]:
     def conductor() -> None:
-        run_conductor([str(run.scenario_file), *options])
+        run_conductor([str(run.scenario_file), *options], run.scenario)
 
     return conductor
 

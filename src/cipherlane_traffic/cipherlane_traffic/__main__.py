@@ -12,7 +12,10 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from cipherlane_scenario import Resolved
 
 
 def _status(number: int) -> int:
@@ -38,7 +41,8 @@ def _signal_again(lost: "sys.UnraisableHookArgs") -> None:
         sys.__unraisablehook__(lost)
 
 
-def run(arguments: Sequence[str]) -> NoReturn:
+def run(arguments: Sequence[str], scenario: "Resolved | None" = None) -> NoReturn:
+    """`scenario` saves reading the file that the arguments name."""
     _on_stop(lambda number, _: os._exit(_status(number)))  # an import may print an exception
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin
 
@@ -47,7 +51,7 @@ def run(arguments: Sequence[str]) -> NoReturn:
     sys.unraisablehook = _signal_again
     _on_stop(_unwind)
     try:
-        sys.exit(main(arguments))
+        sys.exit(main(arguments, scenario))
     finally:
         _on_stop(signal.SIG_IGN)  # Python drops its own handlers as it shuts down
 

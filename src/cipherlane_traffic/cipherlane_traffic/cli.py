@@ -20,13 +20,13 @@ if TYPE_CHECKING:
     from cipherlane_traffic.sim_time import Clock
 
 
-def main(arguments: Sequence[str]) -> int:
+def main(arguments: Sequence[str], scenario: Resolved | None = None) -> int:
     ours = arguments.index("--ros-args") if "--ros-args" in arguments else len(arguments)
     options = _parser().parse_args(arguments[:ours])
     if options.stdout == bool(options.bus or options.ros):
         _parser().error("give --bus, --ros or both, or else --stdout")
     try:
-        scenario = read_resolved(options.scenario)
+        scenario = scenario or read_resolved(options.scenario)
         if options.stdout:
             pipe = PipeOutlet(sys.stdout.fileno(), options.ahead)
             conduct(scenario, pipe, VirtualTime(pipe))

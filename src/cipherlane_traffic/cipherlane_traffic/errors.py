@@ -74,6 +74,7 @@ def noting_warnings() -> Iterator[list[str]]:
         yield noted
     finally:
         _NOTED.reset(token)
+        _NOTED.get([]).extend(noted)
 
 
 def quote(value: object) -> str:

@@ -68,6 +68,11 @@ class FrameRecords:
         return _with_motion(clock, frame) + names + _COUNT.pack(values.size) + values.tobytes()
 
 
+def has_no_round(cdr: bytes) -> bool:
+    """Whether a record of ground truth is a frame with NO_ROUND."""
+    return cdr.startswith(_CDR_HEADER + struct.pack("<Q", NO_ROUND))
+
+
 def _clock(number: int, frame: Frame) -> bytes:
     return _CDR_HEADER + struct.pack("<Qd", number, frame.time_s)
 

@@ -4,10 +4,12 @@
 """Looks at the traffic before a run and during it, for bad input and likely mistakes."""
 
 import math
+import pickle
 import time
+import zlib
 from collections import deque
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import count, repeat
 
@@ -18,11 +20,13 @@ from cipherlane_scenario import Scenario
 from cipherlane_scenario.geometry import in_range
 from cipherlane_scenario.rsus import Rsu
 from cipherlane_scenario.sources import Source
-from cipherlane_traffic.errors import warn
+from cipherlane_traffic.caches import cache_folder, make_room
+from cipherlane_traffic.errors import noting_warnings, warn, warn_once
 from cipherlane_traffic.fields import in_steps
 from cipherlane_traffic.frame import Floats, Frame
 from cipherlane_traffic.progress import Watcher, unwatched, watched_by
-from cipherlane_traffic.sources import has_live_frames, is_guest, open_traffic
+from cipherlane_traffic.sources import has_live_frames, is_guest, open_traffic, recipes
+from cipherlane_traffic.tapes import name_for
 
 Bounds = tuple[float, float, float, float]
 Counts = NDArray[np.int64]
@@ -48,7 +52,28 @@ def survey(scenario: Scenario, budget_s: float, watch: Watcher = unwatched) -> S
     """Reads the scenario's traffic until it ends or `budget_s` has passed since its first frame.
 
     Live entries are passed over. Raises TrafficError if that part of the traffic is bad.
+    A complete survey is kept in the cache, with its warnings, for the next run of the scenario.
     """
+    with watched_by(watch):
+        made_of = scenario.record.truth and recipes(scenario)
+    if not made_of:
+        return _survey(scenario, budget_s, watch)
+    note = cache_folder("surveys") / name_for(made_of, scenario.document(), budget_s)
+    with suppress(OSError, zlib.error):
+        kept: tuple[Survey, list[str]] = pickle.loads(zlib.decompress(note.read_bytes()))
+        for warning in kept[1]:
+            warn_once(warning)
+        return kept[0]
+    with noting_warnings() as warnings:
+        seen = _survey(scenario, budget_s, watch)
+    if seen.complete and recipes(scenario) == made_of:  # A file may have been changed.
+        with suppress(OSError):
+            make_room(note.parent)
+            note.write_bytes(zlib.compress(pickle.dumps((seen, warnings))))  # for its checksum
+    return seen
+
+
+def _survey(scenario: Scenario, budget_s: float, watch: Watcher) -> Survey:
     rate_hz, ranges = scenario.reporting.rate_hz, _Ranges(scenario.rsus)
     peak = visits = at_start = rush = np.zeros(len(scenario.rsus), np.int64)
     rush_rounds = math.ceil(RUSH_S * rate_hz)

@@ -45,9 +45,8 @@ def taped(
 
     `recipe` gives all else that the frames depend on, or None if that is not known.
     """
-    folder, made_of = cache_folder("traffic"), recipe()
-    name = ascii((made_of, rate_hz, duration_s, _code_version())).encode()
-    tape = folder / f"{hashlib.sha256(name).hexdigest()[:32]}.tape"
+    made_of = recipe()
+    tape = cache_folder("traffic") / f"{name_for(made_of, rate_hz, duration_s)}.tape"
 
     def is_whole(rounds: int, has_ended: bool) -> bool:
         is_over = duration_s and offset_ns(rounds, rate_hz) >= to_ns(duration_s)
@@ -62,6 +61,11 @@ def taped(
             with noting_warnings() as warnings:
                 player = stack.enter_context(source())
             yield _Recording(player, warnings, _Writer(tape, stack), is_whole)
+
+
+def name_for(*made_of: object) -> str:
+    """Of a file in the cache that today's code makes from these."""
+    return hashlib.sha256(ascii((*made_of, _code_version())).encode()).hexdigest()[:32]
 
 
 @cache

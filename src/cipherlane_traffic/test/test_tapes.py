@@ -165,7 +165,7 @@ def test_sumos_tape_depends_on_the_seed_and_on_every_file(make_scenario, town, t
     def recipe(**settings):
         scenario = make_scenario(town, **settings)
         (entry := scenario.sources["traffic"]).find_files()
-        return sumo.recipe(entry, scenario)
+        return sources._recipe(entry, scenario)
 
     first, routes = recipe(), tmp_path / "town/crossroads.rou.xml"
     assert first == recipe() != recipe(seed=9)

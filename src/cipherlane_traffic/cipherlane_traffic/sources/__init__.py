@@ -95,6 +95,12 @@ def _play(
     return taped(source, recipe, scenario.reporting.rate_hz, scenario.duration_s)
 
 
+def recipes(scenario: Scenario) -> list[object] | None:
+    """What the frames of the recorded entries depend on, or None if that is not known."""
+    found = [_recipe(entry, scenario) for entry in scenario.sources.values() if not entry.LIVE]
+    return None if None in found else found
+
+
 def _recipe(entry: Source, scenario: Scenario) -> object:
     try:
         rest = getattr(module_of(entry), "recipe", lambda *_: ())(entry, scenario)

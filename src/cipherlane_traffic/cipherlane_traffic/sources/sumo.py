@@ -36,7 +36,9 @@ def recipe(entry: Sumo, scenario: Scenario) -> object:
     config = Config(entry)
     if config.may_read_more():
         return None
-    return config.options, [*map(digest_of, config.inputs())], scenario.seed, version_of("sumo")
+    digested = files(entry)
+    others = [digest_of(file) for file in config.inputs() if file not in digested]
+    return config.options, others, scenario.seed, version_of("sumo")
 
 
 def network(entry: Sumo) -> Network:

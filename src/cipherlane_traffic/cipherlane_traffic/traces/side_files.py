@@ -3,17 +3,14 @@
 """What highD, inD and their kin keep beside a recording's NN_tracks.csv."""
 
 import csv
-import re
 from dataclasses import replace
 from pathlib import Path
 
 from cipherlane_traffic.errors import TrafficError, unreadable
 from cipherlane_traffic.traces.layout import Layout
+from cipherlane_traffic.traces.listing import side_files
 from cipherlane_traffic.traces.text import open_text
 from cipherlane_traffic.traces.values import parse_number
-
-SIDE_FILE = re.compile(r".*_(recording|tracks)Meta\.csv")
-_TRACKS = re.compile(r"(.*_)tracks\.csv(\.gz)?")
 
 
 def with_frame_rate(path: Path, layout: Layout) -> Layout:
@@ -30,14 +27,6 @@ def labels_of(path: Path) -> dict[str, str]:
     """The class of each track."""
     rows = _read(path, "tracksMeta")
     return {row.get("trackId") or row.get("id") or "": row.get("class") or "" for row in rows}
-
-
-def side_files(path: Path) -> dict[str, Path]:
-    """Those that exist, by what their names end in."""
-    found = _TRACKS.fullmatch(path.name)
-    kinds = ("recordingMeta", "tracksMeta")
-    files = {what: path.with_name(f"{found[1]}{what}.csv") for what in kinds} if found else {}
-    return {what: file for what, file in files.items() if file.is_file()}
 
 
 def _read(path: Path, what: str) -> list[dict[str, str]]:
