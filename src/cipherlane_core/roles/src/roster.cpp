@@ -233,13 +233,16 @@ Counters Roster::counters() const {
                        {"vehicles", 0},
                        {"waiting_to_join", 0},
                        {"links", 0}};
+  // Where a packet may be lost, only a seat shows that the RSU waits for the vehicle's reports.
+  const bool reports_unseated =
+      garage_.port.tuning.air.transparent && garage_.slots.unseated_reports;
   for (const auto& [number, visit] : visits_) {
     if (visit.joining && visit.gone_at == kNever) {
       ++counters["vehicles"];
       const auto& reporter = visit.reporter;
       counters["links"] += reporter && reporter->connected() ? 1 : 0;
-      const bool joined =
-          reporter && reporter->ready() && (reporter->seated() || !visit.wants_seat);
+      const bool needs_seat = visit.wants_seat && !reports_unseated;
+      const bool joined = reporter && reporter->ready() && (reporter->seated() || !needs_seat);
       counters["waiting_to_join"] += joined ? 0 : 1;
     }
   }
