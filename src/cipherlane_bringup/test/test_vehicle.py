@@ -2,8 +2,11 @@
 # SPDX-License-Identifier: Apache-2.0
 """How vehicle.launch.py finds its run, its guest and its settings."""
 
+import json
+
 import pytest
 
+from cipherlane_bringup.nodes import Setting, setting_note
 from cipherlane_bringup.vehicle import join_run
 from cipherlane_scenario import Scenario, ScenarioError
 from cipherlane_tools.errors import UserError
@@ -16,7 +19,7 @@ EXTERNAL = {"source": "topics", "name": "car", "external": True}
 def make_run(tmp_path, monkeypatch):
     monkeypatch.setenv("CIPHERLANE_RUNS", str(tmp_path))
 
-    def make(name="run", guests=("inside", "car"), others=(), going=True):
+    def make(name="run", guests=("inside", "car"), others=(), going=True, setting=None):
         folder = tmp_path / name
         folder.mkdir()
         for guest in guests if going else ():
@@ -30,10 +33,21 @@ def make_run(tmp_path, monkeypatch):
         }
         resolved = draft(Scenario.read(scenario), {})
         resolved.derived.keys_dir = folder
+        if setting:
+            resolved.derived.bus = str(folder / "bus")
+            setting_note(resolved).write_text(json.dumps(vars(setting)))
         (folder / "scenario.yaml").write_text(resolved.text())
         return folder
 
     return make
+
+
+def test_it_takes_the_runs_namespace_and_sim_time_unless_told_otherwise(make_run):
+    make_run(setting=Setting("/city", sim_time=True))
+    process, _ = join_run("", "", {})
+    assert process.namespace == "/city/car"
+    assert "use_sim_time:=true" in process.arguments
+    assert "use_sim_time:=true" not in join_run("", "", {"use_sim_time": "false"})[0].arguments
 
 
 def test_with_no_arguments_it_is_the_external_guest_of_the_run_that_is_going(make_run):

@@ -18,7 +18,6 @@ _EXTRA = 8
 _MOST_AHEAD = 10_000  # at all RSUs together
 _MOST_SPARE_KEYS = 1000
 _SPARES_PER_S = 30  # that are made during a run, in about a quarter of a core
-_FIRST_SPARES_S = 1.0  # until the fleet has spare keys of its own
 _LIVE_VEHICLES = 200  # in a simulator that others fill
 _LIVE_CROWDING = 2  # the most vehicles at an RSU, over its even share
 _LIVE_TURNOVER_S = 120.0  # in which as many again come into its range
@@ -49,11 +48,18 @@ def for_one_run(
     if survey is None or live_vehicles(scenario) or is_partial(scenario, survey):
         return ahead, min(scenario.reporting.capacity, _MOST_SPARE_KEYS)
     if sum(survey.arrivals_per_s) <= _SPARES_PER_S:
-        early = zip(survey.at_start, survey.arrivals_per_s, strict=True)
-        needs = (there + math.ceil(rate * _FIRST_SPARES_S) + 1 for there, rate in early)
-        ahead = list(map(min, ahead, needs))
-    rush = math.ceil(sum(survey.arrivals_per_s) * RUSH_S)
+        ahead = list(map(min, ahead, _before_the_spares(scenario, survey)))
+    rush = math.ceil(sum(survey.arrivals_per_s) * RUSH_S) + _EXTRA
     return ahead, min(sum(counts) - sum(ahead), rush, _MOST_SPARE_KEYS)
+
+
+def _before_the_spares(scenario: Scenario, survey: Survey) -> list[int]:
+    """For each RSU, the visits that begin before the fleet can have made keys for them, and one."""
+    needs = survey.at_start
+    for second, visits in enumerate(survey.early_visits):
+        made = max(second - scenario.reporting.join_ahead_s, 0) * _SPARES_PER_S / len(needs)
+        needs = [max(need, each - int(made)) for need, each in zip(needs, visits, strict=True)]
+    return [need + 1 for need in needs]
 
 
 def is_partial(scenario: Scenario, survey: Survey | None) -> bool:

@@ -41,7 +41,7 @@ def test_the_resolved_file_holds_the_scenario_and_what_follows_from_it(write_sce
     tmc, rsu, _ = run.stations
     assert (tmc.listens.host, tmc.listens.port) == ("::1", 4000)
     assert rsu.listens.host == "127.0.0.1" and rsu.listens.port >= 20_000
-    assert derived["pseudonyms"] == [208]
+    assert derived["pseudonyms"] == [201]
     assert derived["keys_from_s"] <= time.time() - 3600
     assert 200 * 60 < derived["burst_bytes"] <= 212_992  # the default of net.core.rmem_max
     assert list(derived["costs_us"]) == WORK_NAMES
@@ -167,9 +167,9 @@ def test_an_overload_is_warned_about_with_a_rate_that_fits(write_scenario, insta
 @pytest.mark.parametrize(
     ("source", "complete", "visits", "per_s", "expected"),
     [
-        ("sumo", True, 9, 0, ([17], 0)),
-        ("synthetic", False, 9, 0, ([17], 0)),
-        ("sumo", True, 100, 2, ([37], 20)),
+        ("sumo", True, 9, 0, ([10], 7)),
+        ("synthetic", False, 9, 0, ([10], 7)),
+        ("sumo", True, 100, 2, ([10], 28)),
         ("sumo", False, 100, 2, ([118], 1000)),
         ("sumo", True, 1000, 50, ([1108], 0)),
         ("sumo", True, 1_000_000, 200, ([10_000], 1000)),
@@ -183,6 +183,13 @@ def test_pseudonyms_are_made_ahead_unless_a_run_can_keep_up(
     survey = Survey(100, complete, [9], [visits], None, [9], [per_s])
     assert for_one_run(scenario, survey) == expected
     assert for_one_run(scenario, survey, virtual_time=True) == ([1], 0)
+
+
+@pytest.mark.parametrize(("second", "ahead"), [(1, 210), (4, 120), (9, 10)])
+def test_an_early_rush_has_the_pseudonyms_that_the_fleet_could_not_make_in_time(second, ahead):
+    early = [[9]] * second + [[209]] * (10 - second)
+    survey = Survey(100, True, [209], [209], None, [9], [20], early_visits=early)
+    assert for_one_run(load_scenario("synthetic"), survey)[0] == [ahead]
 
 
 HOSTS = "hosts={tmc: '127.0.0.1:4000', main: '127.0.0.1:4001'}"

@@ -378,6 +378,18 @@ def test_a_worker_goes_on_after_its_runner_was_killed(needs, sweep_file, tmp_pat
     assert not runners_with(tmp_path)
 
 
+def test_a_worker_keeps_its_runner_until_the_code_changes(needs, sweep_file, tmp_path, monkeypatch):
+    needs("cipherlane_host")
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    run, runners = load_sweep(str(sweep_file(LIGHT))).runs()[0], []
+    with closing(Worker()) as worker:
+        for state in ([1], [1], [2]):
+            monkeypatch.setattr("cipherlane_tools.sweeps.worker._code_state", state.copy)
+            assert worker.perform(run, None).summary
+            runners += runners_with(tmp_path)
+    assert runners[0] == runners[1] != runners[2]
+
+
 def test_only_a_scheduler_needs_dask(cipherlane, needs, sweep_file, tmp_path, monkeypatch, capsys):
     needs("cipherlane_host")
     for name in ("dask", "distributed"):

@@ -85,12 +85,15 @@ class PipeOutlet:
         self._send("subscribe", TOPICS[record].name.encode())
 
     def play_until(self, round_: int | None) -> None:
+        most = 0 if self._handlers or round_ is None else self._most_ahead or 0
         if not self._handlers and self._most_ahead is None:
             return
+        if most > 1 and round_ and round_ % (most // 2):
+            return  # To be woken for each round would take twice the CPU time.
         until = b"" if round_ is None else struct.pack("<Q", round_)
         self._send("play", until)
         self._ahead += 1
-        while self._ahead > (0 if self._handlers or round_ is None else self._most_ahead or 0):
+        while self._ahead > min(most, 1):
             if self._handle_answers() == "paused":
                 self._send("play", until)
             else:

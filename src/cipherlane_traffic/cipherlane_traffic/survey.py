@@ -46,6 +46,7 @@ class Survey:
     arrivals_per_s: list[float]  # for each RSU, the later entries in its busiest 10 s
     top_speed_mps: float = 0.0  # of the vehicles in range
     speed_lost: float = 0.0  # the share of their speeds that reporting.max_speed_mps cuts off
+    early_visits: Sequence[list[int]] = ()  # `visits`, by the end of each of the first 10 s
 
 
 def survey(scenario: Scenario, budget_s: float, watch: Watcher = unwatched) -> Survey:
@@ -78,6 +79,7 @@ def _survey(scenario: Scenario, budget_s: float, watch: Watcher) -> Survey:
     peak = visits = at_start = rush = np.zeros(len(scenario.rsus), np.int64)
     rush_rounds = math.ceil(RUSH_S * rate_hz)
     earlier_visits: deque[Counts] = deque(maxlen=rush_rounds + 1)
+    early: dict[int, Counts] = {}
     bounds = None
     top_mps = all_mps = cut_mps = 0.0
     rounds = 0
@@ -104,13 +106,16 @@ def _survey(scenario: Scenario, budget_s: float, watch: Watcher) -> Survey:
             peak, visits = np.maximum(peak, present), visits + entered
             earlier_visits.append(visits)
             rush = np.maximum(rush, visits - earlier_visits[0])
+            if (second := int((rounds - 1) / rate_hz)) < RUSH_S:
+                early[second] = visits
             if rounds == 1:
                 at_start = peak
         if complete:
             traffic.end()  # which leaves the tapes for the run
     arrivals = rush / (max(min(rounds - 1, rush_rounds), 1) / rate_hz)
     counts = peak.tolist(), visits.tolist(), bounds, at_start.tolist(), arrivals.tolist()
-    return Survey(rounds, complete, *counts, top_mps, cut_mps / (all_mps or 1))
+    by_second = [each.tolist() for each in early.values()]
+    return Survey(rounds, complete, *counts, top_mps, cut_mps / (all_mps or 1), by_second)
 
 
 def _is_live(entry: Source) -> bool:

@@ -135,9 +135,11 @@ def read_bus():
 
 @pytest.fixture
 def status():
-    def encode(role, name, ready=True):
+    def encode(role, name, ready=True, **counts):
+        counter = records.typestore().types["cipherlane_msgs/msg/Counter"]
+        counters = [counter(*each) for each in counts.items()]
         return records.encode(
-            "RoleStatus", role=role, name=name, ready=ready, counters=[], drops=[]
+            "RoleStatus", role=role, name=name, ready=ready, counters=counters, drops=[]
         )
 
     return encode

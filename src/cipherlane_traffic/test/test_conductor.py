@@ -15,6 +15,7 @@ from cipherlane_traffic import TrafficError
 from cipherlane_traffic.conductor import RealTime, conduct
 from cipherlane_traffic.frame import Frame
 from cipherlane_traffic.player import Player
+from cipherlane_traffic.records import NO_ROUND, has_no_round
 from cipherlane_traffic.sources import carla
 
 MS = 1_000_000
@@ -48,8 +49,19 @@ class VirtualOutlet:
     def unmatched(self):
         return ["the recorder"] if self.now < self._matched_at else []
 
+    def tell_fleet(self, record, cdr):
+        return False
+
     def sleep_until(self, time_ns):
         self.now = max(self.now, time_ns)
+
+
+class VirtualBus(VirtualOutlet):
+    told = None
+
+    def tell_fleet(self, record, cdr):
+        self.told = decode(record, cdr)
+        return True
 
 
 @pytest.fixture
@@ -67,6 +79,27 @@ def test_frames_go_out_in_mid_period_ahead_of_their_rounds(make_scenario, all_re
     published = run(make_scenario(SYNTHETIC, duration_s=0.3), outlet)
     assert published == [(100_050, 1011, 0), (100_150, 1012, 0.1), (100_250, 1013, 0.2)]
     assert outlet.now == (101_300 + 80 + 1200) * MS
+
+
+def test_the_first_round_waits_only_until_its_vehicles_have_joined(
+    make_scenario, all_ready, status
+):
+    news = [
+        status("fleet", "fleet", vehicles=vehicles, waiting_to_join=waiting)
+        for vehicles, waiting in ((0, 0), (3, 3), (3, 1), (3, 0))
+    ]
+    outlet = VirtualBus([*all_ready, status("vehicle", "guest", vehicles=1), *news])
+    published = run(make_scenario(SYNTHETIC, duration_s=0.3), outlet)
+    assert (outlet.told.round, outlet.told.ids) == (NO_ROUND, ["v0", "v1", "v2"])
+    assert published == [(100_080, 1002, 0), (100_080, 1003, 0.1), (100_080, 1004, 0.2)]
+
+
+@pytest.mark.parametrize("fleet_only", [False, True])
+def test_vehicles_that_do_not_join_have_all_of_join_ahead_s(make_scenario, all_ready, fleet_only):
+    outlet = VirtualBus(all_ready)
+    ((_, first_round, _),) = run(make_scenario(SYNTHETIC, duration_s=0.1), outlet, fleet_only)
+    assert first_round == 1011
+    assert (outlet.told is None) == fleet_only
 
 
 def test_a_frame_is_at_least_a_period_ahead(make_scenario, all_ready):
@@ -213,7 +246,8 @@ def send_statuses(connection, statuses):
 def test_a_run_on_the_bus_publishes_every_frame_with_its_clock(make_scenario, on_bus, all_ready):
     process, connection, sent = on_bus(make_scenario(SYNTHETIC, duration_s=0.2))
     send_statuses(connection, all_ready)
-    topics, payloads = zip(*sent, strict=True)
+    assert has_no_round(next(sent)[1])
+    topics, payloads = zip(*(each for each in sent if not has_no_round(each[1])), strict=True)
     assert topics == ("/cipherlane/traffic_clock", "/cipherlane/truth/traffic") * 2
     clocks = [decode("TrafficClock", cdr) for cdr in payloads[0::2]]
     frames = [decode("TrafficFrame", cdr) for cdr in payloads[1::2]]

@@ -130,7 +130,7 @@ def test_the_survey_counts_peaks_and_entries(make_scenario, tmp_path):
     scenario = make_scenario({"source": "file", "path": "a.csv"}, rate_hz=1.0)
     scenario.rsus.append(Rsu(name="far", position=[1000, 0], range_m=10))
     assert survey(scenario, math.inf) == Survey(
-        3, True, [2, 0], [3, 0], (0, -5, 101, 0), [1, 0], [1, 0], top_speed_mps=1
+        3, True, [2, 0], [3, 0], (0, -5, 101, 0), [1, 0], [1, 0], 1, 0, [[1, 0], [2, 0], [3, 0]]
     )
 
 

@@ -68,6 +68,25 @@ def test_the_run_plays_what_the_survey_read_and_warns_as_it_did(
     assert [each.stat().st_mode & 0o777 for each in (cache, *cache.iterdir())] == [0o700, 0o600]
 
 
+def test_a_survey_is_kept_with_its_warnings_until_the_scenario_or_its_files_change(
+    make_scenario, tmp_path, opened, cache, capsys, monkeypatch
+):
+    def surveyed(**keys):
+        shutil.rmtree(cache, ignore_errors=True)  # With no tape, each survey opens the source.
+        monkeypatch.setenv(WARNED, "")
+        return survey(make_scenario(FILE | keys), math.inf), capsys.readouterr().err
+
+    first = surveyed()
+    assert "1 of the samples" in first[1]
+    assert (surveyed(), len(opened)) == (first, 1)
+    (note,) = cache.with_name("surveys").iterdir()
+    note.write_bytes(note.read_bytes()[:-1])
+    assert (surveyed(), len(opened)) == (first, 2)
+    assert surveyed(equipped=0.001)[0].peak == [0] != first[0].peak
+    (tmp_path / "a.csv").write_text(TRACE.replace("5,5", "6,5"))
+    assert surveyed()[0].bounds != first[0].bounds
+
+
 @pytest.mark.parametrize(
     ("keys", "settings", "reads"),
     [
@@ -112,8 +131,8 @@ def test_nothing_is_kept_of_a_part_a_fault_or_a_changing_file(make_scenario, tmp
 
 
 def test_a_run_without_ground_truth_leaves_no_positions(make_scenario, cache):
-    assert played(make_scenario(FILE, record={"truth": False}))[0]
-    assert not cache.exists()
+    assert survey(make_scenario(FILE, record={"truth": False}), math.inf).complete
+    assert not cache.parent.exists()
 
 
 @pytest.mark.parametrize("damage", [lambda it: it[:-9], lambda it: b"", lambda it: b"0" + it[1:]])

@@ -5,7 +5,6 @@
 
 import logging
 import threading
-import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
@@ -69,9 +68,8 @@ def connect(address: str) -> Iterator[Any]:
 def run_on_cluster(work: Work, client: Any, finished: Finished) -> None:
     import distributed
 
-    sweep = uuid.uuid4().hex
     futures = [
-        client.submit(perform_on_cluster, run, keep_in, sweep, pure=False, priority=-index)
+        client.submit(perform_on_cluster, run, keep_in, pure=False, priority=-index)
         for index, (run, keep_in) in enumerate(work.items())
     ]
     try:

@@ -11,6 +11,7 @@ import signal
 import sys
 import threading
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
 from subprocess import PIPE, Popen
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from cipherlane_tools.sweeps.grid import Run
 from cipherlane_traffic.temporary import temporary_folder
 
 _POLL_S = 0.1
+_PACKAGES = ("cipherlane_records", "cipherlane_scenario", "cipherlane_traffic", "cipherlane_tools")
 
 
 class Result(NamedTuple):
@@ -34,6 +36,7 @@ class Worker:
 
     def __init__(self) -> None:
         self._runner: Popen[bytes] | None = None
+        self._code: list[int] = []  # that the runner has imported
 
     def perform(
         self, run: Run, keep_in: Path | None, stop: threading.Event | None = None
@@ -57,7 +60,8 @@ class Worker:
                 self._runner.terminate()
 
     def _ask(self, request: list[str], stop: threading.Event | None) -> int:
-        if self._runner is None or self._runner.poll() is not None:
+        imported, self._code = self._code, _code_state()
+        if self._runner is None or self._runner.poll() is not None or imported != self._code:
             self.close()
             self._runner = spawn(
                 [sys.executable, "-m", f"{__package__}.runner"],
@@ -82,13 +86,16 @@ class Worker:
 _thread = threading.local()
 
 
-def perform_on_cluster(run: Run, keep_in: Path | None, sweep: str) -> Result:
-    """Each sweep gets a new worker in each of Dask's threads, and so the code as it is now."""
-    known: dict[str, Worker] = vars(_thread)
-    if sweep not in known:
-        while known:
-            known.popitem()[1].close()
-    return known.setdefault(sweep, Worker()).perform(run, keep_in)
+def perform_on_cluster(run: Run, keep_in: Path | None) -> Result:
+    """Each of Dask's threads keeps its worker from one sweep to the next."""
+    worker: Worker = vars(_thread).setdefault("worker", Worker())
+    return worker.perform(run, keep_in)
+
+
+def _code_state() -> list[int]:
+    """Changes when Cipherlane's Python packages do."""
+    found = (file for name in _PACKAGES for file in Path(str(files(name))).rglob("*.py"))
+    return [file.stat().st_mtime_ns for file in found]
 
 
 def _keep(folder: Path, target: Path) -> None:
