@@ -35,7 +35,7 @@ def write_outputs(bags, out, watch):
     return summary
 
 analysis = types.SimpleNamespace(write_outputs=write_outputs, headline=lambda _: "The headline")
-conductor = lambda words: os.execlp("cipherlane_host", "cipherlane_host", "traffic", *words)
+conductor = lambda words, _: os.execlp("cipherlane_host", "cipherlane_host", "traffic", *words)
 """
 DRIVER = f"""{STAND_INS}
 import sys, cipherlane_tools.cli, cipherlane_tools.runtimes

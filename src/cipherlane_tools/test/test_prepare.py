@@ -167,8 +167,8 @@ def test_an_overload_is_warned_about_with_a_rate_that_fits(write_scenario, insta
 @pytest.mark.parametrize(
     ("source", "complete", "visits", "per_s", "expected"),
     [
-        ("sumo", True, 9, 0, ([10], 7)),
-        ("synthetic", False, 9, 0, ([10], 7)),
+        ("sumo", True, 9, 0, ([10], 8)),
+        ("synthetic", False, 9, 0, ([10], 8)),
         ("sumo", True, 100, 2, ([10], 28)),
         ("sumo", False, 100, 2, ([118], 1000)),
         ("sumo", True, 1000, 50, ([1108], 0)),
