@@ -94,7 +94,12 @@ def parse_document(text: str, folder: Path = Path(), most: int = MAX_VALUES) -> 
 
 def format_document(document: Mapping[str, Any]) -> str:
     """Returns YAML that every reader takes the same way: all text values are quoted."""
-    text: str = yaml.serialize(_node(document), Dumper=_EMITTER, allow_unicode=True, width=2**30)
+    try:
+        text: str = yaml.serialize(
+            _node(document), Dumper=_EMITTER, allow_unicode=True, width=2**30
+        )
+    except UnicodeEncodeError as error:  # Only a file's name can hold such bytes.
+        raise ScenarioError("", f"the path {error.object!a} is not UTF-8; rename it") from None
     return text
 
 

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenario_files import load_file, refusal
 
+from cipherlane_scenario import ScenarioError
 from cipherlane_scenario.document import MAX_FILE_BYTES, format_document, parse_document
 
 TEXT = "traffic: {source: synthetic}\nrsus:\n  - name: Königstraße\n    position: [1, 2]\n"
@@ -111,3 +112,8 @@ def test_written_text_reads_back_as_a_key_and_as_a_value(text):
     document = {"hosts": {text: text}}
     written = format_document(document)
     assert parse_document(written) == yaml.safe_load(written) == document
+
+
+def test_a_path_that_is_not_text_is_named():
+    with pytest.raises(ScenarioError, match=r"the path '/a\\udcff' is not UTF-8"):
+        format_document({"path": "/a\udcff"})
