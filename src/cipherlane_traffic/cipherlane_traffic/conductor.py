@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from functools import partial
 from typing import Protocol
 
-from cipherlane_records import decode, encode
+from cipherlane_records import decode, encode, typestore
 from cipherlane_scenario import Resolved, Scenario, Station
 from cipherlane_scenario.sources import Carla
 from cipherlane_traffic.drivers import Drivers
@@ -17,7 +17,7 @@ from cipherlane_traffic.errors import TrafficError, warn
 from cipherlane_traffic.frame import NS_PER_S, Frame, to_ns
 from cipherlane_traffic.player import Player
 from cipherlane_traffic.progress import telling_the_run
-from cipherlane_traffic.records import NO_ROUND, FrameRecords, trip_columns
+from cipherlane_traffic.records import NO_ROUND, FrameRecords, trip_columns, who_is_ready
 from cipherlane_traffic.sim_time import Clock, OnClock
 from cipherlane_traffic.sources import has_live_frames, open_traffic
 from cipherlane_traffic.survey import RangeWatch
@@ -207,11 +207,13 @@ class RealTime:
             if not all(self._outlet.tell_fleet(*frame) for frame in frames):
                 return
             self._first_lead_ns = _JOIN_MARGIN_NS
+            typestore()  # It loads while they join.
             if any(map(_have_joined, self._outlet.receive_statuses(_ASK_EVERY_NS))):
                 return
 
     def next_round(self) -> int:
         if self._round is None:
+            typestore()  # Loading it later would hold up a frame.
             self._wait_for_stations()
             due = self._first_reachable_round(self._first_lead_ns)
         else:
@@ -245,9 +247,8 @@ class RealTime:
             if self._outlet.now_ns() >= give_up_ns:
                 raise TrafficError(f"not ready after {READY_TIMEOUT_S} s: {', '.join(missing)}")
             for cdr in self._outlet.receive_statuses(_POLL_NS):
-                status = decode("RoleStatus", cdr)
-                if status and status.ready:
-                    self._unready.pop((status.role, status.name), None)
+                if station := who_is_ready(cdr):
+                    self._unready.pop(station, None)
 
     def _warn_once(self) -> None:
         if not self._warned:
