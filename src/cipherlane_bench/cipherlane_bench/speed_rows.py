@@ -239,7 +239,7 @@ def _on_dask(trial: Trial, label: str, given: str | Path) -> Iterator[Figure]:
     if trial.session.quick:
         (given := trial.folder / "quick.yaml").write_text(_QUICK_SWEEP, encoding="utf-8")
     runs = {}
-    for workers, names in ((2, ["first", "second"]), (1, ["one-worker"])):
+    for workers, names in ((2, ["first", "second"]), (1, ["one-worker-first", "one-worker"])):
         with cluster(workers, trial.ours, trial.folder) as address:
             for name in names:
                 runs[name] = trial.cipherlane(

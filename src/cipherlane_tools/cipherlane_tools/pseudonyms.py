@@ -40,19 +40,26 @@ def for_one_run(
 ) -> tuple[list[int], int]:
     """Those to make now for each RSU, and the keys that the fleet is to keep ready for more."""
     counts = to_store(scenario, survey)
-    if virtual_time:  # Time waits for each, and its key comes from a pool.
-        return [1] * len(counts), 0
+    if virtual_time:  # Time waits for each, and its key comes from a pool. A key file needs one.
+        return [1] + [0] * (len(counts) - 1), 0
     if scenario.keys.pseudonyms is not None:
         return counts, 0
     ahead = [min(count, _MOST_AHEAD // len(counts)) for count in counts]
     if survey is None or live_vehicles(scenario) or is_partial(scenario, survey):
         return ahead, min(scenario.reporting.capacity, _MOST_SPARE_KEYS)
     if sum(survey.arrivals_per_s) <= _SPARES_PER_S:
-        early = zip(survey.at_start, survey.arrivals_per_s, strict=True)
-        needs = (there + math.ceil(rate * RUSH_S) + _EXTRA for there, rate in early)
-        ahead = list(map(min, ahead, needs))
-    rush = math.ceil(sum(survey.arrivals_per_s) * RUSH_S)
+        ahead = list(map(min, ahead, _before_the_spares(scenario, survey)))
+    rush = math.ceil(sum(survey.arrivals_per_s) * RUSH_S) + _EXTRA
     return ahead, min(sum(counts) - sum(ahead), rush, _MOST_SPARE_KEYS)
+
+
+def _before_the_spares(scenario: Scenario, survey: Survey) -> list[int]:
+    """For each RSU, the visits that begin before the fleet can have made keys for them, and one."""
+    needs = survey.at_start
+    for second, visits in enumerate(survey.early_visits):
+        made = max(second - scenario.reporting.join_ahead_s, 0) * _SPARES_PER_S / len(needs)
+        needs = [max(need, each - int(made)) for need, each in zip(needs, visits, strict=True)]
+    return [need + 1 for need in needs]
 
 
 def is_partial(scenario: Scenario, survey: Survey | None) -> bool:

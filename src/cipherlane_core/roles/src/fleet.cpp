@@ -53,6 +53,17 @@ class Fleet::State {
 
   void handle_frame(Round round, std::vector<std::string> ids, std::vector<Motion> motions,
                     Time now) {
+    if (round == kNoRound && !last_frame_ && ids.size() == motions.size()) {
+      // They are at the places where they wait for the first round. They join, and do not report.
+      for (std::size_t i = 0; i < ids.size(); ++i) {
+        Car& car = roster_.car(ids[i]);
+        see(car, motions[i], kNoRound, now);
+        for (Visit* visit : car.visits) {
+          visit->track.leave();
+        }
+      }
+      return;
+    }
     if (ids.size() != motions.size() || (last_frame_ && round <= *last_frame_) ||
         round < reporting().round_at(now) || round > reporting().round_at(now + kFurthestFrame)) {
       garage_.drops.count(Drop::kBadFrame);

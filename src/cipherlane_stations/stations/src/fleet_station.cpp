@@ -82,6 +82,9 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
       motions.push_back({{frame->x[i], frame->y[i]}, frame->speed[i], time, {own, own + each}});
     }
     fleet_.handle_frame(frame->round, std::move(frame->ids), std::move(motions), host_.now());
+    if (frame->round == roles::kNoRound && fleet_.counters().at("waiting_to_join") == 0) {
+      tell_status();  // The first round waits for this.
+    }
   }
 
   void handle_sample(std::string_view vehicle, const Sample& sample) override {
