@@ -23,6 +23,9 @@ constexpr std::uint64_t kLargestSum = 33'000'000;
 constexpr double kIntegerDeviations = 7.15;
 constexpr double kCkksDeviations = 11;
 
+/// More than q has.
+constexpr unsigned kGuessBits = 52;
+
 constexpr double kScale = 1U << kSmallScaleBits;
 
 /// Eight times what noise takes on both sides, so that garbage seldom looks like a noisy sum.
@@ -127,6 +130,7 @@ WordCode::WordCode(const Spec& spec, const Ring& ring, std::size_t fields)
                     largest_exact_capacity(spec, ring, slots_));
   }
   width_ = *width;
+  reciprocal_ = static_cast<std::uint64_t>((Uint128{1} << (width_ + kGuessBits)) / q_);
   if (spec.scheme == Scheme::kBgv) {
     t_inverse_ = inverse_mod(t_, q_);
   } else if (is_ckks(spec.scheme)) {
@@ -177,13 +181,15 @@ std::uint64_t WordCode::to_word(std::uint64_t coefficient) const {
     // BGV decrypts to m + t*e. Over t that is m/t + e, whose low bits can bear rounding.
     coefficient = multiply_mod(coefficient, t_inverse_, q_);
   }
-  const Uint128 word = ((Uint128{coefficient} << width_) + q_ / 2) / q_;
-  return static_cast<std::uint64_t>(word) & low_bits(width_);
+  // The nearest whole number to coefficient * 2^width / q. The guess is at most 2 too low.
+  const auto guess = static_cast<std::uint64_t>(Uint128{coefficient} * reciprocal_ >> kGuessBits);
+  const std::uint64_t rest = (coefficient << width_) + q_ / 2 - guess * q_;
+  return (guess + (rest >= q_ ? 1 : 0) + (rest >= 2 * q_ ? 1 : 0)) & low_bits(width_);
 }
 
 std::uint64_t WordCode::from_word(std::uint64_t word) const {
   const Uint128 nearest = (Uint128{word} * q_ + (Uint128{1} << (width_ - 1))) >> width_;
-  const std::uint64_t coefficient = static_cast<std::uint64_t>(nearest) % q_;
+  const std::uint64_t coefficient = nearest == q_ ? 0 : static_cast<std::uint64_t>(nearest);
   return spec_.scheme == Scheme::kBgv ? multiply_mod(coefficient, t_, q_) : coefficient;
 }
 

@@ -57,8 +57,9 @@ class WordCode {
   std::size_t fields_;
   std::size_t slots_;
   unsigned width_ = 0;
-  std::uint64_t t_inverse_ = 0;  ///< BGV only.
-  double gain_ = 0;              ///< CKKS only: what one step of a value is in its slot.
+  std::uint64_t reciprocal_ = 0;  ///< Of q, scaled. A division is slow, and its time varies.
+  std::uint64_t t_inverse_ = 0;   ///< BGV only.
+  double gain_ = 0;               ///< CKKS only: what one step of a value is in its slot.
 };
 
 }  // namespace cipherlane::he

@@ -11,7 +11,7 @@ namespace cipherlane::he {
 namespace {
 
 /// OpenFHE has one random generator, so a second thread would only wait. A zero takes 32 kB.
-constexpr StockPlan kAhead = {/*threads=*/1, /*least=*/0, /*most=*/128};
+constexpr StockPlan kAhead = {/*threads=*/1, /*least=*/0, /*most=*/512};
 
 std::atomic<bool> ahead = false;
 

@@ -285,6 +285,28 @@ TEST(SecretPad, WipesEachCoefficientAsItIsTaken) {
   EXPECT_THROW(pad.take(taken), std::logic_error);
 }
 
+TEST(WordCode, RoundsACoefficientAsAnExactDivisionDoes) {
+  __extension__ using Wide = unsigned __int128;
+  std::mt19937_64 random(5);
+  for (const std::uint32_t capacity : {1U, 30U, 1000U, 10'000U}) {
+    const Spec spec{Profile::kStream, Scheme::kBfv, capacity, 700};
+    const Ring ring = small_lattice(spec).ring();
+    const WordCode code(spec, ring, 8);
+    const std::uint64_t q = ring.moduli[0];
+    std::vector<std::uint64_t> coefficients = {0, 1, q / 2, q - 1};
+    for (int i = 0; i < 2000; ++i) {
+      // On both sides of the middle between two words.
+      const Wide odd = (random() & low_bits(code.width())) * 2 + 1;
+      const auto middle = static_cast<std::uint64_t>(odd * q >> (code.width() + 1));
+      coefficients.insert(coefficients.end(), {middle, (middle + 1) % q, random() % q});
+    }
+    for (const std::uint64_t each : coefficients) {
+      const auto word = static_cast<std::uint64_t>(((Wide{each} << code.width()) + q / 2) / q);
+      ASSERT_EQ(code.to_word(each), word & low_bits(code.width())) << each;
+    }
+  }
+}
+
 TEST(WordPoly, RotatesNegacyclicallyAtEveryWidth) {
   constexpr std::size_t kSize = 67;
   std::mt19937_64 random(4);

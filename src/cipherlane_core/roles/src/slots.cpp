@@ -62,6 +62,9 @@ std::optional<std::size_t> Slots::of_seat(std::size_t seat, Size size, Round rou
   if (round % stride != 0) {
     return std::nullopt;
   }
+  if (size.slots == size.seats) {
+    return seat;
+  }
   const std::uint64_t seats = size.seats;
   const std::size_t slot = (seat + seats - round / stride % seats * size.slots % seats) % seats;
   return slot < size.slots ? std::optional(slot) : std::nullopt;

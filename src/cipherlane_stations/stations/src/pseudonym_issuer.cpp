@@ -40,9 +40,10 @@ PseudonymIssuer::PseudonymIssuer(pq::Authority authority, pq::Validity validity,
 
 pq::Identity PseudonymIssuer::issue(std::string_view rsu) {
   std::future<pq::Identity>& next = next_[std::string(rsu)];
-  pq::Identity issued =
-      next.valid() ? next.get() : authority_.reissue(take_spare(), rsu, validity_);
-  if (signs_ahead_) {
+  // If all cores are busy, it is quicker to sign another than to wait.
+  const bool ready = next.valid() && next.wait_for(Duration::zero()) != std::future_status::timeout;
+  pq::Identity issued = ready ? next.get() : authority_.reissue(take_spare(), rsu, validity_);
+  if (signs_ahead_ && !next.valid()) {
     next = std::async(std::launch::async | std::launch::deferred, &pq::Authority::reissue,
                       &authority_, take_spare(), std::string(rsu), validity_);
   }
