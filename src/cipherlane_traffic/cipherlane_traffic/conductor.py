@@ -7,9 +7,10 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
+from itertools import chain, islice
 from typing import Protocol
 
-from cipherlane_records import decode, encode, typestore
+from cipherlane_records import decode, encode
 from cipherlane_scenario import Resolved, Scenario, Station
 from cipherlane_scenario.sources import Carla
 from cipherlane_traffic.drivers import Drivers
@@ -17,7 +18,7 @@ from cipherlane_traffic.errors import TrafficError, warn
 from cipherlane_traffic.frame import NS_PER_S, Frame, to_ns
 from cipherlane_traffic.player import Player
 from cipherlane_traffic.progress import telling_the_run
-from cipherlane_traffic.records import NO_ROUND, FrameRecords, trip_columns, who_is_ready
+from cipherlane_traffic.records import NO_ROUND, FrameRecords, trip_columns
 from cipherlane_traffic.sim_time import Clock, OnClock
 from cipherlane_traffic.sources import has_live_frames, open_traffic
 from cipherlane_traffic.survey import RangeWatch
@@ -27,7 +28,6 @@ READY_TIMEOUT_S = 60
 Records = Sequence[tuple[str, bytes]]
 
 _POLL_NS = 50_000_000
-_ASK_EVERY_NS = 20_000_000  # whether the first vehicles have joined
 _START_MARGIN_NS = 200_000_000
 _JOIN_MARGIN_NS = 50_000_000
 _LIVE_LEAD_NS = 100_000_000
@@ -72,6 +72,9 @@ class LiveOutlet(Outlet, Protocol):
 
 
 class Pace(Protocol):
+    frames_at_once: int
+    """So many frames of a recording may be due at the start, with no time to read them."""
+
     def line_up(self, frames: Records) -> None:
         """Takes the first frame of a recording with NO_ROUND, so that its vehicles may join."""
 
@@ -129,12 +132,13 @@ def _rounds(
     if clock:
         traffic = OnClock(traffic, scenario, clock)
     elif not has_live_frames(scenario):
-        if not (first := traffic.step()):
+        frames = iter(traffic)
+        if not (first := list(islice(frames, pace.frames_at_once))):
             return
-        pace.line_up([*records.frames(NO_ROUND, first)])
-        yield pace.next_round(), first
+        pace.line_up([*records.frames(NO_ROUND, first[0])])
+        for each in first if _is_steered(scenario) else chain(first, frames):
+            yield pace.next_round(), each
         if not _is_steered(scenario):
-            yield from ((pace.next_round(), frame) for frame in traffic)
             return
     for number in iter(pace.next_round, None):
         if clock and not clock():
@@ -153,6 +157,8 @@ def _show(traffic: Player, cdr: bytes) -> None:
 
 class VirtualTime:
     """Rounds from 0, as fast as the outlet takes them."""
+
+    frames_at_once = 1
 
     def __init__(self, outlet: SimOutlet) -> None:
         self._outlet = outlet
@@ -196,24 +202,23 @@ class RealTime:
         self._lines_up = not fleet_only and scenario.station_with("fleet") is not None
         self._first_lead_ns = self._restart_ns
         self._steered = _is_steered(scenario)
+        self.frames_at_once = 1 if self._steered else self._lead_ns // self._period_ns + 1
         self._round: int | None = None
         self._warned = False
 
     def line_up(self, frames: Records) -> None:
         """Waits until they have joined, but no longer than `join_ahead_s`."""
         self._wait_for_stations()
+        if not (self._lines_up and all(self._outlet.tell_fleet(*frame) for frame in frames)):
+            return
+        self._first_lead_ns = _JOIN_MARGIN_NS
         give_up_ns = self._outlet.now_ns() + self._join_ahead_ns
-        while self._lines_up and self._outlet.now_ns() < give_up_ns:
-            if not all(self._outlet.tell_fleet(*frame) for frame in frames):
-                return
-            self._first_lead_ns = _JOIN_MARGIN_NS
-            typestore()  # It loads while they join.
-            if any(map(_have_joined, self._outlet.receive_statuses(_ASK_EVERY_NS))):
+        while (left_ns := give_up_ns - self._outlet.now_ns()) > 0:
+            if any(map(_have_joined, self._outlet.receive_statuses(min(left_ns, _POLL_NS)))):
                 return
 
     def next_round(self) -> int:
         if self._round is None:
-            typestore()  # Loading it later would hold up a frame.
             self._wait_for_stations()
             due = self._first_reachable_round(self._first_lead_ns)
         else:
@@ -247,8 +252,8 @@ class RealTime:
             if self._outlet.now_ns() >= give_up_ns:
                 raise TrafficError(f"not ready after {READY_TIMEOUT_S} s: {', '.join(missing)}")
             for cdr in self._outlet.receive_statuses(_POLL_NS):
-                if station := who_is_ready(cdr):
-                    self._unready.pop(station, None)
+                if (status := decode("RoleStatus", cdr)) and status.ready:
+                    self._unready.pop((status.role, status.name), None)
 
     def _warn_once(self) -> None:
         if not self._warned:

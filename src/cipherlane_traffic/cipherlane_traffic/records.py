@@ -73,16 +73,6 @@ def has_no_round(cdr: bytes) -> bool:
     return cdr.startswith(_CDR_HEADER + struct.pack("<Q", NO_ROUND))
 
 
-def who_is_ready(status: bytes) -> tuple[str, str] | None:
-    """The role and name in a RoleStatus that says so. `decode` is slow the first time."""
-    at, texts = len(_CDR_HEADER), []
-    for _ in range(2):
-        start = at + -at % 4 + _COUNT.size
-        at = start + int.from_bytes(status[start - _COUNT.size : start], "little")
-        texts.append(status[start : at - 1].decode(errors="replace"))
-    return (texts[0], texts[1]) if status[at : at + 1] == b"\1" else None
-
-
 def _clock(number: int, frame: Frame) -> bytes:
     return _CDR_HEADER + struct.pack("<Qd", number, frame.time_s)
 

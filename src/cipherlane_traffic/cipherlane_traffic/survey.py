@@ -3,8 +3,8 @@
 
 """Looks at the traffic before a run and during it, for bad input and likely mistakes."""
 
+import json
 import math
-import pickle
 import time
 import zlib
 from collections import deque
@@ -59,18 +59,20 @@ def survey(scenario: Scenario, budget_s: float, watch: Watcher = unwatched) -> S
         made_of = scenario.record.truth and recipes(scenario)
     if not made_of:
         return _survey(scenario, budget_s, watch)
-    note = cache_folder("surveys") / name_for(made_of, scenario.document(), budget_s)
+    note = cache_folder("surveys") / name_for(made_of, scenario.document())
     with suppress(OSError, zlib.error):
-        kept: tuple[Survey, list[str]] = pickle.loads(zlib.decompress(note.read_bytes()))
-        for warning in kept[1]:
+        fields, given = json.loads(zlib.decompress(note.read_bytes()))
+        note.touch()  # The least recently used goes first.
+        for warning in given:
             warn_once(warning)
-        return kept[0]
+        return Survey(**fields | {"bounds": fields["bounds"] and tuple(fields["bounds"])})
     with noting_warnings() as warnings:
         seen = _survey(scenario, budget_s, watch)
     if seen.complete and recipes(scenario) == made_of:  # A file may have been changed.
         with suppress(OSError):
             make_room(note.parent)
-            note.write_bytes(zlib.compress(pickle.dumps((seen, warnings))))  # for its checksum
+            text = json.dumps([vars(seen), warnings])
+            note.write_bytes(zlib.compress(text.encode()))  # for its checksum
     return seen
 
 

@@ -71,7 +71,7 @@ def name_for(*made_of: object) -> str:
 @cache
 def _code_version() -> str:
     """Our own code by its content, and every library by its version."""
-    code = (file for name in _PACKAGES for file in sorted(Path(str(files(name))).rglob("*.py")))
+    code = (file for name in _PACKAGES for file in sorted(Path(str(files(name))).rglob("[!.]*.py")))
     libraries = {each.name for folder in sys.path for each in Path(folder).glob("*.dist-info")}
     return f"{sha256(code)} {sys.version} {sorted(libraries)}"
 

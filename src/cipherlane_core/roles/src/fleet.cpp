@@ -54,14 +54,7 @@ class Fleet::State {
   void handle_frame(Round round, std::vector<std::string> ids, std::vector<Motion> motions,
                     Time now) {
     if (round == kNoRound && !last_frame_ && ids.size() == motions.size()) {
-      // They are at the places where they wait for the first round. They join, and do not report.
-      for (std::size_t i = 0; i < ids.size(); ++i) {
-        Car& car = roster_.car(ids[i]);
-        see(car, motions[i], kNoRound, now);
-        for (Visit* visit : car.visits) {
-          visit->track.leave();
-        }
-      }
+      line_up(ids, motions, now);
       return;
     }
     if (ids.size() != motions.size() || (last_frame_ && round <= *last_frame_) ||
@@ -158,8 +151,21 @@ class Fleet::State {
     return reporting().start_of(frames_.front().round) - ahead;
   }
 
+  /// The vehicles join where they wait for the first round, and stay until it comes.
+  void line_up(const std::vector<std::string>& ids, const std::vector<Motion>& motions, Time now) {
+    lined_up_ = true;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      Car& car = roster_.car(ids[i]);
+      see(car, motions[i], kNoRound, now);
+      for (Visit* visit : car.visits) {
+        visit->track.leave();  // They have nothing to report yet.
+      }
+    }
+  }
+
   void see(Frame& frame, Time now) {
-    const std::vector<Car*>& cars = roster_.line_up(std::move(frame.ids));
+    lined_up_ = false;
+    const std::vector<Car*>& cars = roster_.cars_of(std::move(frame.ids));
     const auto its_visits = [&](auto act) {
       return [&, act](std::size_t i) {
         std::for_each(cars[i]->visits.begin(), cars[i]->visits.end(), act);
@@ -339,7 +345,7 @@ class Fleet::State {
   bool has_left(const Visit& visit, Time now) const {
     const Duration grace =
         visit.drives_away ? reporting().deadline : std::max(reporting().deadline, kLongestGap);
-    return now - visit.wanted_at > grace && !visit.track.pending();
+    return now - visit.wanted_at > grace && !visit.track.pending() && !lined_up_;
   }
 
   void report(Visit& visit, Time now) {
@@ -398,6 +404,7 @@ class Fleet::State {
   Roster roster_;
   std::deque<Frame> frames_;  ///< Those that no vehicle knows yet.
   std::optional<Round> last_frame_;
+  bool lined_up_ = false;
   Time forget_at_;
   SentRound sent_;
   std::uint64_t reports_without_slot_ = 0;

@@ -63,27 +63,27 @@ Car& Roster::car(const std::string& name) {
   return entry->second;
 }
 
-const std::vector<Car*>& Roster::line_up(std::vector<std::string> names) {
+const std::vector<Car*>& Roster::cars_of(std::vector<std::string> names) {
   std::vector<Car*> cars(names.size());
   for (std::size_t i = 0, guess = 0; i < names.size(); ++i, ++guess) {
-    if (guess < lined_up_.size() && lined_up_names_[guess] == names[i]) {
-      cars[i] = lined_up_[guess];
+    if (guess < last_cars_.size() && last_names_[guess] == names[i]) {
+      cars[i] = last_cars_[guess];
     } else {
       cars[i] = &car(names[i]);
       guess = cars[i]->place;
     }
     cars[i]->place = i;
   }
-  lined_up_names_ = std::move(names);
-  return lined_up_ = std::move(cars);
+  last_names_ = std::move(names);
+  return last_cars_ = std::move(cars);
 }
 
 void Roster::forget_cars(Time now) {
   for (auto entry = cars_.begin(); entry != cars_.end();) {
     if (Car& car = entry->second; car.present_until < now && car.visits.empty()) {
       garage_.output.moved(entry->first, std::nullopt);
-      if (car.place < lined_up_.size() && lined_up_[car.place] == &car) {
-        lined_up_.clear();
+      if (car.place < last_cars_.size() && last_cars_[car.place] == &car) {
+        last_cars_.clear();
       }
       entry = cars_.erase(entry);
     } else {

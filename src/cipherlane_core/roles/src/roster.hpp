@@ -120,7 +120,7 @@ class Roster {
 
   Car& car(const std::string& name);
   /// `car` for each name of a frame. It is quick where they follow the order of the frame before.
-  const std::vector<Car*>& line_up(std::vector<std::string> names);
+  const std::vector<Car*>& cars_of(std::vector<std::string> names);
   /// Forgets those that have no input and no visit left.
   void forget_cars(Time now);
 
@@ -156,8 +156,8 @@ class Roster {
   Announce announce_;
   std::vector<Approach> approaches_;
   std::unordered_map<std::string, Car> cars_;
-  std::vector<std::string> lined_up_names_;
-  std::vector<Car*> lined_up_;  ///< Empty once one of them has been forgotten.
+  std::vector<std::string> last_names_;
+  std::vector<Car*> last_cars_;  ///< Empty once one of them has been forgotten.
   std::unordered_map<std::uint64_t, Visit> visits_;
   std::vector<std::uint32_t> free_numbers_;
   session::Alarms alarms_;

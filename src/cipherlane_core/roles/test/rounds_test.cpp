@@ -165,6 +165,23 @@ TEST_F(Rounds, AVehicleIsKnownByItsNameWhereverItStandsInAFrame) {
   EXPECT_EQ(events(Step::kEstablished).size(), 3U);
 }
 
+TEST_F(Rounds, VehiclesThatWaitForTheFirstRoundJoinOnceHoweverLongItTakes) {
+  start();
+  bed.fleet().handle_frame(kNoRound, {"a", "b"}, {west(1), east(2)}, bed.fleet_now());
+  bed.run_for(5s);
+  EXPECT_EQ(bed.fleet().counters().at("links"), 2U);
+  EXPECT_EQ(bed.fleet().counters().at("waiting_to_join"), 0U);
+  EXPECT_EQ(bed.fleet().counters().at("reports_sent"), 0U);
+
+  const Round first = config.reporting.round_at(bed.now()) + 1;
+  bed.fleet().handle_frame(first, {"a", "b"}, {west(1), east(2)}, bed.fleet_now());
+  bed.run_for(2s);
+  ASSERT_EQ(bed.log.results.size(), 1U);
+  EXPECT_EQ(bed.log.results[0].reporters, 2U);
+  EXPECT_EQ(events(Step::kEstablished).size(), 2U);
+  EXPECT_EQ(bed.fleet().counters().at("links"), 0U);
+}
+
 TEST_F(Rounds, ALiveVehicleReportsUntilItsSampleIsStale) {
   start();
   bed.run_for(50ms);

@@ -18,6 +18,8 @@
 namespace cipherlane::stations {
 namespace {
 
+constexpr Duration kCountJoinedEvery = std::chrono::milliseconds(10);
+
 /// To the microsecond, as a double holds no more of a Unix time. None if it cannot be a time.
 std::optional<Time> traffic_time(std::optional<double> seconds) {
   constexpr double kFurthestS = 4e9;  // The difference of two must fit in a Duration.
@@ -82,9 +84,7 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
       motions.push_back({{frame->x[i], frame->y[i]}, frame->speed[i], time, {own, own + each}});
     }
     fleet_.handle_frame(frame->round, std::move(frame->ids), std::move(motions), host_.now());
-    if (frame->round == roles::kNoRound && fleet_.counters().at("waiting_to_join") == 0) {
-      tell_status();  // The first round waits for this.
-    }
+    count_joined_at_ = frame->round == roles::kNoRound ? host_.now() : kNever;
   }
 
   void handle_sample(std::string_view vehicle, const Sample& sample) override {
@@ -124,11 +124,18 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
     }
     fleet_.handle_timeout(now);
     applications_.handle_timeout(now);
+    if (now >= count_joined_at_) {
+      const bool waiting = fleet_.counters().at("waiting_to_join") > 0;
+      count_joined_at_ = waiting ? now + kCountJoinedEvery : kNever;
+      if (!waiting) {
+        tell_status();  // The first round waits for this.
+      }
+    }
   }
 
   Time next_deadline() const override {
     return std::min({fleet_.next_deadline(), applications_.next_deadline(), status_due(),
-                     signaller_ ? signaller_->next_deadline() : kNever});
+                     count_joined_at_, signaller_ ? signaller_->next_deadline() : kNever});
   }
 
   void finish() override { tell_status(); }
@@ -258,6 +265,7 @@ class Vehicles final : public FleetStation, private Scribe, private roles::Fleet
   std::unique_ptr<roles::Signaller> signaller_;
   roles::Fleet fleet_;
   Applications applications_;
+  Time count_joined_at_ = kNever;
 };
 
 }  // namespace

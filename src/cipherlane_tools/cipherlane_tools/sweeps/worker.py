@@ -93,9 +93,9 @@ def perform_on_cluster(run: Run, keep_in: Path | None) -> Result:
 
 
 def _code_state() -> list[int]:
-    """Changes when Cipherlane's Python packages do."""
-    found = (file for name in _PACKAGES for file in Path(str(files(name))).rglob("*.py"))
-    return [file.stat().st_mtime_ns for file in found]
+    """Changes when Cipherlane's Python packages or its messages do."""
+    found = (file for name in _PACKAGES for file in Path(str(files(name))).rglob("[!.]*"))
+    return [file.stat().st_mtime_ns for file in found if file.suffix in (".py", ".msg", ".yaml")]
 
 
 def _keep(folder: Path, target: Path) -> None:

@@ -48,9 +48,12 @@ def join_duration_s(run: Run, join: FirstJoin) -> float:
             if event == joined and (key := (rsu, int(link))) in links:
                 joined_ns[key] = min(time_ns, joined_ns.get(key, time_ns))
 
+    ahead_s = run.scenario.reporting.join_ahead_s
+    if math.isfinite(start_ns):  # In real time, the first round may have started sooner.
+        ahead_s = min(ahead_s, max(join.first_round * run.period_ns - start_ns, 0) / 1e9)
+
     def until_s(number: int) -> float:
-        rounds = number - join.first_round
-        return run.scenario.reporting.join_ahead_s + rounds * run.period_ns / 1e9
+        return ahead_s + (number - join.first_round) * run.period_ns / 1e9
 
     if not (join.complete and links and links <= joined_ns.keys()):
         return until_s(join.last_round)

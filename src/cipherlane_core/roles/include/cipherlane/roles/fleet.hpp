@@ -106,7 +106,8 @@ class Fleet {
 
   /// Where vehicles will be in `round`; `ids` and `motions` run in parallel. Give rounds in order
   /// and before they start. The vehicles learn it when the round starts. Only those of the first
-  /// frame are in their places `Reporting::join_ahead` sooner.
+  /// frame are in their places `Reporting::join_ahead` sooner. Before that, a frame with `kNoRound`
+  /// may tell them those places, so that they join at once.
   void handle_frame(Round round, std::vector<std::string> ids, std::vector<Motion> motions,
                     Time now);
   /// Where a live vehicle is now. It holds until it is replaced or stale.
