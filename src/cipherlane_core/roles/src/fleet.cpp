@@ -173,7 +173,7 @@ class Fleet::State {
     };
     in_stages(
         cars.size(), [&](std::size_t i) { prefetch(cars[i], sizeof(Car)); },
-        [&](std::size_t i) { prefetch(cars[i]->visits.data(), 1); },
+        [&](std::size_t i) { prefetch(static_cast<const void*>(cars[i]->visits.data()), 1); },
         its_visits([](const Visit* visit) { prefetch(visit, &visit->gate); }),
         its_visits([](const Visit* visit) { visit->track.prefetch(); }),
         [&](std::size_t i) { see(*cars[i], frame.motions[i], frame.round, now); });

@@ -73,6 +73,7 @@ TEST_F(BagWriterTest, ClosingWaitsForAReaderThatSoonGoes) {
     sqlite3_close(reader);
   });
   writer.close();
+  going.wait();
   EXPECT_FALSE(std::filesystem::exists(bag / "bag_0.db3-wal"));
 }
 
