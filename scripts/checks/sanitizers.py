@@ -16,6 +16,7 @@ from tally import Tally
 
 _THREADED_UNIT_TESTS = {"core": "he_test", "stations": "stations_test"}
 """Of these programs, the tests that have `Threads` in their name."""
+_THREADED_SIM_TEST = "tests/e2e/test_threads.py"
 _THREADED_NODE_TESTS = (
     "tests/ros/test_nodes.py::test_a_bridge_carries_exactly_the_bytes_of_a_fragment",
     "tests/ros/test_nodes.py::test_a_node_that_is_stopped_while_it_starts_leaves_cleanly",
@@ -58,13 +59,16 @@ def _thread(workspace: Path, clang: str) -> Tally:
         if not (libraries and build.make(package, program)):
             return tally + Tally(failed=1)
         tally += _test(build, package, "--tests-regex", "Threads")
-    if not (workspace / "build" / "cipherlane_nodes").exists():
+    packages, tests = ["hosts"], [_THREADED_SIM_TEST]
+    if (workspace / "build" / "cipherlane_nodes").exists():
+        packages, tests = [*packages, "nodes"], [*tests, *_THREADED_NODE_TESTS]
+    else:
         print("Skipped the nodes under TSan: ROS 2 Humble is absent.")
-        return tally + Tally(skipped=1)
-    for package in ("hosts", "nodes"):
+        tally += Tally(skipped=1)
+    for package in packages:
         if not build.make(package, "install", options=("-DBUILD_TESTING=OFF",)):
             return tally + Tally(failed=1)
-    return tally + _test_nodes(build)
+    return tally + _test_programs(build, tests)
 
 
 def _test(build: Build, package: str, *options: str) -> Tally:
@@ -73,20 +77,21 @@ def _test(build: Build, package: str, *options: str) -> Tally:
     return run_ctest(build.workspace, folder, name, *options, wrapper=FIXED_ADDRESSES)
 
 
-def _test_nodes(build: Build) -> Tally:
-    """Reports go to files, since a test may expect its node to fail or never read its output."""
+def _test_programs(build: Build, tests: list[str]) -> Tally:
+    """Reports go to files, since a test may expect its program to fail or never read its output."""
     findings = build.workspace / "log" / "tsan-findings"
     shutil.rmtree(findings, ignore_errors=True)
     findings.mkdir()
     suppressions = CHECKOUT / "scripts" / "checks" / "tsan.supp"
-    options = f"TSAN_OPTIONS=log_path='{findings / 'node'}' suppressions='{suppressions}'"
+    options = f"TSAN_OPTIONS=log_path='{findings / 'program'}' suppressions='{suppressions}'"
     ours_first = (
-        'AMENT_PREFIX_PATH=$0:$AMENT_PREFIX_PATH LD_LIBRARY_PATH=$0/lib:$LD_LIBRARY_PATH exec "$@"'
+        "AMENT_PREFIX_PATH=$0:$AMENT_PREFIX_PATH LD_LIBRARY_PATH=$0/lib:$LD_LIBRARY_PATH "
+        'PATH=$0/bin:$PATH exec "$@"'
     )
-    report = new_report(build.workspace, "tsan-nodes")
+    report = new_report(build.workspace, "tsan-programs")
     command = ["bash", "-c", ours_first, str(build.folder("install")), "env", options]
     command += [*FIXED_ADDRESSES, "pytest", "--quiet", "-p", "no:cacheprovider"]
-    passed = run_installed(build.workspace, *command, "--junit-xml", report, *_THREADED_NODE_TESTS)
+    passed = run_installed(build.workspace, *command, "--junit-xml", report, *tests)
     found = sorted(findings.iterdir())
     for file in found:
         print(file.read_text(errors="replace"))
