@@ -85,9 +85,9 @@ class PipeOutlet:
         self._send("subscribe", TOPICS[record].name.encode())
 
     def play_until(self, round_: int | None) -> None:
-        most = 0 if self._handlers or round_ is None else self._most_ahead or 0
         if not self._handlers and self._most_ahead is None:
             return
+        most = 0 if self._handlers or round_ is None else self._most_ahead or 0
         if most > 1 and round_ and round_ % (most // 2):
             return  # To be woken for each round would take twice the CPU time.
         until = b"" if round_ is None else struct.pack("<Q", round_)

@@ -4,7 +4,7 @@
 """Publishes a scenario's traffic, one frame a round. The same logic serves every runtime."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, islice
@@ -25,7 +25,7 @@ from cipherlane_traffic.survey import RangeWatch
 
 READY_TIMEOUT_S = 60
 
-Records = Sequence[tuple[str, bytes]]
+Records = Iterable[tuple[str, bytes]]
 
 _POLL_NS = 50_000_000
 _START_MARGIN_NS = 200_000_000
@@ -127,7 +127,7 @@ def _rounds(
 ) -> Iterator[tuple[int, Frame]]:
     """Steps a recording before the wait for each round, and other traffic as late as can be."""
     drivers = Drivers()
-    if _is_steered(scenario):
+    if steered := _is_steered(scenario):
         outlet.watch("AdvisedSpeeds", drivers.hear)
     if clock:
         traffic = OnClock(traffic, scenario, clock)
@@ -135,11 +135,11 @@ def _rounds(
         frames = iter(traffic)
         if not (first := list(islice(frames, pace.frames_at_once))):
             return
-        pace.line_up([*records.frames(NO_ROUND, first[0])])
-        for each in first if _is_steered(scenario) else chain(first, frames):
-            yield pace.next_round(), each
-        if not _is_steered(scenario):
+        pace.line_up(records.frames(NO_ROUND, first[0]))
+        if not steered:
+            yield from ((pace.next_round(), each) for each in chain(first, frames))
             return
+        yield pace.next_round(), first[0]
     for number in iter(pace.next_round, None):
         if clock and not clock():
             continue  # it has not started

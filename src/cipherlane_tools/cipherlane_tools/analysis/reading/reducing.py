@@ -158,11 +158,8 @@ def _of_key_holder(
 def _of_truth(
     entries: Sequence[Round], in_sums: Table, columns: Table, scenario: Resolved, stays: _Stays
 ) -> Table:
-    (count, zones, width), closed, counted = (
-        columns["sum"].shape,
-        columns["closed"],
-        columns["counted"],
-    )
+    count, zones, width = columns["sum"].shape
+    closed, counted = columns["closed"], columns["counted"]
     senders = [(row, sent) for row, each in enumerate(entries) for sent in each.plaintexts]
     truth = stacked(senders, "vehicle", "values")
     row, values = truth["row"], truth["values"].reshape(len(truth["row"]), zones, width)
